@@ -1,0 +1,70 @@
+"""What a season archive holds on disk. Every released version must stay readable for good."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from sitegen.config import DrawRule
+from sitegen.problems import UserError
+
+VERSION = 1
+FOLDER = "content/archive"
+MANIFEST = "manifest.json"
+REPORT = "index.html"
+RESULTS = "results.csv"
+PREDICTIONS = "predictions.csv"
+METRICS = "metrics.csv"
+FILES = (REPORT, RESULTS, PREDICTIONS, METRICS)
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class Manifest(_Versioned):
+    written_by: str
+    competition: str
+    season: str
+    finding: str
+    matches: int
+    predictions: int
+    draws: DrawRule
+    benchmark: str | None
+    models: dict[str, dict[str, object]]
+    sha256: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Archive:
+    label: str  # its folder, from the project
+    folder: Path
+    manifest: Manifest
+
+    def damage(self) -> list[str]:
+        """One message for each file that is missing or has changed since it was frozen."""
+        return [
+            f"{self.label}/{name} {'has changed' if path.is_file() else 'is missing'} since the "
+            "season was archived. Restore it from git, or archive again with --replace."
+            for name in FILES
+            for path in [self.folder / name]
+            if not path.is_file() or checksum(path.read_bytes()) != self.manifest.sha256.get(name)
+        ]
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def open_archive(label: str, folder: Path) -> Archive:
+    try:
+        text = (folder / MANIFEST).read_bytes()
+        if (version := _Versioned.model_validate_json(text).format) > VERSION:
+            raise UserError(
+                f"{label} is in archive format {version}, and this sitegen reads up to "
+                f"{VERSION}. Upgrade sitegen."
+            )
+        return Archive(label, folder, Manifest.model_validate_json(text))
+    except (ValidationError, FileNotFoundError):
+        raise UserError(f"{label}/{MANIFEST} is missing or damaged. Restore it from git.") from None

@@ -1,0 +1,50 @@
+"""The array type and the grouping helpers that every stage shares."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def codes(column: "pd.Series[Any]") -> Array:
+    """A categorical column as integers, with -1 where it is missing."""
+    return column.cat.codes.to_numpy(dtype=np.int64)
+
+
+def group_numbers(*keys: Array) -> tuple[Array, Array]:
+    """Number the distinct rows of `keys` in sorted order: (each row's group, each group's row)."""
+    order = np.lexsort(keys[::-1])
+    starts = run_starts(*(key[order] for key in keys))
+    group = np.empty(len(order), dtype=np.int64)
+    group[order] = np.cumsum(starts) - 1
+    return group, order[starts]
+
+
+def run_starts(*keys: Array) -> Array:
+    """True at each row that differs from the one before it."""
+    starts = np.zeros(len(keys[0]), dtype=bool)
+    starts[:1] = True
+    for key in keys:
+        starts[1:] |= key[1:] != key[:-1]
+    return starts
+
+
+def run_leader(starts: Array) -> Array:
+    """For each row, the position of the first row of its run."""
+    return np.flatnonzero(starts)[np.cumsum(starts) - 1]
+
+
+def split_by(group: Array, size: int) -> list[Array]:
+    """The positions in each of `size` groups, in order. Negative groups are left out."""
+    order = np.argsort(group, kind="stable")
+    bounds = np.searchsorted(group[order], np.arange(size + 1))
+    return [order[start:end] for start, end in pairwise(bounds.tolist())]
+
+
+def ratio(top: Array, bottom: Array) -> Array:
+    """top / bottom, and NaN where bottom is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)

@@ -1,0 +1,250 @@
+"""sitegen.toml: what it may hold, and clear messages when it holds something else."""
+
+import re
+import tomllib
+from collections.abc import Callable, Collection
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from sitegen import columns, limits
+from sitegen.files import read_text
+from sitegen.names import name_key
+from sitegen.problems import UserError, did_you_mean, quoted
+
+FILE_NAME = "sitegen.toml"
+PATH_COLUMN = re.compile(r"\{([^{}]*)\}")
+DrawRule = Literal["half", "correct", "wrong", "exclude"]
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_cell(value: object) -> object:
+    return str(value) if isinstance(value, bool | int | float | date) else value
+
+
+def _columns_among(known: Collection[str]) -> Callable[[dict[str, str]], dict[str, str]]:
+    def check(table: dict[str, str]) -> dict[str, str]:
+        return {_known_column(name, known): value for name, value in table.items()}
+
+    return check
+
+
+def _known_column(name: str, known: Collection[str] = (*columns.STANDARD, *columns.LINEUP)) -> str:
+    key = columns.SYNONYMS.get(columns.header_key(name), columns.header_key(name))
+    if key not in known:
+        raise ValueError(
+            f"{quoted(name)} is not a column that can be given here.{did_you_mean(name, known)} "
+            "sitegen's name goes on the left of the = sign."
+        )
+    return key
+
+
+def _glob(pattern: str) -> str:
+    pattern = pattern.replace("\\", "/").removeprefix("./").rstrip("/")
+    return PATH_COLUMN.sub(lambda name: f"{{{_known_column(name[1])}}}", pattern)
+
+
+def _timezone(name: str) -> str:
+    if name not in (known := available_timezones()):
+        hint = did_you_mean(name, sorted(known)) or ' Write one such as "Europe/London".'
+        raise ValueError(f"{quoted(name)} is not a time zone.{hint}")
+    return name
+
+
+def _month_day(text: str) -> str:
+    try:
+        return datetime.strptime(f"2000-{text}", "%Y-%m-%d").strftime("%m-%d")
+    except ValueError:
+        raise ValueError(f'{quoted(text)} is not a month and day, such as "08-01".') from None
+
+
+def _date_format(pattern: str) -> str:
+    sample = datetime(2024, 3, 17)
+    try:
+        if datetime.strptime(sample.strftime(pattern.replace("%z", "")), pattern.replace("%z", "")) == sample:
+            return pattern
+    except (ValueError, re.error):
+        pass
+    raise ValueError(f'{quoted(pattern)} does not give a day, month and year, as "%d/%m/%Y" does.')
+
+
+def _shaped(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{quoted(text)} should look like {example}.")
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
+Names = Annotated[list[Annotated[Name, BeforeValidator(_as_cell)]], BeforeValidator(_as_list)]
+Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_as_list)]
+Cell = Annotated[str, BeforeValidator(_as_cell)]
+Positive = Annotated[float, Field(gt=0, le=limits.NUMBER)]
+GitName = Annotated[str, _shaped(r"\w[\w./-]*", '"gh-pages" or "origin"')]
+ByColumn = Annotated[
+    dict[str, Cell], AfterValidator(_columns_among((*columns.STANDARD, *columns.LINEUP)))
+]
+ByForecastColumn = Annotated[
+    dict[str, Cell], AfterValidator(_columns_among((*columns.FORECAST, *columns.ABOUT_FORECAST)))
+]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Competition(_Table):
+    aliases: Names = []
+    level: Name | None = None
+    season_starts: Annotated[str, AfterValidator(_month_day)] | None = None
+
+
+class Model(_Table):
+    name: Name | None = None
+    hindsight: bool = False
+    backtest: bool = False
+    margin_scale: Positive | None = None
+    average_of: Names = []
+
+
+class Source(_Table):
+    files: Globs
+    columns: ByColumn = {}
+    set: ByColumn = {}
+    played: dict[str, Annotated[list[Cell], BeforeValidator(_as_list)]] = {}
+    percent: bool = False
+    date_format: Annotated[str, AfterValidator(_date_format)] | None = None
+    doubleheaders: bool = False
+    sheet: Cell | None = None
+    models: dict[Name, ByForecastColumn] = {}
+
+
+class Publish(_Table):
+    remote: GitName = "origin"
+    branch: GitName = "gh-pages"
+
+
+class Ratings(_Table):
+    home_advantage: Annotated[float, Field(ge=-limits.NUMBER, le=limits.NUMBER)] | None = None
+    margin_sd: Positive | None = None
+
+
+class Settings(_Table):
+    title: Name = "Forecast accuracy"
+    url: Annotated[str, _shaped(r"https?://[\w.:-]+(/[^\s?#]*)?", '"https://name.github.io/repo/"')] | None = None
+    logo: str | None = None
+    accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
+    footer: str | None = None
+    draws: DrawRule = "half"
+    conflicts: Literal["error", "last"] = "error"
+    timezone: Annotated[str, AfterValidator(_timezone)] | None = None
+    benchmark: Name | None = None
+    ignore: Globs = []
+    teams: dict[Name, Names] = {}
+    competitions: dict[Name, Competition] = {}
+    models: dict[Name, Model] = {}
+    sources: list[Source] = []
+    publish: Publish = Publish()
+    ratings: Ratings = Ratings()
+
+    @property
+    def address(self) -> str | None:
+        """`url`, ending in a slash."""
+        return self.url and self.url.removesuffix("index.html").rstrip("/") + "/"
+
+    @property
+    def competition_aliases(self) -> dict[str, list[str]]:
+        return {name: table.aliases for name, table in self.competitions.items() if table.aliases}
+
+    def competition(self, name: str) -> Competition:
+        key = name_key(name)
+        return next((v for k, v in self.competitions.items() if name_key(k) == key), Competition())
+
+    def model(self, name: str) -> Model:
+        key = name_key(name)
+        return next((v for k, v in self.models.items() if name_key(k) == key), Model())
+
+    @model_validator(mode="after")
+    def _each_spelling_has_one_owner(self) -> Self:
+        tables: dict[str, dict[str, list[str]]] = {
+            "teams": self.teams,
+            "competitions": {name: table.aliases for name, table in self.competitions.items()},
+            "models": {name: [] for name in self.models},
+        }
+        for table, aliases in tables.items():
+            owners: dict[str, str] = {}
+            for name, others in aliases.items():
+                for spelling in (name, *others):
+                    if (owner := owners.setdefault(name_key(spelling), name)) != name:
+                        raise ValueError(
+                            f"in [{table}], {quoted(spelling)} stands for both {quoted(owner)} "
+                            f"and {quoted(name)}. Keep it under one of them."
+                        )
+        return self
+
+
+def load_settings(project: Path) -> Settings:
+    if not project.is_dir():
+        raise UserError(f"{project} is not a folder. Start a project with `sitegen init`.")
+    path = project / FILE_NAME
+    return parse_settings(read_text(path, FILE_NAME, limits.PROSE_BYTES) if path.exists() else "")
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        raise UserError(*map(_explain, error.errors()[:20])) from None
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        shown = f": {text.split(chr(10))[int(line[1]) - 1].strip()[:80]}" if line else ""
+        raise UserError(
+            f"{FILE_NAME} is not valid TOML. {error}{shown}\n"
+            'Text goes in "straight quotes", paths take forward slashes, and each key stands once.'
+        ) from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    path = error["loc"]
+    where = ".".join(str(part + 1) if isinstance(part, int) else part for part in path)
+    if error["type"] == "extra_forbidden":
+        key, known = str(path[-1]), _table_at(path).model_fields
+        hint = did_you_mean(key, known) or f" The settings here are {', '.join(known)}."
+        if len(path) > 1 and key in Settings.model_fields:
+            hint = f" Move {key} to the top of the file, above the first [table]."
+        return f"{FILE_NAME}: unknown setting {where}.{hint}"
+    if error["type"] == "value_error":
+        return f"{FILE_NAME}: {where + ': ' if where else ''}{error['ctx']['error']}"
+    if error["type"] == "missing":
+        return f"{FILE_NAME}: {where} is required."
+    if path == ("sources",):
+        return f"{FILE_NAME}: write [[sources]] with double brackets, once for each source."
+    if path[0] == "teams" and path[1:2] and path[1] in Settings.model_fields:
+        return f"{FILE_NAME}: move {path[1]} to the top of the file, above the first [table]."
+    wanted = "should be a table" if error["type"] in ("model_type", "dict_type") else error["msg"]
+    return f"{FILE_NAME}: {where} is {str(error['input'])[:60]!r}. {wanted.replace('Input', 'It')}."
+
+
+def _table_at(path: tuple[int | str, ...]) -> type[BaseModel]:
+    if len(path) == 1:
+        return Settings
+    annotation: Any = Settings.model_fields[str(path[0])].annotation
+    table: type[BaseModel] = (annotation, *get_args(annotation))[-1]
+    return table

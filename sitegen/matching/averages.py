@@ -1,0 +1,85 @@
+"""Models that are the average of others, and the check that settings name real models."""
+
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+import pandas as pd
+
+from sitegen.config import Settings
+from sitegen.matching.forecasts import DERIVED, MADE, MARKS, win_probability, with_derived, with_model_marks
+from sitegen.names import name_key, natural_key, tidy
+from sitegen.problems import Problems, UserError, did_you_mean, quoted
+
+
+def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Problems) -> None:
+    in_data = list(forecasts["model"].cat.categories)
+    if not in_data:
+        return
+    live = set(map(name_key, forecasts.loc[~forecasts["frozen"], "model"].unique()))
+    known = [*in_data, *(name for name, table in settings.models.items() if table.average_of)]
+    keys = set(map(name_key, known))
+
+    def unknown(setting: str, name: str) -> str:
+        return (
+            f"sitegen.toml: {setting} names the model {quoted(name)}, which has no predictions."
+            + did_you_mean(name, known)
+        )
+
+    if settings.benchmark and name_key(settings.benchmark) not in keys:
+        problems.errors.add("unknown models", unknown("benchmark", settings.benchmark))
+    for name, table in settings.models.items():
+        if name_key(name) not in keys:
+            problems.warnings.add("unknown models", unknown("[models]", name))
+        if table.average_of and name_key(name) in live:
+            problems.errors.add(
+                "averages",
+                f"sitegen.toml: {quoted(name)} has average_of, but the data have a model of that "
+                "name. Give the average another name.",
+            )
+        for member in table.average_of:
+            if name_key(member) not in keys:
+                problems.errors.add("unknown models", unknown(f"models.{name}.average_of", member))
+
+
+def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    averages = {name_key(name): (tidy(name), table.average_of) for name, table in settings.models.items() if table.average_of}
+    if not averages or forecasts.empty:
+        return forecasts
+    spelling = {key: name for key, (name, _) in averages.items()}
+    spelling |= {name_key(name): name for name in forecasts["model"].cat.categories}
+    categories = pd.Index(sorted(spelling.values(), key=natural_key), dtype=object)
+    forecasts = forecasts.assign(model=forecasts["model"].cat.set_categories(categories))
+    needs = {key: [*map(name_key, members)] for key, (_, members) in averages.items()}
+    try:
+        order = [key for key in TopologicalSorter(needs).static_order() if key in needs]
+    except CycleError as error:
+        circle = " includes ".join(quoted(spelling[key]) for key in reversed(error.args[1]))
+        raise UserError(f"sitegen.toml: average_of goes round in a circle: {circle}.") from None
+    for key in order:
+        chosen = forecasts["model"].isin([spelling[member] for member in needs[key]])
+        members = forecasts[chosen & ~forecasts["earlier"] & ~forecasts["frozen"]]
+        average = _average(members.sort_values(["match", "model"])).assign(model=spelling[key])
+        average = average.reindex(columns=forecasts.columns).astype(forecasts.dtypes)
+        forecasts = pd.concat([forecasts, with_derived(with_model_marks(average, settings), settings)], ignore_index=True)
+    return forecasts
+
+
+def _average(members: pd.DataFrame) -> pd.DataFrame:
+    members = members.assign(p=win_probability(members))
+    by_match = members[members[["p", "margin"]].notna().any(axis=1)].groupby("match")
+    mean, count = by_match[["p", "draw_prob", "margin"]].mean(), by_match[["p", "draw_prob"]].count()
+    draw = mean["draw_prob"].where(count["draw_prob"] == count["p"])
+    return (
+        by_match[[*MARKS, *DERIVED]]
+        .any()
+        .assign(
+            home_prob=(mean["p"] - draw.fillna(0) / 2).clip(lower=0),
+            draw_prob=draw,
+            margin=mean["margin"],
+            pick=0,
+            earlier=False,
+            frozen=False,
+            **dict.fromkeys(MADE, np.nan),
+        )
+        .reset_index()
+    )

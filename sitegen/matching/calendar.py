@@ -1,0 +1,102 @@
+"""Competition, level, season and round for matches that state none, and the order of play."""
+
+from collections.abc import Iterable
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers, run_starts
+from sitegen.config import Settings
+from sitegen.names import name_key, natural_key, tidy
+from sitegen.reading.cells import season_key
+from sitegen.reading.dates import spoken
+
+DEFAULT_COMPETITION = "All matches"
+UNDATED = "Undated"
+WINTER_START = "07-01"
+_UNIX_EPOCH = date(1970, 1, 1).toordinal()
+_A_TUESDAY = date(2024, 1, 2).toordinal()
+
+
+def as_dates(day: Array) -> Array:
+    return (day - _UNIX_EPOCH).astype("datetime64[D]")
+
+
+def week_start(day: Array) -> Array:
+    return np.asarray(day - (day - _A_TUESDAY) % 7)
+
+
+def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    matches = matches.copy()
+    absent = matches["competition"].isna().to_numpy()
+    _fill(matches, "competition", absent, [DEFAULT_COMPETITION], np.zeros(absent.sum(), dtype=int))
+    competition = codes(matches["competition"])
+    tables = [settings.competition(name) for name in matches["competition"].cat.categories]
+    levelled = np.array([table.level is not None for table in tables], dtype=bool)[competition]
+    _fill(matches, "level", levelled, [tidy(t.level or "") for t in tables], competition[levelled])
+
+    day = matches["day"].to_numpy()
+    dated = ~np.isnan(day)
+    month = as_dates(day[dated]).astype("datetime64[M]").astype(int) % 12 + 1
+    in_winter = set(competition[dated][month == 12]) & set(competition[dated][month == 1])
+    starts = [
+        table.season_starts or (WINTER_START if number in in_winter else "01-01")
+        for number, table in enumerate(tables)
+    ]
+    absent = matches["season"].isna().to_numpy()
+    which, first = group_numbers(competition[absent], np.nan_to_num(day[absent]))
+    pairs = zip(competition[absent][first], day[absent][first], strict=True)
+    _fill(matches, "season", absent, [_season(when, starts[at]) for at, when in pairs], which)
+
+    absent = matches["round"].isna().to_numpy()
+    weeks, which = np.unique(week_start(day[absent]), return_inverse=True)
+    names = [UNDATED if np.isnan(week) else f"Week of {spoken(week)}" for week in weeks]
+    _fill(matches, "round", absent, names, which)
+    return matches
+
+
+def _season(day: float, starts: str) -> str:
+    if np.isnan(day):
+        return UNDATED
+    when = date.fromordinal(int(day))
+    if starts == "01-01":
+        return str(when.year)
+    year = when.year - (f"{when:%m-%d}" < starts)
+    return f"{year}-{(year + 1) % 100:02}"
+
+
+def _fill(matches: pd.DataFrame, column: str, rows: Array, names: Iterable[str], which: Array) -> None:
+    """Sets `rows` to names[which], spelt as the data spell them if they do."""
+    key = season_key if column == "season" else name_key
+    old = list(matches[column].cat.categories)
+    spelling = {key(name): name for name in old}
+    names = [spelling.setdefault(key(name), name) for name in names]
+    categories = sorted({*old, *names}, key=natural_key)
+    number = {name: position for position, name in enumerate(categories)}
+    code = np.array([*(number[name] for name in old), -1])[codes(matches[column])]
+    code[rows] = np.array([number[name] for name in names], dtype=int)[which]
+    matches[column] = pd.Categorical.from_codes(code, pd.Index(categories, dtype=object))
+
+
+def in_order_of_play(matches: pd.DataFrame) -> pd.DataFrame:
+    """Sorted by competition, season, round and kick-off, with each season and round numbered."""
+    competition = codes(matches["competition"])
+    season = _numbered_within(competition, codes(matches["season"]), matches["day"])
+    round_ = _numbered_within(season, codes(matches["round"]), matches["day"])
+    ties = [codes(matches[name]) for name in ("match_id", "away", "home")]
+    order = np.lexsort([*ties, matches["game"], matches["time"], matches["day"], round_])
+    return matches.assign(season_number=season, round_number=round_).iloc[order]
+
+
+def _numbered_within(parent: Array, name: Array, day: "pd.Series[float]") -> Array:
+    """By date where all of a parent's children have one, else naturally.
+
+    The median date keeps a round in its place when one of its matches is postponed.
+    """
+    child, first = group_numbers(parent, name)
+    median = day.groupby(child).median().to_numpy()
+    siblings = np.cumsum(run_starts(parent[first])) - 1
+    undated = np.bincount(siblings, np.isnan(median))[siblings] > 0
+    rank, _ = group_numbers(parent[first], np.where(undated, 0, median), name[first])
+    return np.asarray(rank[child])

@@ -1,0 +1,115 @@
+"""The matching stage from end to end, and what it hands on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sitegen import columns
+from sitegen.archive_format import Archive
+from sitegen.arrays import codes
+from sitegen.config import Settings
+from sitegen.matching import averages, calendar, hints
+from sitegen.matching.forecasts import DERIVED, MADE, MARKS, count_mixed_signals, orient, with_derived
+from sitegen.matching.frozen import defer_to_archives
+from sitegen.matching.links import link_rows
+from sitegen.matching.matches import check_results, describe_matches, settle_results
+from sitegen.matching.selection import VALUES, select
+from sitegen.matching.status import Status, Tally
+from sitegen.problems import Problems
+from sitegen.reading.archives import archive_sheets, find_archives
+from sitegen.reading.rows import FileReport, Rows, type_rows
+from sitegen.reading.sheets import Sheet, read_sheets
+from sitegen.reading.sources import find_files
+
+_HANDED_ON = ["match", "model", "version", *MADE, *VALUES, *MARKS, *DERIVED, "earlier", "frozen"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`matches` is in order of play, and `forecasts["match"]` is a position in it.
+
+    `forecasts` is sorted by match and model. It holds each model's standing forecast of a match
+    (scored if the match has an outcome, else upcoming) and, marked `earlier`, those it superseded.
+    """
+
+    matches: pd.DataFrame
+    forecasts: pd.DataFrame
+    tally: Tally
+    files: list[FileReport]
+    archives: Sequence[Archive]
+
+
+def load_dataset(
+    project: Path, settings: Settings, problems: Problems, archives: Sequence[Archive] | None = None
+) -> Dataset:
+    """Reads data/ and the archives, which are the project's own unless others are given."""
+    if archives is None:
+        archives = find_archives(project, problems)
+    files = [file for file in find_files(project, settings, problems) if not file.holds_lineups]
+    sheets = read_sheets(files, columns.STANDARD, problems)
+    return match_sheets(sheets, archives, settings, problems)
+
+
+def match_sheets(
+    sheets: list[Sheet], archives: Sequence[Archive], settings: Settings, problems: Problems
+) -> Dataset:
+    """Empties `sheets`, whose text is by far the largest thing in memory."""
+    sheets += [sheet for archive in archives for sheet in archive_sheets(archive, problems)]
+    rows = type_rows(sheets, settings, problems)
+    sheets.clear()
+    links = link_rows(rows, problems)
+    stated = describe_matches(rows, links.size, links.claim, links.listed, links.predicted)
+    stated, replaced_results = settle_results(rows, stated, links.listed, settings, problems)
+    matches = calendar.with_defaults(stated, settings)
+    check_results(rows, matches, problems)
+
+    forecasts = orient(rows, links, matches, settings, problems)
+    mixed_signals = count_mixed_signals(rows, forecasts, problems)
+    forecasts = select(rows, forecasts, matches, settings, problems)
+    forecasts = with_derived(forecasts, settings).assign(shadowed=False)
+    matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
+    hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
+    hints.warn_of_misspelt_competitions(matches, settings, problems)
+    averages.check_model_names(forecasts, settings, problems)
+    problems.stop_on_errors()
+
+    standing = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) | forecasts["earlier"]
+    kept = forecasts.loc[standing & ~forecasts["shadowed"], _HANDED_ON]
+    with_averages = averages.with_averages(kept, settings)
+    tally = _tally(forecasts, mixed_signals, replaced_results, len(with_averages) - len(kept))
+    return _in_order(rows, matches, with_averages, tally, archives)
+
+
+def _tally(forecasts: pd.DataFrame, mixed_signals: int, replaced_results: int, averaged: int) -> Tally:
+    live = ~forecasts["frozen"]
+    scored = forecasts["status"] == Status.SCORED
+    counts = np.bincount(forecasts["status"][live], minlength=len(Status)).tolist()
+    return Tally(
+        by_status=dict(zip(Status, counts, strict=True)),
+        moved=int((live & scored & forecasts["moved"]).sum()),
+        flipped=int((live & scored & forecasts["flipped"]).sum()),
+        mixed_signals=mixed_signals,
+        replaced_predictions=int(forecasts["replaced"].sum()),
+        replaced_results=replaced_results,
+        from_archives=int((scored & ~live).sum() - (scored & forecasts["shadowed"]).sum()),
+        averaged=averaged,
+    )
+
+
+def _in_order(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, tally: Tally, archives: Sequence[Archive]
+) -> Dataset:
+    matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
+    forecasts = forecasts.assign(match=np.argsort(matches.index)[forecasts["match"]])
+    made = [-forecasts[name] for name in reversed(MADE)]
+    order = np.lexsort([*made, forecasts["earlier"], codes(forecasts["model"]), forecasts["match"]])
+    return Dataset(
+        matches.reset_index(drop=True),
+        forecasts.iloc[order].reset_index(drop=True),
+        tally,
+        rows.files,
+        archives,
+    )

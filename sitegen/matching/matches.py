@@ -1,0 +1,156 @@
+"""One row a match, from all the rows that are about it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers, run_starts
+from sitegen.columns import RESULT
+from sitegen.config import Settings
+from sitegen.problems import Problems
+from sitegen.reading.quantities import TOLERANCE
+from sitegen.reading.rows import Rows
+
+_DESCRIPTION = ("competition", "level", "season", "round", "match_id", "home", "away", "day", "neutral")
+
+
+def _first_rows(order: Array, match: Array, size: int) -> Array:
+    """For each match, its first row in `order` (which is sorted by match), or -1."""
+    leaders = order[run_starts(match[order])]
+    first = np.full(size, -1)
+    first[match[leaders]] = leaders
+    return first
+
+
+def _take(column: "pd.Series[Any]", rows: Array) -> Any:
+    return pd.api.extensions.take(column.values, rows, allow_fill=True)  # type: ignore[arg-type]
+
+
+def describe_matches(rows: Rows, size: int, claim: Array, listed: Array, predicted: Array) -> pd.DataFrame:
+    """Each fact from the first row that states it: archives, results, fixtures, predictions."""
+    table = rows.table
+    match = np.where(listed >= 0, listed, predicted)
+    frozen = table["frozen"].to_numpy()
+    ranks = (~frozen, listed < 0, table["outcome"].isna(), table["file"], claim, codes(table["level"]), table["time"])
+    order = np.lexsort([*reversed(ranks), match])
+    order = order[match[order] >= 0]
+
+    def first(stated: "pd.Series[bool] | Array") -> Array:
+        return _first_rows(order[np.asarray(stated)[order]], match, size)
+
+    matches = pd.DataFrame({name: _take(table[name], first(table[name].notna())) for name in _DESCRIPTION})
+    on_the_day = table["day"].to_numpy() == np.append(matches["day"], np.nan)[match]
+    timed = first(table["time"].notna() & on_the_day)
+    matches["time"], matches["offset"] = (_take(table[name], timed) for name in ("time", "offset"))
+    matches["game"] = np.nan_to_num(_take(table["game"], first(table["game"] >= 0)), nan=-1).astype(int)
+    matches["listed"] = first(listed >= 0) >= 0
+    matches["frozen"] = first(frozen) >= 0
+    return matches
+
+
+def is_flipped(rows: pd.DataFrame, matches: pd.DataFrame, match: Array) -> Array:
+    home = codes(rows["home"])
+    return np.asarray((match >= 0) & (home >= 0) & (home != np.append(codes(matches["home"]), -1)[match]))
+
+
+def settle_results(
+    rows: Rows, matches: pd.DataFrame, listed: Array, settings: Settings, problems: Problems
+) -> tuple[pd.DataFrame, int]:
+    """The matches with their results and its row, and how many results a later one replaced."""
+    table = rows.table
+    stated = table[list(RESULT)].to_numpy(dtype=float)
+    home, away, margin, outcome = stated.T
+    reverse = np.column_stack([away, home, 0 - margin, 1 - outcome])
+    values = np.where(is_flipped(table, matches, listed)[:, None], reverse, stated)
+    last_wins = settings.conflicts == "last"
+    frozen = table["frozen"].to_numpy()
+    position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * (-1 if last_wins else 1)
+    order = np.lexsort([position, ~frozen, listed])
+    order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
+
+    def differing_from(reference: Array) -> Array:
+        return np.asarray((np.abs(values[order] - values[reference[listed[order]]]) > TOLERANCE).any(axis=1))
+
+    # Of the rows that agree with the deciding one, the fullest gives the result.
+    agreeing = order[~differing_from(_first_rows(order, listed, len(matches)))]
+    gaps = np.isnan(values[agreeing]).sum(axis=1)
+    fullest = agreeing[np.lexsort([gaps, ~frozen[agreeing], listed[agreeing]])]
+    source = _first_rows(fullest, listed, len(matches))
+    dissent = order[differing_from(source)]
+    dissent = dissent[run_starts(listed[dissent])]
+
+    def versus(row: int) -> str:
+        other = source[listed[row]]
+        return (
+            f"{rows.fixture(other)} ended {_result_text(values[other])} in {rows.place(other)}, "
+            f"but {_result_text(values[row])} in {rows.place(row)}."
+        )
+
+    archived = frozen[source[listed[dissent]]]
+    problems.warnings.add_each(
+        "results that differ from an archive",
+        dissent[archived],
+        lambda row: f"{versus(row)} The archive stands; `sitegen archive --replace` renews it.",
+    )
+    if not last_wins:
+        problems.errors.add_each(
+            "conflicting results",
+            dissent[~archived],
+            lambda row: f"{versus(row)} Correct one. If they are two games, set doubleheaders = "
+            'true for the file; to let the later row win, set conflicts = "last".',
+        )
+    settled = np.vstack([values, np.full(len(RESULT), np.nan)])[source]
+    matches = matches.assign(**dict(zip(RESULT, settled.T, strict=True)), result_row=source)
+    return matches, int((~archived).sum())
+
+
+def _result_text(values: Array) -> str:
+    home, away, margin, outcome = values
+    if not np.isnan(home):
+        return f"{home:g}-{away:g}"
+    if not np.isnan(margin):
+        return f"with a margin of {margin:g}"
+    return ("in an away win", "in a draw", "in a home win")[int(outcome * 2)]
+
+
+def unordered_result(played: pd.DataFrame) -> list[Array]:
+    """The teams and the result as keys that are the same whichever team is listed first."""
+    home, away = codes(played["home"]), codes(played["away"])
+    side = np.where(home < away, 1, -1)
+    total = played["home_score"] + played["away_score"]
+    return [
+        np.minimum(home, away),
+        np.maximum(home, away),
+        (played["outcome"].to_numpy() - 0.5) * side,
+        played["actual_margin"].fillna(0).to_numpy() * side,
+        total.fillna(-1).to_numpy(),
+    ]
+
+
+def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None:
+    """Results that look like placeholders, or like one match entered twice."""
+    played = matches[matches["outcome"].notna() & ~matches["frozen"]]
+    row = played["result_row"].to_numpy()
+    goalless = ((played["home_score"] == 0) & (played["away_score"] == 0)).to_numpy()
+    round_, first = group_numbers(*(codes(played[name]) for name in ("competition", "season", "round")))
+    size = np.bincount(round_)
+    problems.errors.add_each(
+        "rounds of 0-0 draws",
+        np.flatnonzero((size >= 3) & (np.bincount(round_, goalless) == size)),
+        lambda at: f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
+        f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the scores, "
+        "or mark real results with `played` in the file's [[sources]] table.",
+    )
+    keys = unordered_result(played)
+    day, file = played["day"].to_numpy(), rows.table["file"].to_numpy()[row]
+    order = np.lexsort([day, *keys])
+    repeats = ~run_starts(*(key[order] for key in keys))[1:] & (keys[0][order][1:] >= 0)
+    repeats &= played["actual_margin"].notna().to_numpy()[order][1:]
+    problems.warnings.add_each(
+        "results a day apart",
+        np.flatnonzero(repeats & (np.diff(day[order]) == 1) & (np.diff(file[order]) != 0)),
+        lambda at: f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same "
+        f"score a day later in {rows.place(row[order[at + 1]])}. They count as two matches; if "
+        "they are one, correct a date.",
+    )

@@ -1,0 +1,53 @@
+"""What became of each prediction that was read."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    SCORED = 0
+    UPCOMING = 1
+    NOT_PLAYED = 2
+    SUPERSEDED = 3
+    DUPLICATE = 4
+    LATE = 5
+    UNMATCHED = 6
+    OVERRULED = 7
+
+    @property
+    def label(self) -> str:
+        return "overruled by an archive" if self is Status.OVERRULED else self.name.lower().replace("_", " ")
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Status.SCORED: "The model's latest forecast before the match.",
+    Status.UPCOMING: "The match has no result yet.",
+    Status.NOT_PLAYED: "The fixture is listed, but its date passed with no result.",
+    Status.SUPERSEDED: "The same model made a later forecast of the match.",
+    Status.DUPLICATE: "It repeats another row.",
+    Status.LATE: "It was made after kick-off.",
+    Status.UNMATCHED: "No result or fixture fits it.",
+    Status.OVERRULED: "Its season is archived, and the archive says otherwise.",
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`by_status` adds up to the number of predictions read from data/."""
+
+    by_status: dict[Status, int]
+    moved: int
+    flipped: int
+    mixed_signals: int  # probability and margin favour different teams
+    replaced_predictions: int  # under conflicts = "last"
+    replaced_results: int
+    from_archives: int
+    averaged: int
+
+    @property
+    def read(self) -> int:
+        return sum(self.by_status.values())

@@ -1,0 +1,80 @@
+"""Faults in a user's files: collected, so that one run reports them all."""
+
+import difflib
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
+
+SHOWN_OF_EACH_KIND = 5
+T = TypeVar("T")
+
+
+class UserError(Exception):
+    """Something that the user can put right. Each argument is one message."""
+
+
+@dataclass
+class _Kind:
+    shown: list[str] = field(default_factory=list)
+    count: int = 0
+
+
+class Messages:
+    """Messages by kind, of which only the first few are ever worded."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, _Kind] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._kinds)
+
+    def add(self, kind: str, message: str) -> None:
+        if kind not in self._kinds or message not in self._kinds[kind].shown:
+            self.add_each(kind, [message], str)
+
+    def add_each(self, kind: str, items: Collection[T], describe: Callable[[T], str]) -> None:
+        if len(items):
+            entry = self._kinds.setdefault(kind, _Kind())
+            entry.shown += map(describe, islice(items, SHOWN_OF_EACH_KIND - len(entry.shown)))
+            entry.count += len(items)
+
+    def drain(self) -> list[str]:
+        lines = []
+        for kind, entry in self._kinds.items():
+            lines += entry.shown
+            if more := entry.count - len(entry.shown):
+                lines.append(f"and {more:,} more of this kind ({kind}).")
+        self._kinds.clear()
+        return lines
+
+
+class Problems:
+    def __init__(self, strict: bool = False) -> None:
+        self.errors = Messages()
+        self.warnings = self.errors if strict else Messages()
+
+    def stop_on_errors(self) -> None:
+        if self.errors:
+            raise UserError(*self.errors.drain())
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, with a leading space; or nothing."""
+    by_case = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), by_case, n=1)
+    return f" Did you mean {quoted(by_case[nearest[0]])}?" if nearest else ""
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def listed(words: Iterable[str], most: int = 40) -> str:
+    items = list(words)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -1,0 +1,133 @@
+"""One cell of text as a date, with a time of day and an offset where it has them."""
+
+import math
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from sitegen.names import tidy
+from sitegen.reading.cells import MISSING
+
+DAY = 86_400
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SERIAL = re.compile(r"([3-9]\d{3}|[1-7]\d{4})([.,]\d+)?")
+_TIME = re.compile(
+    r"(?:t|,? (?:at )?)(?P<hour>\d\d?)(?=[:h]| ?[ap]m)(?:[:h](?P<minute>\d\d))?"
+    r"(?P<seconds>:\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
+    r" ?(?P<utc>z|utc|gmt)?(?P<offset>[+-]\d\d(?::?\d\d)?)?$"
+)
+_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
+_EITHER_ORDER = [f"{month} {year}" for month in ("%b", "%B") for year in ("%Y", "%y")]
+_UNAMBIGUOUS = (
+    *("%Y %m %d", "%Y %b %d", "%Y %B %d"),
+    *(f"%d {rest}" for rest in _EITHER_ORDER),
+    *(rest.replace(" ", " %d ") for rest in _EITHER_ORDER),
+)
+_DAY_FIRST = ("%d %m %Y", "%d %m %y")
+_MONTH_FIRST = ("%m %d %Y", "%m %d %y")
+
+
+class Moment(NamedTuple):
+    day: float  # the calendar date as written, as an ordinal
+    time: float  # seconds since midnight, or NaN
+    offset: float  # seconds ahead of UTC, or NaN
+
+
+NO_MOMENT = Moment(math.nan, math.nan, math.nan)
+
+
+def readings(text: str, date_format: str | None) -> tuple[Moment | None, Moment | None]:
+    """The cell read day-first and month-first, with None for a reading that does not fit."""
+    text = unicodedata.normalize("NFKC", tidy(text))
+    if text.casefold() in MISSING or text == "NaT":
+        return NO_MOMENT, NO_MOMENT
+    if date_format and (stated := _try(text, (date_format,))):
+        return (_moment(stated, timed=bool(re.search("%[HI]", date_format))),) * 2
+    if serial := _SERIAL.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * DAY)
+        return (_moment(_SPREADSHEET_EPOCH + timedelta(seconds=seconds), bool(serial[2])),) * 2
+    with suppress(ValueError):
+        return (_moment(datetime.fromisoformat(text), timed=len(text) > 10),) * 2
+
+    written = text.casefold()
+    clock = _TIME.search(written)
+    written = _FILLER.sub("", written[: clock.start()] if clock else written)
+    words = " ".join(re.findall(r"\d+|[^\W\d_]+", written))
+    plain = _try(words, _UNAMBIGUOUS)
+    day_first = plain or _try(words, _DAY_FIRST)
+    month_first = plain or (day_first if "." in written else _try(words, _MONTH_FIRST))
+    if date_format and not plain:
+        # Spreadsheets change a year's digits and the separator, but keep the order.
+        order = re.sub(r"[^dmy]", "", "".join(re.findall(r"%(.)", date_format.replace("%M", "").lower())))
+        day_first = month_first = {"dmy": day_first, "mdy": _try(words, _MONTH_FIRST)}.get(order)
+    return _with_time(day_first, clock), _with_time(month_first, clock)
+
+
+def _try(text: str, formats: tuple[str, ...]) -> datetime | None:
+    for format in formats:
+        with suppress(ValueError):
+            parsed = datetime.strptime(text, format)
+            if "%y" in format and parsed.year > date.today().year + 10:
+                return parsed.replace(year=parsed.year - 100)
+            return parsed
+    return None
+
+
+def _with_time(day: datetime | None, clock: re.Match[str] | None) -> Moment | None:
+    if day is None or clock is None:
+        return day and _moment(day, timed=False)
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "pm")
+    time = f"{hour:02}:{clock['minute'] or '00'}{clock['seconds'] or ''}"
+    zone = clock["offset"] or ("Z" if clock["utc"] else "")
+    try:
+        return _moment(datetime.fromisoformat(f"{day.date()}T{time}{zone}"), timed=True)
+    except ValueError:
+        return None
+
+
+def _moment(value: datetime, timed: bool) -> Moment | None:
+    if not 1800 <= value.year <= 2200:
+        return None
+    if not timed:
+        return Moment(value.toordinal(), math.nan, math.nan)
+    offset = value.utcoffset()
+    seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+    return Moment(value.toordinal(), seconds, math.nan if offset is None else offset.total_seconds())
+
+
+def in_zone(moment: Moment, zone: ZoneInfo | None) -> Moment:
+    """Gives the zone's offset to a time that was written without one."""
+    if zone is None or math.isnan(moment.time) or not math.isnan(moment.offset):
+        return moment
+    offset = zone.utcoffset(_wall_clock(moment)) or timedelta()
+    return moment._replace(offset=offset.total_seconds())
+
+
+def _wall_clock(moment: Moment) -> datetime:
+    return datetime.fromordinal(int(moment.day)) + timedelta(seconds=moment.time)
+
+
+def iso(day: float, time: float = math.nan, offset: float = math.nan) -> str:
+    """Text that `readings` turns back into the same moment."""
+    if math.isnan(day):
+        return ""
+    if math.isnan(time):
+        return date.fromordinal(int(day)).isoformat()
+    text = _wall_clock(Moment(day, time, offset)).isoformat()
+    if math.isnan(offset):
+        return text
+    hours, minutes = divmod(round(abs(offset) / 60), 60)
+    return f"{text}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
+
+
+def spoken(day: float) -> str:
+    """Such as `2 Mar 2024`."""
+    if math.isnan(day):
+        return ""
+    value = date.fromordinal(int(day))
+    return f"{value.day} {value:%b} {value.year}"

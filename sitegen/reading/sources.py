@@ -1,0 +1,89 @@
+"""Which files are read, and which `[[sources]]` table describes each."""
+
+import fnmatch
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from sitegen.config import Settings, Source
+from sitegen.files import list_files
+from sitegen.problems import Problems, quoted
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".parquet")
+UNREAD_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".jsonl", ".ndjson")
+LINEUPS = "data/lineups/"
+PLAIN = Source(files=[])
+_TOKEN = re.compile(r"(\*\*/?|\*|\?|\{\w+\}|\[[^\]/]+\])")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+@dataclass(frozen=True)
+class DataFile:
+    label: str
+    path: Path
+    source: Source
+    from_path: dict[str, str]
+
+    @property
+    def holds_lineups(self) -> bool:
+        return self.label.casefold().startswith(LINEUPS)
+
+
+def find_files(project: Path, settings: Settings, problems: Problems) -> list[DataFile]:
+    """Every table under data/, line-ups included, in the order that settles ties."""
+    found, fitted = [], set()
+    for label, path in list_files(project, "data", problems).items():
+        ignored = (glob + below for glob in settings.ignore for below in ("", "/**"))
+        if any(fit(glob, label) is not None for glob in ignored):
+            continue
+        if path.suffix.casefold() in UNREAD_TABLES:
+            problems.warnings.add(
+                "unread files",
+                f"{label} was not read: sitegen reads {', '.join(SUFFIXES)}. "
+                "Save it as one of those, or list it under `ignore`.",
+            )
+        elif path.suffix.casefold() in SUFFIXES:
+            fits = [
+                (source, values)
+                for source in settings.sources
+                for glob in source.files
+                if (values := fit(glob, label)) is not None
+            ]
+            fitted |= {id(source) for source, _ in fits}
+            found.append(DataFile(label, path, *(fits[0] if fits else (PLAIN, {}))))
+    for source in settings.sources:
+        if id(source) not in fitted and found:
+            problems.warnings.add(
+                "unused sources",
+                f"sitegen.toml: no file fits files = {', '.join(map(quoted, source.files))}. "
+                f"Paths start at the project folder, as in {quoted(found[0].label)}.",
+            )
+    return found
+
+
+def fit(glob: str, label: str) -> dict[str, str] | None:
+    """The values that a path gives to a glob's {column} parts, or None if it does not fit."""
+    glob, label = (unicodedata.normalize("NFC", text) for text in (glob, label))
+    if glob.casefold() == label.casefold():
+        return {}
+    found = _compile(glob).fullmatch(label)
+    return found.groupdict() if found else None
+
+
+@cache
+def _compile(glob: str) -> re.Pattern[str]:
+    pattern, seen = "", set()
+    for index, token in enumerate(_TOKEN.split(glob)):
+        if index % 2 == 0:
+            pattern += re.escape(token)
+        elif token in _WILDCARDS:
+            pattern += _WILDCARDS[token]
+        elif token.startswith("["):
+            pattern += fnmatch.translate(token)[:-2]  # less its end-of-text anchor
+        else:
+            name = token[1:-1]
+            pattern += f"(?P={name})" if name in seen else f"(?P<{name}>[^/]+)"
+            seen.add(name)
+    return re.compile(pattern, re.IGNORECASE)

@@ -1,0 +1,181 @@
+"""Every sheet's rows end to end, so that each distinct cell is parsed only once."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from sitegen import limits
+from sitegen.arrays import Array, group_numbers, split_by
+from sitegen.names import name_key, natural_key, tidy
+from sitegen.problems import Problems, quoted
+from sitegen.reading import dates
+from sitegen.reading.sheets import Sheet
+
+
+class Stack:
+    def __init__(self, sheets: Sequence[Sheet], problems: Problems) -> None:
+        self.sheets = sheets
+        self.problems = problems
+        self.files = list(dict.fromkeys(sheet.label for sheet in sheets))
+        file_number = {label: number for number, label in enumerate(self.files)}
+        sizes = np.array([sheet.size for sheet in sheets], dtype=np.int64)
+        self.sheet: Array = np.repeat(np.arange(len(sheets)), sizes)
+        self.file = self.of_sheet(lambda sheet: file_number[sheet.label], np.int64)
+        position = np.arange(len(self.sheet)) - (np.cumsum(sizes) - sizes)[self.sheet]
+        self.row: Array = position + self.of_sheet(lambda sheet: sheet.first_row, np.int64)
+        self._text: dict[str, tuple[Array, list[str]]] = {}
+
+    def __len__(self) -> int:
+        return len(self.sheet)
+
+    def of_sheet(self, value: Callable[[Sheet], object], dtype: type = bool) -> Array:
+        return np.array([value(sheet) for sheet in self.sheets], dtype=dtype)[self.sheet]
+
+    def text(self, column: str) -> tuple[Array, list[str]]:
+        """Each row's position in a list of the column's distinct cells, of which 0 is empty."""
+        if column not in self._text:
+            present = [sheet.cells[column] for sheet in self.sheets if column in sheet.cells]
+            cells = np.fromiter(chain([""], *present), object, 1 + sum(map(len, present)))
+            found, distinct = pd.factorize(cells)
+            code = np.zeros(len(self), dtype=np.int64)
+            code[self.of_sheet(lambda sheet: column in sheet.cells)] = found[1:]
+            self._text[column] = code, distinct.tolist()
+        return self._text[column]
+
+    def satisfies(self, column: str, test: Callable[[str], object]) -> Array:
+        code, distinct = self.text(column)
+        return np.array([bool(test(cell)) for cell in distinct])[code]
+
+    def blank_out(self, rows: Array, columns: Sequence[str]) -> None:
+        """Treats these rows' cells as empty, so that a totals row raises no errors."""
+        for column in columns if rows.any() else ():
+            self.text(column)[0][rows] = 0
+
+    def cell(self, column: str, index: int) -> str:
+        code, distinct = self.text(column)
+        return distinct[code[index]]
+
+    def place(self, index: int) -> str:
+        sheet = self.sheets[self.sheet[index]]
+        return f"{sheet.label}, {sheet.unit} {self.row[index]}"
+
+    def report(self, kind: str, faulty: Array, describe: Callable[[int], str]) -> None:
+        """An error for each faulty row, though the row be in several sheets."""
+        rows = np.flatnonzero(faulty)
+        once = rows[group_numbers(self.file[rows], self.row[rows])[1]]
+        self.problems.errors.add_each(kind, once, lambda i: f"{self.place(i)}: {describe(i)}")
+
+    def report_cell(self, column: str, faulty: Array, cause: Callable[[int], str]) -> None:
+        def describe(index: int) -> str:
+            header = self.sheets[self.sheet[index]].headers.get(column, column)
+            name = column if name_key(header) == column else f"{header} ({column})"
+            return f"{name} {quoted(self.cell(column, index).strip())} {cause(index)}"
+
+        self.report(f"faults in {column}", faulty, describe)
+
+    def values(self, column: str, parse: Callable[[str], float]) -> Array:
+        """The column as floats, with NaN where it is empty or (with an error) unreadable."""
+        code, distinct = self.text(column)
+        parsed, causes = np.full(len(distinct), np.nan), {}
+        for position, cell in enumerate(distinct):
+            try:
+                parsed[position] = parse(cell)
+            except ValueError as error:
+                causes[position] = str(error)
+        if causes:
+            self.report_cell(column, np.isin(code, list(causes)), lambda i: causes[code[i]])
+        return parsed[code]
+
+    def flags(self, column: str, parse: Callable[[str], float]) -> Array:
+        return np.asarray(self.values(column, parse) == 1)
+
+    def names(
+        self,
+        columns: Sequence[str],
+        clean: Callable[[str], str] = tidy,
+        key: Callable[[str], str] = name_key,
+        aliases: Mapping[str, Sequence[str]] | None = None,
+    ) -> list[pd.Categorical]:
+        """Columns that share one set of names, each under its alias or commonest spelling."""
+        shown = {key(other): tidy(name) for name, others in (aliases or {}).items() for other in (name, *others)}
+        counted_once = ~self.of_sheet(lambda sheet: sheet.one_of_many_models)
+        uses: Counter[str] = Counter()
+        cleaned = []
+        for column in columns:
+            code, distinct = self.text(column)
+            too_long = self.satisfies(column, lambda cell: len(cell.strip()) > limits.NAME_LENGTH)
+            self.report_cell(
+                column, too_long, lambda _: f"is over the limit of {limits.NAME_LENGTH} characters."
+            )
+            cleaned.append([clean(cell.strip()[: limits.NAME_LENGTH]) for cell in distinct])
+            used = np.flatnonzero(np.bincount(code, minlength=len(distinct))).tolist()
+            counts = np.bincount(code[counted_once], minlength=len(distinct)).tolist()
+            for position in used:
+                uses[cleaned[-1][position]] += counts[position]
+        uses.pop("", 0)
+        commonest_first = sorted(uses, key=lambda name: (-uses[name], name.isupper(), name))
+        final = {name: shown.setdefault(key(name), name) for name in commonest_first}
+        categories = sorted(set(final.values()), key=natural_key)
+        number = {name: position for position, name in enumerate(categories)}
+        dtype = pd.CategoricalDtype(pd.Index(categories, dtype=object))
+        return [
+            pd.Categorical.from_codes(
+                np.array([number[final[name]] if name in final else -1 for name in spellings])[
+                    self.text(column)[0]
+                ],
+                dtype=dtype,
+            )
+            for column, spellings in zip(columns, cleaned, strict=True)
+        ]
+
+    def moments(self, column: str, timezone: str | None) -> tuple[Array, Array, Array]:
+        """Day, time and offset. Each file settles day-first or month-first for itself."""
+        code, distinct = self.text(column)
+        zone = ZoneInfo(timezone) if timezone else None
+        result = np.full((len(self), 3), np.nan)
+        known: dict[tuple[int, str | None], tuple[dates.Moment | None, dates.Moment | None]] = {}
+        for sheet, rows in zip(self.sheets, split_by(self.sheet, len(self.sheets)), strict=True):
+            if column not in sheet.cells or not len(rows):
+                continue
+            cells, first, inverse = np.unique(code[rows], return_index=True, return_inverse=True)
+            format = None if sheet.frozen else sheet.source.date_format
+            for cell in cells.tolist():
+                if (cell, format) not in known:
+                    known[cell, format] = dates.readings(distinct[cell][:80], format)
+            both = [known[cell, format] for cell in cells.tolist()]
+            chosen = self._one_order(column, both, rows[first])
+            if not sheet.frozen and not any(moment.time > 0 for moment in chosen):
+                # A column of midnights is how many programs write plain dates.
+                chosen = [dates.NO_MOMENT._replace(day=moment.day) for moment in chosen]
+            result[rows] = np.array([dates.in_zone(moment, zone) for moment in chosen])[inverse]
+        return result[:, 0], result[:, 1], result[:, 2]
+
+    def _one_order(
+        self,
+        column: str,
+        both: list[tuple[dates.Moment | None, dates.Moment | None]],
+        rows: Array,
+    ) -> list[dates.Moment]:
+        def refuse(positions: list[int], cause: str) -> None:
+            faulty = np.zeros(len(self), dtype=bool)
+            faulty[rows[positions]] = True
+            self.report_cell(column, faulty, lambda _: cause)
+
+        setting = 'date_format = "%d/%m/%Y" (or "%m/%d/%Y") in the file\'s [[sources]] table'
+        unreadable = [at for at, pair in enumerate(both) if pair == (None, None)]
+        only_day_first = [at for at, (day, month) in enumerate(both) if day and not month]
+        only_month_first = [at for at, (day, month) in enumerate(both) if month and not day]
+        differing = [at for at, (day, month) in enumerate(both) if day and month and day.day > 0 and day.day != month.day]
+        if unreadable:
+            refuse(unreadable, f"is not a date. Write it like 2024-03-17, or set {setting}.")
+        if only_day_first and only_month_first:
+            fewer, more = sorted((only_day_first, only_month_first), key=len)
+            other = quoted(self.cell(column, rows[more[0]]))
+            refuse(fewer, f"has day and month the other way round from {other}. Use one order.")
+        elif differing and not (only_day_first or only_month_first):
+            refuse(differing[:1], f"could be day-first or month-first. Set {setting}.")
+        return [pair[bool(only_month_first)] or pair[0] or dates.NO_MOMENT for pair in both]

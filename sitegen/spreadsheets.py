@@ -1,0 +1,46 @@
+"""CSV that a spreadsheet opens safely and that reads back exactly."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from sitegen.arrays import Array
+
+# The apostrophe is guarded too, so that removing one guard always restores the text.
+_GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
+
+
+@lru_cache(maxsize=65536)
+def guard(text: str) -> str:
+    """Keeps a text cell from starting a formula."""
+    return f"'{text}" if text.startswith(_GUARDED) else text
+
+
+def unguard(text: str) -> str:
+    return text.removeprefix("'")
+
+
+def text_cells(values: Iterable[str]) -> list[str]:
+    return [*map(guard, values)]
+
+
+def number_cells(values: Array) -> list[str]:
+    """The shortest digits that read back as the same number; empty for NaN."""
+    return [
+        "" if math.isnan(value) else repr(value).removesuffix(".0")
+        for value in (values + 0.0).tolist()
+    ]
+
+
+def flag_cells(values: Array) -> list[str]:
+    return ["true" if value else "false" for value in values.tolist()]
+
+
+def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    return out.getvalue()
