@@ -34,10 +34,6 @@ def number_cells(values: Array) -> list[str]:
     ]
 
 
-def flag_cells(values: Array) -> list[str]:
-    return ["true" if value else "false" for value in values.tolist()]
-
-
 def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from sitegen.config import Settings
-from sitegen.matching.forecasts import DERIVED, MADE, MARKS, win_probability, with_derived, with_model_marks
+from sitegen.matching.forecasts import (
+    DERIVED,
+    MADE,
+    MARKS,
+    win_probability,
+    with_derived,
+    with_model_marks,
+)
 from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems, UserError, did_you_mean, quoted
 

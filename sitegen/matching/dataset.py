@@ -12,7 +12,14 @@ from sitegen.archive_format import Archive
 from sitegen.arrays import codes
 from sitegen.config import Settings
 from sitegen.matching import averages, calendar, hints
-from sitegen.matching.forecasts import DERIVED, MADE, MARKS, count_mixed_signals, orient, with_derived
+from sitegen.matching.forecasts import (
+    DERIVED,
+    MADE,
+    MARKS,
+    count_mixed_signals,
+    orient,
+    with_derived,
+)
 from sitegen.matching.frozen import defer_to_archives
 from sitegen.matching.links import link_rows
 from sitegen.matching.matches import check_results, describe_matches, settle_results

@@ -1,0 +1,1 @@
+"""Figures as CSV, sentences and terminal output."""

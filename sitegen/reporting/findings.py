@@ -1,0 +1,114 @@
+"""The sentences that open each page: who leads, by how much, and whether that could be luck."""
+
+import math
+from collections.abc import Sequence
+
+from sitegen.problems import counted
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
+from sitegen.scoring.metrics import METRICS, MISSES, Metric
+from sitegen.scoring.ranking import Apart, Ranking
+from sitegen.scoring.standings import Standings
+
+NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
+
+
+def joined(names: Sequence[str], most: int = 3) -> str:
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def ordinal(place: int) -> str:
+    return f"{place}{'th' if 10 <= place % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
+
+
+def in_sentence(metric: Metric) -> str:
+    """The label as it reads in mid-sentence."""
+    return metric.label if metric.label.startswith(("Brier", "R")) else metric.label.lower()
+
+
+class Findings:
+    def __init__(self, standings: Standings, model_names: Sequence[str]) -> None:
+        self._standings = standings
+        self._names = [model_names[model] for model in standings.models]
+
+    @property
+    def headline(self) -> str:
+        return self._verdict(self._standings.ranking)
+
+    @property
+    def detail(self) -> str:
+        """The leader's record, then the other ranking's verdict."""
+        standings = self._standings
+        sentences = [self.record(standings.order[0])]
+        for ranking in standings.rankings[1:]:
+            if len(ranking.order) > 1:
+                sentences.append(f"On {ranking.loss.subject}, {self._verdict(ranking)}")
+        return " ".join(sentences)
+
+    def _verdict(self, ranking: Ranking) -> str:
+        standings, names = self._standings, self._names
+        if not ranking.order:
+            first = standings.order[0]
+            return f"No model can be ranked here: {names[first]} {ranking.apart[first].value[1]}."
+        leader = ranking.order[0]
+        if len(ranking.order) == 1:
+            return self._against_naive(leader, ranking)
+        level = [names[model] for model in ranking.order if ranking.place[model] == 1]
+        if len(level) > 1:
+            return f"{joined(level)} are level, so it is too close to call."
+        if unbeaten := standings.unbeaten_rivals(ranking):
+            few = standings.matches < FEWEST_FOR_VERDICT
+            reason = f"after only {counted(standings.matches, 'match', 'matches')} " if few else ""
+            rivals = "" if few else f" against {joined([names[rival] for rival in unbeaten])}"
+            return f"{names[leader]} leads, but {reason}it is too close to call{rivals}."
+        rivals = joined([names[rival] for rival in ranking.order[1:]]) if len(ranking.order) < 4 else "every ranked rival"
+        backtest = " in backtests" if self._is_backtested(leader) else ""
+        return f"{names[leader]} is the best model{backtest}: it beats {rivals} by more than luck can explain."
+
+    def _is_backtested(self, model: int) -> bool:
+        summary = self._standings.summary
+        return bool(summary["n_backtest"][model] > summary["n"][model] / 2)
+
+    def _against_naive(self, model: int, ranking: Ranking) -> str:
+        summary, metric = self._standings.summary, ranking.loss.headline
+        value, low, high = (summary[metric.key + end][model] for end in ("", "_low", "_high"))
+        naive = summary["naive_accuracy"][model] if ranking.loss is MISSES else 0
+        name = self._names[model] + (", the only ranked model," if self._standings.size > 1 else "")
+        backtest = " in backtests" if self._is_backtested(model) else ""
+        if math.isnan(value):
+            return f"{name} cannot be measured against the naive model yet, as every result was alike."
+        enough = summary[metric.count][model] >= FEWEST_FOR_VERDICT
+        if enough and low > naive:
+            return f"{name} beats the naive model{backtest}."
+        if enough and high < naive:
+            return f"{name} does worse than the naive model{backtest}."
+        position = "ahead of" if value > naive else "behind" if value < naive else "level with"
+        return f"{name} is {position} the naive model{backtest}, but it is too close to call."
+
+    def record(self, model: int) -> str:
+        summary = self._standings.summary
+        parts = []
+        if picks := int(summary["n_pick"][model]):
+            accuracy, naive = (METRICS["accuracy"].show(summary[key][model]) for key in ("accuracy", "naive_accuracy"))
+            parts.append(f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive pick: {naive})")
+        skills = [METRICS[key] for key in ("brier_skill", "rmse_skill") if math.isfinite(summary[key][model])]
+        if skills:
+            article = "a" if skills[0].key == "brier_skill" else "an"
+            parts.append(f"has {article} {skills[0].label} of {skills[0].show(summary[skills[0].key][model])}")
+        return f"{self._names[model]} {' and '.join(parts)}." if parts else ""
+
+    def of_model(self, model: int) -> str:
+        standings, name = self._standings, self._names[model]
+        ranking = next((r for r in standings.rankings if r.apart.get(model) is not Apart.SILENT), standings.ranking)
+        if model in ranking.apart:
+            return f"{name} is shown apart, because it {ranking.apart[model].value[1]}."
+        leader = ranking.order[0]
+        if model == leader:
+            return self._verdict(ranking)
+        behind = standings.pairs(ranking.loss).verdict(leader, model) == "better"
+        gap = "is more than luck can explain" if behind else "is too close to call"
+        return (
+            f"{name} ranks {ordinal(ranking.place[model])} of {len(ranking.order)} on "
+            f"{ranking.loss.subject}. The gap to {self._names[leader]} {gap}."
+        )

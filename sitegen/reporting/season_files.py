@@ -1,0 +1,90 @@
+"""A season's results and predictions as CSV, for downloads and archives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers
+from sitegen.columns import RESULT
+from sitegen.matching.forecasts import DERIVED, MADE, MARKS
+from sitegen.reading.dates import iso
+from sitegen.reporting.exports import Columns
+from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.spreadsheets import number_cells, text_cells, to_csv
+
+
+def _names(column: "pd.Series[Any]") -> Array:
+    return np.array([*text_cells(column.cat.categories), ""], dtype=object)[codes(column)]
+
+
+def _numbers(values: Array) -> Array:
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array(number_cells(distinct), dtype=object)[which]
+
+
+def _moments(parts: Sequence[Array]) -> Array:
+    which, first = group_numbers(*(np.nan_to_num(part, nan=-np.inf) for part in parts))
+    return np.array([*map(iso, *(part[first].tolist() for part in parts))], dtype=object)[which]
+
+
+class SeasonFiles:
+    """Rows in the standard columns, so that a download is itself a valid data file."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._forecasts = analysis.dataset.forecasts
+        self._match_cells = self._cells_of_matches()
+        self._forecast_cells = self._cells_of_forecasts()
+
+    def _cells_of_matches(self) -> dict[str, Array]:
+        matches = self._analysis.matches
+        names = ("competition", "level", "season", "round", "match_id", "home", "away")
+        return {
+            "date": _moments([matches[part].to_numpy() for part in ("day", "time", "offset")]),
+            **{name: _names(matches[name]) for name in names},
+            **{name: _numbers(matches[name].to_numpy()) for name in ("neutral", *RESULT)},
+            "game": _numbers(matches["game"].where(matches["game"] > 0).to_numpy(dtype=float)),
+        }
+
+    def _cells_of_forecasts(self) -> dict[str, Array]:
+        forecasts = self._forecasts
+        match, pick = forecasts["match"].to_numpy(), forecasts["pick"].to_numpy()
+        home, away = (self._match_cells[side][match] for side in ("home", "away"))
+        flags = np.array(["false", "true"], dtype=object)
+        return {
+            "model": _names(forecasts["model"]),
+            "version": _names(forecasts["version"]),
+            "predicted_at": _moments([forecasts[part].to_numpy() for part in MADE]),
+            "pick": np.where(pick > 0, home, np.where(pick < 0, away, "")),
+            "home_prob": _numbers(forecasts["home_prob"].to_numpy()),
+            "draw_prob": _numbers(forecasts["draw_prob"].to_numpy()),
+            "predicted_margin": _numbers(forecasts["margin"].to_numpy()),
+            **{name: flags[forecasts[name].to_numpy(dtype=int)] for name in (*MARKS, *DERIVED)},
+            "scored": flags[(~forecasts["earlier"]).to_numpy(dtype=int)],
+        }
+
+    def _predictions(self, rows: Array, match: Array, leave_out: Sequence[str]) -> Columns:
+        cells = {name: values[match] for name, values in self._match_cells.items()}
+        cells |= {name: values[rows] for name, values in self._forecast_cells.items()}
+        return {name: values.tolist() for name, values in cells.items() if name not in leave_out}
+
+    def download(self, scope: Scope) -> str:
+        """The scored predictions with their results."""
+        scores = self._analysis.standings(scope).scores
+        return to_csv(self._predictions(scores.forecast, scores.match, ["scored"]))
+
+    def _played(self, scope: Scope) -> Array:
+        matches, season = self._analysis.matches, self._analysis.standings(scope).scores.season[0]
+        return np.flatnonzero((matches["season_number"] == season) & matches["outcome"].notna())
+
+    def archive_results(self, scope: Scope) -> str:
+        played = self._played(scope)
+        return to_csv({name: values[played].tolist() for name, values in self._match_cells.items()})
+
+    def archive_predictions(self, scope: Scope) -> str:
+        """Earlier forecasts too, which the lead-time chart needs."""
+        match = self._forecasts["match"].to_numpy()
+        rows = np.flatnonzero(np.isin(match, self._played(scope)))
+        return to_csv(self._predictions(rows, match[rows], RESULT))

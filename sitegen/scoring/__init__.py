@@ -1,0 +1,1 @@
+"""Pure functions from the matched data to figures."""

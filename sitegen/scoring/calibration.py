@@ -1,0 +1,132 @@
+"""Whether 70% means 70%: the CORP approach of Dimitriadis, Gneiting and Jordan (2021)."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sitegen.arrays import Array
+from sitegen.scoring.intervals import ALPHA, Z, sequence_radius
+from sitegen.scoring.scores import brier
+
+Reading = Literal["overconfident", "underconfident", "leans home", "leans away"]
+FEWEST_FOR_DIAGRAM = 20
+MOST_TO_RESAMPLE = 1000
+RESAMPLES = 200
+BAND_POINTS = 41
+HISTOGRAM_BINS = 20
+_CHERNOFF = 0.9982  # the 97.5% point of Chernoff's distribution
+
+
+class Band(NamedTuple):
+    """A row of the plain table: forecasts that gave the favourite from `low` to `low` + 10%."""
+
+    low: int
+    said: float
+    won: int
+    drew: int
+    lost: int
+
+
+@dataclass(frozen=True)
+class Calibration:
+    n: int
+    curve: tuple[Array, Array]  # the ends of each flat step: forecast, and what happened
+    band: tuple[Array, Array, Array]  # forecast, low, high
+    histogram: Array
+    miscalibration: float
+    discrimination: float
+    uncertainty: float
+    favourites: list[Band]
+    readings: list[Reading]
+
+
+def _isotonic(means: Array, weights: Array) -> Array:
+    from scipy.optimize import isotonic_regression
+
+    return isotonic_regression(means, weights=weights).x
+
+
+def calibrate(p: Array, y: Array) -> Calibration:
+    values, which, counts = np.unique(p, return_inverse=True, return_counts=True)
+    fitted = _isotonic(np.bincount(which, y) / counts, counts)
+    recalibrated, uncertainty = brier(fitted[which], y).mean(), y.var()
+    steps = np.diff(fitted) != 0
+    corners = np.append(True, steps) | np.append(steps, True)
+    draws = _draw_share(p, y)
+    grid = np.unique(np.linspace(values[0], values[-1], BAND_POINTS))
+    band = _resampled_band if len(p) <= MOST_TO_RESAMPLE else _asymptotic_band
+    return Calibration(
+        n=len(p),
+        curve=(values[corners], fitted[corners]),
+        band=band(grid, values, counts, draws),
+        histogram=np.histogram(p, HISTOGRAM_BINS, (0, 1))[0],
+        miscalibration=max(float(brier(p, y).mean() - recalibrated), 0),
+        discrimination=max(float(uncertainty - recalibrated), 0),
+        uncertainty=float(uncertainty),
+        favourites=_favourites(p, y),
+        readings=_readings(p, y, draws),
+    )
+
+
+def _draw_share(p: Array, y: Array) -> float:
+    """c, where a draw has the chance 4c·p(1 − p); draws shrink y's variance by the factor 1 − c."""
+    return min(float((y == 0.5).sum() / max((4 * p * (1 - p)).sum(), 1)), 0.5)
+
+
+def _resampled_band(grid: Array, values: Array, counts: Array, draws: float) -> tuple[Array, Array, Array]:
+    """Where the curve would fall 95% of the time if the forecasts were exactly right."""
+    p = np.repeat(values, counts)
+    half_draw = 2 * draws * p * (1 - p)
+    chance = np.random.default_rng(0).random((RESAMPLES, len(p)))
+    outcomes = ((chance < p - half_draw).astype(float) + (chance < p + half_draw)) / 2
+    means = np.add.reduceat(outcomes, np.cumsum(counts) - counts, axis=1) / counts
+    # Lifting each resample clear above the last lets one call fit them all.
+    lift = 2.0 * np.arange(RESAMPLES)[:, None]
+    fits = _isotonic((means + lift).ravel(), np.tile(counts, RESAMPLES)).reshape(means.shape) - lift
+    curves = [np.interp(grid, values, fit) for fit in fits]
+    low, high = np.quantile(curves, [ALPHA / 2, 1 - ALPHA / 2], axis=0).clip(0, 1)
+    return grid, low, high
+
+
+def _asymptotic_band(grid: Array, values: Array, counts: Array, draws: float) -> tuple[Array, Array, Array]:
+    """The narrower of the limits for continuous forecasts and for a few repeated values."""
+    if len(values) <= BAND_POINTS:
+        grid = values
+    variance = grid * (1 - grid) * (1 - draws)
+    reach = 0.05
+    near = np.abs(grid[:, None] - values) <= reach
+    width = np.minimum(grid + reach, values[-1]) - np.maximum(grid - reach, values[0])
+    density = np.maximum(near @ counts, 0.5) / np.maximum(width, 1e-9)
+    half = _CHERNOFF * np.cbrt(4 * variance / density)
+    if len(values) <= BAND_POINTS:
+        discrete = Z * np.sqrt(variance / counts)
+        gap = np.minimum(np.diff(values, prepend=-np.inf), np.diff(values, append=np.inf))
+        half = np.where(gap > discrete, discrete, np.minimum(half, discrete))
+    return grid, (grid - half).clip(0, 1), (grid + half).clip(0, 1)
+
+
+def _favourites(p: Array, y: Array) -> list[Band]:
+    decided = np.abs(p - 0.5) > 1e-9
+    said, got = np.maximum(p, 1 - p)[decided], np.where(p > 0.5, y, 1 - y)[decided]
+    tenth = np.minimum(np.floor(np.round(said * 10, 9)), 9)
+    return [
+        Band(int(low) * 10, float(said[rows].mean()), *(int((got[rows] == v).sum()) for v in (1, 0.5, 0)))
+        for low in np.unique(tenth)
+        for rows in [tenth == low]
+    ]
+
+
+def _readings(p: Array, y: Array, draws: float) -> list[Reading]:
+    """Two tests that share 5%, by the same sequence as the verdicts, so weekly reading is safe."""
+    tests: tuple[tuple[Array, Reading, Reading], ...] = (
+        (p - 0.5, "underconfident", "overconfident"),
+        (np.ones(len(p)), "leans away", "leans home"),
+    )
+    found = []
+    for weight, above, below in tests:
+        surprise = weight * (y - p)
+        variance = max(surprise.var(), (weight**2 * p * (1 - p)).mean() * (1 - draws))
+        if abs(surprise.mean()) > sequence_radius(np.array(len(p)), np.array(variance), ALPHA / 2) + 1e-12:
+            found.append(above if surprise.mean() > 0 else below)
+    return found

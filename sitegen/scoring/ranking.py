@@ -1,0 +1,122 @@
+"""A fair order for models that forecast different matches, and who is left out of it."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from sitegen.arrays import Array, ratio, run_starts
+from sitegen.scoring.metrics import Loss
+from sitegen.scoring.pairs import Pairs
+from sitegen.scoring.scores import Scores
+
+SKIPPING_Z = 3
+FEWEST_SKIPPED = 5
+_PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
+_TIE = 1e-9
+
+
+class Apart(Enum):
+    """Why a model is shown apart: a tag, and the reason in full."""
+
+    HINDSIGHT = "hindsight", "uses what was known only after the match"
+    FEW = "few matches", "has too few matches here to be ranked"
+    SKIPPED = "skipped hard matches", "left out matches on which its rivals scored far worse"
+    BACKTEST = "backtest", "made most of its forecasts afterwards, as a backtest"
+    ISOLATED = "no shared matches", "shares no match with the ranked models"
+    SILENT = "other outputs", "does not make the kind of forecast that this ranking uses"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    loss: Loss
+    order: list[int]
+    place: dict[int, int]  # from 1; equal models share one
+    behind: dict[int, float]  # how much worse than the leader, like for like: 0.02 is 2%
+    apart: dict[int, Apart]
+
+
+def fewest_to_rank(most: int) -> int:
+    """A tenth of the fullest model's matches, from 25 to 100, but never more than half of them."""
+    return min(math.ceil(most / 2), min(max(math.ceil(most / 10), 25), 100))
+
+
+def fit_strengths(n: Array, loss: Array) -> Array:
+    """Least squares on the pairwise log ratios of mean loss, weighted by shared matches."""
+    logs = np.log(np.nan_to_num(loss) + _PERFECT)
+    laplacian = np.diag(n.sum(axis=1)) - n
+    # Adding ones pins the mean strength at 0, which differences alone leave free.
+    return np.linalg.solve(laplacian + 1.0, (n * (logs - logs.T)).sum(axis=1))
+
+
+def skipping_z(scores: Scores, model: Array, size: int, loss: Loss) -> Array:
+    """How much worse each model's rivals did on the matches that it left out, in standard errors.
+
+    Matches are compared only within seasons that the model entered.
+    """
+    values = getattr(scores, loss.field)
+    rows = np.flatnonzero(~np.isnan(values) & ~scores.hindsight)
+    own, starts = values[rows], run_starts(scores.match[rows])
+    match = np.cumsum(starts) - 1
+    season = np.cumsum(run_starts(scores.season[rows])) - 1
+    count, total = np.bincount(match), np.bincount(match, own)
+    if not len(rows) or count.min() == size:
+        return np.zeros(size)
+    mean = total / count
+    rivalled = count[match] > 1
+    rivals = np.nan_to_num(ratio(total[match] - own, count[match] - 1))
+
+    def by_model(weights: Array | None) -> Array:
+        return np.bincount(season * size + model[rows], weights, (season[-1] + 1) * size).reshape(-1, size)
+
+    powers = range(3)
+    entered = [by_model(rivalled * rivals**power) for power in powers]
+    skipped = [np.bincount(season[starts], mean**power)[:, None] - by_model(mean[match] ** power) for power in powers]
+    n, sum_, squares = (a + b for a, b in zip(entered, skipped, strict=True))
+    usable = (entered[0] > 0) & (skipped[0] > 0.5)
+    n = np.where(usable, n, 2)
+    excess = np.where(usable, skipped[1] - skipped[0] * sum_ / n, 0).sum(axis=0)
+    variance = np.where(usable, (squares - sum_**2 / n) / (n - 1) * entered[0] * skipped[0] / n, 0).sum(axis=0)
+    z = excess / np.sqrt(np.maximum(variance, _PERFECT))
+    return np.where((skipped[0] * usable).sum(axis=0) >= FEWEST_SKIPPED, z, 0)
+
+
+def rank(loss: Loss, pairs: Pairs, n: Array, hindsight: Array, skipped: Array, backtest: Array) -> Ranking:
+    """`n` counts each model's matches; the arrays after it say which models those words fit."""
+    apart: dict[int, Apart] = {}
+
+    def set_apart(reason: Apart, models: Array) -> Array:
+        for model in np.flatnonzero(models).tolist():
+            apart.setdefault(model, reason)
+        return np.array([model not in apart for model in range(len(n))])
+
+    set_apart(Apart.HINDSIGHT, hindsight)
+    left = set_apart(Apart.SILENT, n == 0)
+    set_apart(Apart.FEW, n < fewest_to_rank(int(n[left].max(initial=0))))
+    left = set_apart(Apart.SKIPPED, skipped)
+    left = set_apart(Apart.BACKTEST, backtest & (left & ~backtest).any())
+    left = set_apart(Apart.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, left))
+    ranked = np.flatnonzero(left)
+    if not len(ranked):
+        return Ranking(loss, [], {}, {}, apart)
+    block = np.ix_(ranked, ranked)
+    strength = fit_strengths(pairs.n[block], pairs.loss[block])
+    gap = strength - strength.min()
+    place = 1 + (gap[None, :] < gap[:, None] - _TIE).sum(axis=1)
+    models = ranked.tolist()
+    return Ranking(
+        loss,
+        ranked[np.argsort(place, kind="stable")].tolist(),
+        dict(zip(models, place.tolist(), strict=True)),
+        dict(zip(models, np.expm1(gap * loss.root).tolist(), strict=True)),
+        apart,
+    )
+
+
+def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:
+    """The models, linked by shared matches, that have the most forecasts between them."""
+    reach = (shares | np.eye(len(n), dtype=bool)) & among & among[:, None]
+    for _ in range(len(n).bit_length()):
+        reach = reach @ reach
+    return np.asarray(reach[np.argmax(reach @ n)])
