@@ -76,7 +76,10 @@ def _month_day(text: str) -> str:
 def _date_format(pattern: str) -> str:
     sample = datetime(2024, 3, 17)
     try:
-        if datetime.strptime(sample.strftime(pattern.replace("%z", "")), pattern.replace("%z", "")) == sample:
+        if (
+            datetime.strptime(sample.strftime(pattern.replace("%z", "")), pattern.replace("%z", ""))
+            == sample
+        ):
             return pattern
     except (ValueError, re.error):
         pass
@@ -148,7 +151,10 @@ class Ratings(_Table):
 
 class Settings(_Table):
     title: Name = "Forecast accuracy"
-    url: Annotated[str, _shaped(r"https?://[\w.:-]+(/[^\s?#]*)?", '"https://name.github.io/repo/"')] | None = None
+    url: (
+        Annotated[str, _shaped(r"https?://[\w.:-]+(/[^\s?#]*)?", '"https://name.github.io/repo/"')]
+        | None
+    ) = None
     logo: str | None = None
     accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
     footer: str | None = None

@@ -45,7 +45,7 @@ def list_files(project: Path, folder: str, problems: Problems) -> dict[str, Path
             name, path = f"{label}/{entry.name}", Path(entry.path)
             if entry.name.startswith((".", "~$")):
                 continue
-            if entry.is_symlink() and not _is_visible_inside(path, allowed):
+            if entry.is_symlink() and not is_visible_inside(path, allowed):
                 problems.warnings.add(
                     "links",
                     f"{name} is a link that is broken or leads outside the project's visible "
@@ -59,7 +59,7 @@ def list_files(project: Path, folder: str, problems: Problems) -> dict[str, Path
     return dict(walk(top, folder, frozenset(allowed))) if top.is_dir() else {}
 
 
-def _is_visible_inside(link: Path, folders: tuple[Path, ...]) -> bool:
+def is_visible_inside(link: Path, folders: tuple[Path, ...]) -> bool:
     target = Path(os.path.realpath(link))
     return target.exists() and any(
         target.is_relative_to(folder)

@@ -49,7 +49,11 @@ def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Pro
 
 
 def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    averages = {name_key(name): (tidy(name), table.average_of) for name, table in settings.models.items() if table.average_of}
+    averages = {
+        name_key(name): (tidy(name), table.average_of)
+        for name, table in settings.models.items()
+        if table.average_of
+    }
     if not averages or forecasts.empty:
         return forecasts
     spelling = {key: name for key, (name, _) in averages.items()}
@@ -67,14 +71,20 @@ def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         members = forecasts[chosen & ~forecasts["earlier"] & ~forecasts["frozen"]]
         average = _average(members.sort_values(["match", "model"])).assign(model=spelling[key])
         average = average.reindex(columns=forecasts.columns).astype(forecasts.dtypes)
-        forecasts = pd.concat([forecasts, with_derived(with_model_marks(average, settings), settings)], ignore_index=True)
+        forecasts = pd.concat(
+            [forecasts, with_derived(with_model_marks(average, settings), settings)],
+            ignore_index=True,
+        )
     return forecasts
 
 
 def _average(members: pd.DataFrame) -> pd.DataFrame:
     members = members.assign(p=win_probability(members))
     by_match = members[members[["p", "margin"]].notna().any(axis=1)].groupby("match")
-    mean, count = by_match[["p", "draw_prob", "margin"]].mean(), by_match[["p", "draw_prob"]].count()
+    mean, count = (
+        by_match[["p", "draw_prob", "margin"]].mean(),
+        by_match[["p", "draw_prob"]].count(),
+    )
     draw = mean["draw_prob"].where(count["draw_prob"] == count["p"])
     return (
         by_match[[*MARKS, *DERIVED]]

@@ -66,7 +66,9 @@ def _season(day: float, starts: str) -> str:
     return f"{year}-{(year + 1) % 100:02}"
 
 
-def _fill(matches: pd.DataFrame, column: str, rows: Array, names: Iterable[str], which: Array) -> None:
+def _fill(
+    matches: pd.DataFrame, column: str, rows: Array, names: Iterable[str], which: Array
+) -> None:
     """Sets `rows` to names[which], spelt as the data spell them if they do."""
     key = season_key if column == "season" else name_key
     old = list(matches[column].cat.categories)

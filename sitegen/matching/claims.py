@@ -40,7 +40,9 @@ class Claim(NamedTuple):
 
 def claim_columns(table: pd.DataFrame) -> list[Array]:
     return [
-        table[name].fillna(UNSTATED).to_numpy(np.int64) if name in ("day", "game") else codes(table[name])
+        table[name].fillna(UNSTATED).to_numpy(np.int64)
+        if name in ("day", "game")
+        else codes(table[name])
         for name in Claim._fields
     ]
 

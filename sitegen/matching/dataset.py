@@ -11,6 +11,7 @@ from sitegen import columns
 from sitegen.archive_format import Archive
 from sitegen.arrays import codes
 from sitegen.config import Settings
+from sitegen.console import tracked
 from sitegen.matching import averages, calendar, hints
 from sitegen.matching.forecasts import (
     DERIVED,
@@ -56,7 +57,7 @@ def load_dataset(
     if archives is None:
         archives = find_archives(project, problems)
     files = [file for file in find_files(project, settings, problems) if not file.holds_lineups]
-    sheets = read_sheets(files, columns.STANDARD, problems)
+    sheets = read_sheets(tracked("Reading files", files), columns.STANDARD, problems)
     return match_sheets(sheets, archives, settings, problems)
 
 
@@ -90,7 +91,9 @@ def match_sheets(
     return _in_order(rows, matches, with_averages, tally, archives)
 
 
-def _tally(forecasts: pd.DataFrame, mixed_signals: int, replaced_results: int, averaged: int) -> Tally:
+def _tally(
+    forecasts: pd.DataFrame, mixed_signals: int, replaced_results: int, averaged: int
+) -> Tally:
     live = ~forecasts["frozen"]
     scored = forecasts["status"] == Status.SCORED
     counts = np.bincount(forecasts["status"][live], minlength=len(Status)).tolist()
@@ -107,7 +110,11 @@ def _tally(forecasts: pd.DataFrame, mixed_signals: int, replaced_results: int, a
 
 
 def _in_order(
-    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, tally: Tally, archives: Sequence[Archive]
+    rows: Rows,
+    matches: pd.DataFrame,
+    forecasts: pd.DataFrame,
+    tally: Tally,
+    archives: Sequence[Archive],
 ) -> Dataset:
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     forecasts = forecasts.assign(match=np.argsort(matches.index)[forecasts["match"]])

@@ -15,12 +15,27 @@ from sitegen.reading.rows import Rows
 MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")
 MADE = ("made_day", "made_time", "made_offset")
-_KEPT = ("model", "version", *MADE, "home_prob", "draw_prob", "margin", *MARKS, *DERIVED, "frozen", "scored", "file", "row")
+_KEPT = (
+    "model",
+    "version",
+    *MADE,
+    "home_prob",
+    "draw_prob",
+    "margin",
+    *MARKS,
+    *DERIVED,
+    "frozen",
+    "scored",
+    "file",
+    "row",
+)
 
 
 def win_probability(forecasts: pd.DataFrame) -> Array:
     """p: a home win, with a draw counted as half."""
-    return np.asarray(forecasts["home_prob"].to_numpy() + np.nan_to_num(forecasts["draw_prob"].to_numpy()) / 2)
+    return np.asarray(
+        forecasts["home_prob"].to_numpy() + np.nan_to_num(forecasts["draw_prob"].to_numpy()) / 2
+    )
 
 
 def favoured(difference: Array) -> Array:
@@ -28,7 +43,9 @@ def favoured(difference: Array) -> Array:
     return np.asarray((difference > TOLERANCE).astype(np.int8) - (difference < -TOLERANCE))
 
 
-def orient(rows: Rows, links: Links, matches: pd.DataFrame, settings: Settings, problems: Problems) -> pd.DataFrame:
+def orient(
+    rows: Rows, links: Links, matches: pd.DataFrame, settings: Settings, problems: Problems
+) -> pd.DataFrame:
     """One row a prediction, indexed by its row in `rows`. `pick` becomes 1, -1 or 0."""
     predicts = rows.table["predicts"].to_numpy()
     stated, match = rows.table[predicts], links.predicted[predicts]
@@ -57,7 +74,9 @@ def with_model_marks(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFram
     )
 
 
-def _picked_side(rows: Rows, stated: pd.DataFrame, matches: pd.DataFrame, match: Array, problems: Problems) -> Array:
+def _picked_side(
+    rows: Rows, stated: pd.DataFrame, matches: pd.DataFrame, match: Array, problems: Problems
+) -> Array:
     team_number = {name_key(name): at for at, name in enumerate(stated["home"].cat.categories)}
     names = stated["pick"].cat.categories
     pick = codes(stated["pick"])
@@ -67,8 +86,10 @@ def _picked_side(rows: Rows, stated: pd.DataFrame, matches: pd.DataFrame, match:
     problems.errors.add_each(
         "picks of another team",
         stated.index[(pick >= 0) & (match >= 0) & (side == 0)],
-        lambda row: f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither "
-        f"team in {rows.fixture(row)}. Name one of the two, or add the spelling under [teams].",
+        lambda row: (
+            f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither "
+            f"team in {rows.fixture(row)}. Name one of the two, or add the spelling under [teams]."
+        ),
     )
     return np.asarray(side)
 
@@ -83,10 +104,12 @@ def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems)
     problems.errors.add_each(
         "reversed signs",
         np.flatnonzero(count > both / 2),
-        lambda at: f"{rows.place(live.index[mixed & (model == at)][0])}: in {count[at]:,.0f} of "
-        f"{both[at]:,.0f} rows of the model {quoted(live['model'].cat.categories[at])}, "
-        "probability and margin favour different teams. If the margins are handicaps (-3.5 means "
-        "home by 3.5), call the column home_spread; if they are home minus away, predicted_margin.",
+        lambda at: (
+            f"{rows.place(live.index[mixed & (model == at)][0])}: in {count[at]:,.0f} of "
+            f"{both[at]:,.0f} rows of the model {quoted(live['model'].cat.categories[at])}, "
+            "probability and margin favour different teams. If the margins are handicaps (-3.5 means "
+            "home by 3.5), call the column home_spread; if they are home minus away, predicted_margin."
+        ),
     )
     return int(mixed.sum())
 

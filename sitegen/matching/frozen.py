@@ -20,7 +20,9 @@ def defer_to_archives(
     if not matches["frozen"].any():
         return matches, forecasts
     strays = _strays(rows, matches, problems)
-    matches = matches.assign(**{name: matches[name].mask(strays) for name in RESULT}, listed=matches["listed"] & ~strays)
+    matches = matches.assign(
+        **{name: matches[name].mask(strays) for name in RESULT}, listed=matches["listed"] & ~strays
+    )
     match = forecasts["match"].to_numpy()
     sealed = np.append(matches["frozen"], False)[match] & ~forecasts["frozen"]
     stray = np.append(strays, False)[match]
@@ -35,8 +37,10 @@ def defer_to_archives(
     problems.warnings.add_each(
         "predictions that differ from an archive",
         differing,
-        lambda row: f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
-        f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. {_STANDS}",
+        lambda row: (
+            f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
+            f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. {_STANDS}"
+        ),
     )
     status = forecasts["status"].mask(stray & scored, int(Status.OVERRULED))
     status[live.index] = int(Status.SUPERSEDED)
@@ -57,14 +61,18 @@ def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
     problems.warnings.add_each(
         "results that an archive lacks",
         row[added],
-        lambda at: f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a "
-        f"team was renamed, add the old name under [teams]. {_STANDS}",
+        lambda at: (
+            f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a "
+            f"team was renamed, add the old name under [teams]. {_STANDS}"
+        ),
     )
     problems.warnings.add_each(
         "results archived under another name",
         row[renamed],
-        lambda at: f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, "
-        "season or match_id, and counts only there. If the competition was renamed, add the old "
-        "name to its `aliases`.",
+        lambda at: (
+            f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, "
+            "season or match_id, and counts only there. If the competition was renamed, add the old "
+            "name to its `aliases`."
+        ),
     )
     return np.asarray(added | renamed)

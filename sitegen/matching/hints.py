@@ -16,7 +16,11 @@ from sitegen.reading.rows import Rows
 
 
 def warn_of_unmatched(
-    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, settings: Settings, problems: Problems
+    rows: Rows,
+    matches: pd.DataFrame,
+    forecasts: pd.DataFrame,
+    settings: Settings,
+    problems: Problems,
 ) -> None:
     """`matches` is as the files describe it, before any defaults."""
     unlisted = ~np.append(matches["listed"], False)[forecasts["match"]]
@@ -25,7 +29,9 @@ def warn_of_unmatched(
         return
     listed = matches[matches["listed"]]
     known = {*codes(listed["home"]).tolist(), *codes(listed["away"]).tolist()}
-    claims = dict(zip(lost.index.tolist(), as_claims(claim_columns(rows.table.loc[lost.index])), strict=True))
+    claims = dict(
+        zip(lost.index.tolist(), as_claims(claim_columns(rows.table.loc[lost.index])), strict=True)
+    )
     nearby = listed[listed["day"].isin({c.day for c in claims.values()}) | listed["round"].notna()]
     by_team: dict[tuple[int, ...], list[Claim]] = defaultdict(list)
     for match in as_claims(claim_columns(nearby)):
@@ -52,15 +58,22 @@ def warn_of_unmatched(
     problems.warnings.add_each(
         "unmatched predictions",
         lost.index[status == Status.UNMATCHED],
-        lambda row: f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
-        "unmatched and not scored. "
-        + (reasons.get(claims[row]) or "Check its teams and date, or list it as a fixture if it was called off."),
+        lambda row: (
+            f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
+            "unmatched and not scored. "
+            + (
+                reasons.get(claims[row])
+                or "Check its teams and date, or list it as a fixture if it was called off."
+            )
+        ),
     )
     problems.warnings.add_each(
         "predictions that nearly fit a match",
         [row for row in lost.index[status == Status.UPCOMING] if reasons.get(claims[row])],
-        lambda row: f"{rows.place(row)}: {rows.fixture(row)} counts as a new, upcoming match. "
-        + reasons[claims[row]],
+        lambda row: (
+            f"{rows.place(row)}: {rows.fixture(row)} counts as a new, upcoming match. "
+            + reasons[claims[row]]
+        ),
     )
     if votes:
         problems.warnings.add("aliases", _teams_table(rows, votes, settings))
@@ -86,7 +99,9 @@ def _difference(rows: Rows, claim: Claim, match: Claim) -> str:
 
 def _teams_table(rows: Rows, votes: dict[int, Counter[int]], settings: Settings) -> str:
     """Each line holds the team's present aliases too, since a key may stand only once."""
-    present = {json.dumps(name, ensure_ascii=False): others for name, others in settings.teams.items()}
+    present = {
+        json.dumps(name, ensure_ascii=False): others for name, others in settings.teams.items()
+    }
     lines: dict[str, list[str]] = {}
     for stranger, partners in sorted(votes.items()):
         team = _team(rows, partners.most_common(1)[0][0])
@@ -96,7 +111,9 @@ def _teams_table(rows: Rows, votes: dict[int, Counter[int]], settings: Settings)
     return f"If these are the same teams, put this in sitegen.toml:\n[teams]\n{table}"
 
 
-def warn_of_misspelt_competitions(matches: pd.DataFrame, settings: Settings, problems: Problems) -> None:
+def warn_of_misspelt_competitions(
+    matches: pd.DataFrame, settings: Settings, problems: Problems
+) -> None:
     tables = set(map(name_key, settings.competitions))
     in_data = {name_key(name): name for name in matches["competition"].cat.categories}
     bare = [name for key, name in in_data.items() if key not in tables]

@@ -127,7 +127,9 @@ class _Linker:
         try:
             match = rule(self.claims[number])
         except (IdClash, Ambiguous) as error:
-            kind = "ids for two matches" if isinstance(error, IdClash) else "rows that fit two matches"
+            kind = (
+                "ids for two matches" if isinstance(error, IdClash) else "rows that fit two matches"
+            )
             self.problems.errors.add_each(kind, [error], lambda e: self._explain(number, e))
             return NO_MATCH
         return NO_MATCH if match is None else match
@@ -142,7 +144,14 @@ class _Linker:
         row = row_of(np.arange(len(self.claims)) == number)
         numbers = range(len(self.claims))
         others = [
-            row_of(np.array([n != number and _is_part_of(self.claims[n], self.index.matches[match]) for n in numbers]))
+            row_of(
+                np.array(
+                    [
+                        n != number and _is_part_of(self.claims[n], self.index.matches[match])
+                        for n in numbers
+                    ]
+                )
+            )
             for match in error.args
         ]
         if isinstance(error, IdClash):
@@ -159,7 +168,11 @@ class _Linker:
 
 def _is_part_of(claim: Claim, match: Claim) -> bool:
     """Whether the claim could be the one that first listed the match."""
-    same_key = (claim.match_id, claim.game, claim.competition) == (match.match_id, match.game, match.competition)
+    same_key = (claim.match_id, claim.game, claim.competition) == (
+        match.match_id,
+        match.game,
+        match.competition,
+    )
     return same_key and claim.filled_from(match) == match
 
 

@@ -12,7 +12,17 @@ from sitegen.problems import Problems
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 
-_DESCRIPTION = ("competition", "level", "season", "round", "match_id", "home", "away", "day", "neutral")
+_DESCRIPTION = (
+    "competition",
+    "level",
+    "season",
+    "round",
+    "match_id",
+    "home",
+    "away",
+    "day",
+    "neutral",
+)
 
 
 def _first_rows(order: Array, match: Array, size: int) -> Array:
@@ -27,23 +37,37 @@ def _take(column: "pd.Series[Any]", rows: Array) -> Any:
     return pd.api.extensions.take(column.values, rows, allow_fill=True)  # type: ignore[arg-type]
 
 
-def describe_matches(rows: Rows, size: int, claim: Array, listed: Array, predicted: Array) -> pd.DataFrame:
+def describe_matches(
+    rows: Rows, size: int, claim: Array, listed: Array, predicted: Array
+) -> pd.DataFrame:
     """Each fact from the first row that states it: archives, results, fixtures, predictions."""
     table = rows.table
     match = np.where(listed >= 0, listed, predicted)
     frozen = table["frozen"].to_numpy()
-    ranks = (~frozen, listed < 0, table["outcome"].isna(), table["file"], claim, codes(table["level"]), table["time"])
+    ranks = (
+        ~frozen,
+        listed < 0,
+        table["outcome"].isna(),
+        table["file"],
+        claim,
+        codes(table["level"]),
+        table["time"],
+    )
     order = np.lexsort([*reversed(ranks), match])
     order = order[match[order] >= 0]
 
     def first(stated: "pd.Series[bool] | Array") -> Array:
         return _first_rows(order[np.asarray(stated)[order]], match, size)
 
-    matches = pd.DataFrame({name: _take(table[name], first(table[name].notna())) for name in _DESCRIPTION})
+    matches = pd.DataFrame(
+        {name: _take(table[name], first(table[name].notna())) for name in _DESCRIPTION}
+    )
     on_the_day = table["day"].to_numpy() == np.append(matches["day"], np.nan)[match]
     timed = first(table["time"].notna() & on_the_day)
     matches["time"], matches["offset"] = (_take(table[name], timed) for name in ("time", "offset"))
-    matches["game"] = np.nan_to_num(_take(table["game"], first(table["game"] >= 0)), nan=-1).astype(int)
+    matches["game"] = np.nan_to_num(_take(table["game"], first(table["game"] >= 0)), nan=-1).astype(
+        int
+    )
     matches["listed"] = first(listed >= 0) >= 0
     matches["frozen"] = first(frozen) >= 0
     return matches
@@ -51,7 +75,9 @@ def describe_matches(rows: Rows, size: int, claim: Array, listed: Array, predict
 
 def is_flipped(rows: pd.DataFrame, matches: pd.DataFrame, match: Array) -> Array:
     home = codes(rows["home"])
-    return np.asarray((match >= 0) & (home >= 0) & (home != np.append(codes(matches["home"]), -1)[match]))
+    return np.asarray(
+        (match >= 0) & (home >= 0) & (home != np.append(codes(matches["home"]), -1)[match])
+    )
 
 
 def settle_results(
@@ -65,12 +91,16 @@ def settle_results(
     values = np.where(is_flipped(table, matches, listed)[:, None], reverse, stated)
     last_wins = settings.conflicts == "last"
     frozen = table["frozen"].to_numpy()
-    position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * (-1 if last_wins else 1)
+    position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * (
+        -1 if last_wins else 1
+    )
     order = np.lexsort([position, ~frozen, listed])
     order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
 
     def differing_from(reference: Array) -> Array:
-        return np.asarray((np.abs(values[order] - values[reference[listed[order]]]) > TOLERANCE).any(axis=1))
+        return np.asarray(
+            (np.abs(values[order] - values[reference[listed[order]]]) > TOLERANCE).any(axis=1)
+        )
 
     # Of the rows that agree with the deciding one, the fullest gives the result.
     agreeing = order[~differing_from(_first_rows(order, listed, len(matches)))]
@@ -97,8 +127,10 @@ def settle_results(
         problems.errors.add_each(
             "conflicting results",
             dissent[~archived],
-            lambda row: f"{versus(row)} Correct one. If they are two games, set doubleheaders = "
-            'true for the file; to let the later row win, set conflicts = "last".',
+            lambda row: (
+                f"{versus(row)} Correct one. If they are two games, set doubleheaders = "
+                'true for the file; to let the later row win, set conflicts = "last".'
+            ),
         )
     settled = np.vstack([values, np.full(len(RESULT), np.nan)])[source]
     matches = matches.assign(**dict(zip(RESULT, settled.T, strict=True)), result_row=source)
@@ -133,14 +165,18 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
     played = matches[matches["outcome"].notna() & ~matches["frozen"]]
     row = played["result_row"].to_numpy()
     goalless = ((played["home_score"] == 0) & (played["away_score"] == 0)).to_numpy()
-    round_, first = group_numbers(*(codes(played[name]) for name in ("competition", "season", "round")))
+    round_, first = group_numbers(
+        *(codes(played[name]) for name in ("competition", "season", "round"))
+    )
     size = np.bincount(round_)
     problems.errors.add_each(
         "rounds of 0-0 draws",
         np.flatnonzero((size >= 3) & (np.bincount(round_, goalless) == size)),
-        lambda at: f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
-        f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the scores, "
-        "or mark real results with `played` in the file's [[sources]] table.",
+        lambda at: (
+            f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
+            f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the scores, "
+            "or mark real results with `played` in the file's [[sources]] table."
+        ),
     )
     keys = unordered_result(played)
     day, file = played["day"].to_numpy(), rows.table["file"].to_numpy()[row]
@@ -150,7 +186,9 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
     problems.warnings.add_each(
         "results a day apart",
         np.flatnonzero(repeats & (np.diff(day[order]) == 1) & (np.diff(file[order]) != 0)),
-        lambda at: f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same "
-        f"score a day later in {rows.place(row[order[at + 1]])}. They count as two matches; if "
-        "they are one, correct a date.",
+        lambda at: (
+            f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same "
+            f"score a day later in {rows.place(row[order[at + 1]])}. They count as two matches; if "
+            "they are one, correct a date."
+        ),
     )

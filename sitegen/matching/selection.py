@@ -32,7 +32,9 @@ class _Times(NamedTuple):
     def needs_timezone(self, other: "_Times") -> Array:
         """Two times within a day, of which only one has an offset."""
         apart = (self.day - other.day) * DAY + self.time - other.time
-        return np.asarray((np.abs(apart) <= DAY) & (np.isnan(self.offset) != np.isnan(other.offset)))
+        return np.asarray(
+            (np.abs(apart) <= DAY) & (np.isnan(self.offset) != np.isnan(other.offset))
+        )
 
     def text(self, at: int) -> str:
         return iso(self.day[at], self.time[at], self.offset[at])
@@ -43,12 +45,19 @@ def same_values(one: Array, other: Array) -> Array:
 
 
 def select(
-    rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, settings: Settings, problems: Problems
+    rows: Rows,
+    forecasts: pd.DataFrame,
+    matches: pd.DataFrame,
+    settings: Settings,
+    problems: Problems,
 ) -> pd.DataFrame:
     """Settles `status`, and marks as `earlier` the timely forecasts that a later one superseded."""
     forecasts = forecasts.assign(earlier=False, replaced=False)
     frozen = forecasts["frozen"]
-    forecasts.loc[frozen & ~forecasts["scored"], ["status", "earlier"]] = int(Status.SUPERSEDED), True
+    forecasts.loc[frozen & ~forecasts["scored"], ["status", "earlier"]] = (
+        int(Status.SUPERSEDED),
+        True,
+    )
     in_play = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) & ~frozen
     late = _late(rows, forecasts[in_play], matches, problems)
     forecasts.loc[late, "status"] = int(Status.LATE)
@@ -69,19 +78,25 @@ def _is_true_forecast(forecasts: pd.DataFrame) -> Array:
     return ~(forecasts["hindsight"] | forecasts["backtest"]).to_numpy()
 
 
-def _ask_for_timezone(rows: Rows, row: Array, one: _Times, other: _Times, among: Array, problems: Problems) -> None:
+def _ask_for_timezone(
+    rows: Rows, row: Array, one: _Times, other: _Times, among: Array, problems: Problems
+) -> None:
     problems.errors.add_each(
         "times with no offset",
         np.flatnonzero(among & one.needs_timezone(other)),
-        lambda at: f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
-        f"{one.text(at)}, which cannot be compared with {other.text(at)}, as only one has an "
-        'offset. Set timezone in sitegen.toml, such as timezone = "Europe/London".',
+        lambda at: (
+            f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
+            f"{one.text(at)}, which cannot be compared with {other.text(at)}, as only one has an "
+            'offset. Set timezone in sitegen.toml, such as timezone = "Europe/London".'
+        ),
     )
 
 
 def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: Problems) -> Array:
     made = _made(forecasts)
-    kick_off = _Times(*(matches[name].to_numpy() for name in _Times._fields)).take(forecasts["match"].to_numpy())
+    kick_off = _Times(*(matches[name].to_numpy() for name in _Times._fields)).take(
+        forecasts["match"].to_numpy()
+    )
     true, row = _is_true_forecast(forecasts), forecasts.index.to_numpy()
     _ask_for_timezone(rows, row, made, kick_off, true, problems)
     timed = ~np.isnan(made.time + kick_off.time)
@@ -89,14 +104,18 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
     problems.warnings.add_each(
         "late predictions",
         np.flatnonzero(late),
-        lambda at: f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
-        f"{made.text(at)}, after kick-off ({kick_off.text(at)}), so it is late and not scored. "
-        "To score such rows, mark them hindsight or backtest.",
+        lambda at: (
+            f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
+            f"{made.text(at)}, after kick-off ({kick_off.text(at)}), so it is late and not scored. "
+            "To score such rows, mark them hindsight or backtest."
+        ),
     )
     return np.asarray(row[late])
 
 
-def _contest(rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: Problems) -> pd.DataFrame:
+def _contest(
+    rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: Problems
+) -> pd.DataFrame:
     """For forecasts that share their match and model with another."""
     last_wins = settings.conflicts == "last"
     true, moved = _is_true_forecast(forecasts), forecasts["moved"].to_numpy()
@@ -105,9 +124,18 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: 
     values = forecasts[VALUES].to_numpy(dtype=float)
     # Under "error" the order of equals must not depend on the order of rows.
     later_first = [-forecasts["file"].to_numpy(), -forecasts["row"].to_numpy()] if last_wins else []
-    marks = [~forecasts["hindsight"], ~forecasts["backtest"], forecasts["flipped"], -codes(forecasts["version"])]
+    marks = [
+        ~forecasts["hindsight"],
+        ~forecasts["backtest"],
+        forecasts["flipped"],
+        -codes(forecasts["version"]),
+    ]
     order = np.lexsort([*group, *standing, *later_first, *values.T, *marks][::-1])
-    row, values, made = forecasts.index.to_numpy()[order], values[order], _made(forecasts).take(order)
+    row, values, made = (
+        forecasts.index.to_numpy()[order],
+        values[order],
+        _made(forecasts).take(order),
+    )
 
     best = run_leader(run_starts(*(key[order] for key in group)))
     equal = run_leader(run_starts(*(key[order] for key in (*group, *standing))))
@@ -120,10 +148,12 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: 
         problems.errors.add_each(
             "conflicting predictions",
             np.flatnonzero(conflict),
-            lambda at: f"{rows.place(row[best[at]])} and {rows.place(row[at])} give different "
-            f"forecasts of {rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, "
-            "and neither is the more recent. Add a predicted_at column; set doubleheaders = true "
-            'if they are two games; or let the later row win with conflicts = "last".',
+            lambda at: (
+                f"{rows.place(row[best[at]])} and {rows.place(row[at])} give different "
+                f"forecasts of {rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, "
+                "and neither is the more recent. Add a predicted_at column; set doubleheaders = true "
+                'if they are two games; or let the later row win with conflicts = "last".'
+            ),
         )
     status = np.where(position == best, forecasts["status"].to_numpy()[order], Status.SUPERSEDED)
     timely = rival & true[order] & ~np.isnan(made.day)

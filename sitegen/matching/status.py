@@ -16,7 +16,11 @@ class Status(IntEnum):
 
     @property
     def label(self) -> str:
-        return "overruled by an archive" if self is Status.OVERRULED else self.name.lower().replace("_", " ")
+        return (
+            "overruled by an archive"
+            if self is Status.OVERRULED
+            else self.name.lower().replace("_", " ")
+        )
 
     @property
     def meaning(self) -> str:

@@ -44,7 +44,9 @@ def archive_sheets(archive: Archive, problems: Problems) -> list[Sheet]:
 
 def read_columns(path: Path) -> dict[str, list[str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return {name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)}
+        return {
+            name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
+        }
 
 
 def _sheet(archive: Archive, name: str) -> Sheet:

@@ -19,7 +19,9 @@ _TIME = re.compile(
     r"(?P<seconds>:\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
     r" ?(?P<utc>z|utc|gmt)?(?P<offset>[+-]\d\d(?::?\d\d)?)?$"
 )
-_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
+_FILLER = re.compile(
+    r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b"
+)
 _EITHER_ORDER = [f"{month} {year}" for month in ("%b", "%B") for year in ("%Y", "%y")]
 _UNAMBIGUOUS = (
     *("%Y %m %d", "%Y %b %d", "%Y %B %d"),
@@ -61,7 +63,9 @@ def readings(text: str, date_format: str | None) -> tuple[Moment | None, Moment 
     month_first = plain or (day_first if "." in written else _try(words, _MONTH_FIRST))
     if date_format and not plain:
         # Spreadsheets change a year's digits and the separator, but keep the order.
-        order = re.sub(r"[^dmy]", "", "".join(re.findall(r"%(.)", date_format.replace("%M", "").lower())))
+        order = re.sub(
+            r"[^dmy]", "", "".join(re.findall(r"%(.)", date_format.replace("%M", "").lower()))
+        )
         day_first = month_first = {"dmy": day_first, "mdy": _try(words, _MONTH_FIRST)}.get(order)
     return _with_time(day_first, clock), _with_time(month_first, clock)
 
@@ -97,7 +101,9 @@ def _moment(value: datetime, timed: bool) -> Moment | None:
         return Moment(value.toordinal(), math.nan, math.nan)
     offset = value.utcoffset()
     seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
-    return Moment(value.toordinal(), seconds, math.nan if offset is None else offset.total_seconds())
+    return Moment(
+        value.toordinal(), seconds, math.nan if offset is None else offset.total_seconds()
+    )
 
 
 def in_zone(moment: Moment, zone: ZoneInfo | None) -> Moment:

@@ -25,7 +25,9 @@ def _is_filled(stack: Stack, column: str, values: Array) -> Array:
     return stack.satisfies(column, lambda cell: cell.strip().casefold() not in cells.MISSING)
 
 
-def _pair(stack: Stack, home: str, away: str, parse: cells.Parser = cells.number) -> tuple[Array, Array]:
+def _pair(
+    stack: Stack, home: str, away: str, parse: cells.Parser = cells.number
+) -> tuple[Array, Array]:
     values = {column: stack.values(column, parse) for column in (home, away)}
     filled = {column: _is_filled(stack, column, values[column]) for column in values}
     for given, absent in (home, away), (away, home):
@@ -90,8 +92,10 @@ def _probability(stack: Stack, column: str) -> Array:
             stack.report_cell(
                 column,
                 bare & (values > 0) & (values < 1) & ~above_one[stack.sheet],
-                lambda _: "is a fraction, like the rest of its column, but the file's source has "
-                "percent = true. Remove that setting for this file.",
+                lambda _: (
+                    "is a fraction, like the rest of its column, but the file's source has "
+                    "percent = true. Remove that setting for this file."
+                ),
             )
         values = np.where(bare, values / 100, values)
 

@@ -52,7 +52,9 @@ class Rows:
     def fixture(self, index: int) -> str:
         """The match that a row is about, in words."""
         row = self.table.iloc[index]
-        teams = f"match {row['match_id']}" if pd.isna(row["home"]) else f"{row['home']} v {row['away']}"
+        teams = (
+            f"match {row['match_id']}" if pd.isna(row["home"]) else f"{row['home']} v {row['away']}"
+        )
         if pd.notna(row["day"]):
             return f"{teams} on {dates.iso(row['day'])}"
         return teams if pd.isna(row["round"]) else f"{teams} in round {row['round']}"
@@ -155,37 +157,47 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
     stack.report(
         "rows with one team",
         used & one_team & (match_id < 0),
-        lambda i: f"{quoted(stack.cell('home', i) or stack.cell('away', i))} has no opponent. "
-        "A row needs both home and away, or a match_id. Complete the row or remove it.",
+        lambda i: (
+            f"{quoted(stack.cell('home', i) or stack.cell('away', i))} has no opponent. "
+            "A row needs both home and away, or a match_id. Complete the row or remove it."
+        ),
     )
     table.loc[one_team, ["home", "away"]] = np.nan
     stack.report(
         "teams that play themselves",
         used & (home >= 0) & (home == away),
-        lambda i: f"{quoted(stack.cell('home', i))} and {quoted(stack.cell('away', i))} are the "
-        "same team. Correct the row, or the alias under [teams].",
+        lambda i: (
+            f"{quoted(stack.cell('home', i))} and {quoted(stack.cell('away', i))} are the "
+            "same team. Correct the row, or the alias under [teams]."
+        ),
     )
     dated = stack.satisfies("date", cells.identifier) & ~stack.satisfies("date", "NaT".__eq__)
     in_round = (codes(table["season"]) >= 0) & (codes(table["round"]) >= 0)
     stack.report(
         "rows with no date",
         used & ~dated & ~in_round & (match_id < 0),
-        lambda i: f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date. Give it a "
-        "date, a match_id, or both a season and a round (which `files` can take from the path).",
+        lambda i: (
+            f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date. Give it a "
+            "date, a match_id, or both a season and a round (which `files` can take from the path)."
+        ),
     )
     stack.report_cell(
         "date",
         (table["outcome"].notna() & (table["day"] > latest_day_begun())).to_numpy(),
-        lambda i: f"is still to come, yet {stack.cell('home', i)} v {stack.cell('away', i)} has a "
-        "result. Correct the date, empty the scores, or tell real scores from placeholders with "
-        "`played` in the file's [[sources]] table.",
+        lambda i: (
+            f"is still to come, yet {stack.cell('home', i)} v {stack.cell('away', i)} has a "
+            "result. Correct the date, empty the scores, or tell real scores from placeholders with "
+            "`played` in the file's [[sources]] table."
+        ),
     )
 
 
 def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
     model = table["model"].where(table["predicts"])
     if (unnamed := table["predicts"] & model.isna()).any():
-        spellings = [name for name in model.cat.categories if name_key(name) == name_key(DEFAULT_MODEL)]
+        spellings = [
+            name for name in model.cat.categories if name_key(name) == name_key(DEFAULT_MODEL)
+        ]
         model = model if spellings else model.cat.add_categories(DEFAULT_MODEL)
         model[unnamed] = spellings[0] if spellings else DEFAULT_MODEL
     table["model"] = model.cat.remove_unused_categories()
@@ -200,7 +212,9 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
 def _game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
     """Which of a day's games between two teams each row is, or -1 where that is not stated."""
     game = np.nan_to_num(stack.values("game", cells.number), nan=-1).astype(np.int64)
-    numbered = stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (codes(table["home"]) >= 0)
+    numbered = stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (
+        codes(table["home"]) >= 0
+    )
     if numbered.any():
         part = table[numbered]
         home, away = codes(part["home"]), codes(part["away"])

@@ -1,6 +1,6 @@
 """A file's columns under sitegen's names, as its `[[sources]]` table describes them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -33,7 +33,9 @@ class Sheet:
     frozen: bool = False  # from a season archive
 
 
-def read_sheets(files: Sequence[DataFile], known: Collection[str], problems: Problems) -> list[Sheet]:
+def read_sheets(
+    files: Iterable[DataFile], known: Collection[str], problems: Problems
+) -> list[Sheet]:
     sheets: list[Sheet] = []
     headers: dict[int, tuple[DataFile, set[str]]] = {}
     for file in files:
@@ -102,7 +104,9 @@ def _name_columns(file: DataFile, table: Table, known: Collection[str]) -> list[
     constants = {k: v for k, v in (file.from_path | source.set).items() if k in known}
     sheet = _with_constants(sheet, constants)
     if file.holds_lineups:
-        _require(sheet, table, {"date", "team", "player"} <= sheet.cells.keys(), "date, team and player")
+        _require(
+            sheet, table, {"date", "team", "player"} <= sheet.cells.keys(), "date, team and player"
+        )
         return [sheet]
 
     names = sheet.cells.keys()
@@ -112,7 +116,11 @@ def _name_columns(file: DataFile, table: Table, known: Collection[str]) -> list[
     models = [
         _with_constants(replace(part, one_of_many_models=True), {"model": model})
         for model, mapping in source.models.items()
-        for part in [with_columns(shared, {k: _positions(keys, header_key(v)) for k, v in mapping.items() if v})]
+        for part in [
+            with_columns(
+                shared, {k: _positions(keys, header_key(v)) for k, v in mapping.items() if v}
+            )
+        ]
         if not part.cells.keys().isdisjoint(columns.FORECAST)
     ]
     has_results = not names.isdisjoint(columns.RESULT)

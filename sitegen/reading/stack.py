@@ -101,7 +101,11 @@ class Stack:
         aliases: Mapping[str, Sequence[str]] | None = None,
     ) -> list[pd.Categorical]:
         """Columns that share one set of names, each under its alias or commonest spelling."""
-        shown = {key(other): tidy(name) for name, others in (aliases or {}).items() for other in (name, *others)}
+        shown = {
+            key(other): tidy(name)
+            for name, others in (aliases or {}).items()
+            for other in (name, *others)
+        }
         counted_once = ~self.of_sheet(lambda sheet: sheet.one_of_many_models)
         uses: Counter[str] = Counter()
         cleaned = []
@@ -169,7 +173,11 @@ class Stack:
         unreadable = [at for at, pair in enumerate(both) if pair == (None, None)]
         only_day_first = [at for at, (day, month) in enumerate(both) if day and not month]
         only_month_first = [at for at, (day, month) in enumerate(both) if month and not day]
-        differing = [at for at, (day, month) in enumerate(both) if day and month and day.day > 0 and day.day != month.day]
+        differing = [
+            at
+            for at, (day, month) in enumerate(both)
+            if day and month and day.day > 0 and day.day != month.day
+        ]
         if unreadable:
             refuse(unreadable, f"is not a date. Write it like 2024-03-17, or set {setting}.")
         if only_day_first and only_month_first:

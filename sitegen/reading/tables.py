@@ -85,8 +85,12 @@ def _text_rows(data: bytes, is_header: IsHeader) -> tuple[list[list[str]], str]:
     top = text[: 2**16].splitlines()[: limits.TITLE_ROWS]
 
     def merit(separator: str) -> tuple[bool, int]:
-        first = next(filter(is_header, (_split(line, separator) for line in top if separator in line)), None)
-        return first is not None, len(first or []) or max((line.count(separator) for line in top), default=0)
+        first = next(
+            filter(is_header, (_split(line, separator) for line in top if separator in line)), None
+        )
+        return first is not None, len(first or []) or max(
+            (line.count(separator) for line in top), default=0
+        )
 
     separator = max(_SEPARATORS, key=merit)
     rows: list[list[str]] = []
@@ -153,7 +157,9 @@ def _as_text(value: object) -> str:
 
 def _from_json(text: str) -> Table:
     try:
-        document = json.loads(text.strip() or "[]", parse_float=str, parse_int=str, parse_constant=str)
+        document = json.loads(
+            text.strip() or "[]", parse_float=str, parse_int=str, parse_constant=str
+        )
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:

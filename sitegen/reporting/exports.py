@@ -29,7 +29,11 @@ def _as_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
 
 def metrics_table(analysis: Analysis, scopes: Iterable[Scope]) -> tuple[Columns, dict[str, Array]]:
     """The key columns and the figures, one row for each model in each scope."""
-    names = [*export_columns(), *_MARK_COUNTS, *(_BENCHMARK if analysis.benchmark is not None else ())]
+    names = [
+        *export_columns(),
+        *_MARK_COUNTS,
+        *(_BENCHMARK if analysis.benchmark is not None else ()),
+    ]
     keys: list[tuple[str, ...]] = []
     figures: dict[str, list[Array]] = {name: [np.empty(0)] for name in names}
     for scope in scopes:
@@ -39,12 +43,17 @@ def metrics_table(analysis: Analysis, scopes: Iterable[Scope]) -> tuple[Columns,
         absent = np.full(standings.size, np.nan)
         for name in names:
             figures[name].append(summary.get(name, absent))
-    return _as_columns([*SCOPE_COLUMNS, "model"], keys), {k: np.concatenate(v) for k, v in figures.items()}
+    return _as_columns([*SCOPE_COLUMNS, "model"], keys), {
+        k: np.concatenate(v) for k, v in figures.items()
+    }
 
 
 def metrics_csv(analysis: Analysis, scopes: Iterable[Scope]) -> str:
     keys, figures = metrics_table(analysis, scopes)
-    return to_csv({k: text_cells(v) for k, v in keys.items()} | {k: number_cells(v) for k, v in figures.items()})
+    return to_csv(
+        {k: text_cells(v) for k, v in keys.items()}
+        | {k: number_cells(v) for k, v in figures.items()}
+    )
 
 
 def comparisons_csv(analysis: Analysis) -> str:

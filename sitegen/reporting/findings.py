@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sitegen.problems import counted
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.metrics import METRICS, MISSES, Metric
+from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.ranking import Apart, Ranking
 from sitegen.scoring.standings import Standings
 
@@ -37,6 +37,14 @@ class Findings:
         return self._verdict(self._standings.ranking)
 
     @property
+    def is_decided(self) -> bool:
+        """Whether the leader has beaten its rivals or, if it has none, differs from naive."""
+        ranking = self._standings.ranking
+        if len(ranking.order) == 1:
+            return self._standings.verdict_on_naive(ranking.order[0], ranking.loss) != "undecided"
+        return bool(ranking.order) and not self._standings.unbeaten_rivals(ranking)
+
+    @property
     def detail(self) -> str:
         """The leader's record, then the other ranking's verdict."""
         standings = self._standings
@@ -62,7 +70,11 @@ class Findings:
             reason = f"after only {counted(standings.matches, 'match', 'matches')} " if few else ""
             rivals = "" if few else f" against {joined([names[rival] for rival in unbeaten])}"
             return f"{names[leader]} leads, but {reason}it is too close to call{rivals}."
-        rivals = joined([names[rival] for rival in ranking.order[1:]]) if len(ranking.order) < 4 else "every ranked rival"
+        rivals = (
+            joined([names[rival] for rival in ranking.order[1:]])
+            if len(ranking.order) < 4
+            else "every ranked rival"
+        )
         backtest = " in backtests" if self._is_backtested(leader) else ""
         return f"{names[leader]} is the best model{backtest}: it beats {rivals} by more than luck can explain."
 
@@ -72,35 +84,47 @@ class Findings:
 
     def _against_naive(self, model: int, ranking: Ranking) -> str:
         summary, metric = self._standings.summary, ranking.loss.headline
-        value, low, high = (summary[metric.key + end][model] for end in ("", "_low", "_high"))
-        naive = summary["naive_accuracy"][model] if ranking.loss is MISSES else 0
+        lead = summary[metric.key][model] - (summary[metric.naive][model] if metric.naive else 0)
         name = self._names[model] + (", the only ranked model," if self._standings.size > 1 else "")
-        backtest = " in backtests" if self._is_backtested(model) else ""
-        if math.isnan(value):
-            return f"{name} cannot be measured against the naive model yet, as every result was alike."
-        enough = summary[metric.count][model] >= FEWEST_FOR_VERDICT
-        if enough and low > naive:
-            return f"{name} beats the naive model{backtest}."
-        if enough and high < naive:
-            return f"{name} does worse than the naive model{backtest}."
-        position = "ahead of" if value > naive else "behind" if value < naive else "level with"
-        return f"{name} is {position} the naive model{backtest}, but it is too close to call."
+        naive = "the naive model" + (" in backtests" if self._is_backtested(model) else "")
+        if math.isnan(lead):
+            return (
+                f"{name} cannot be measured against the naive model yet, as every result was alike."
+            )
+        if (verdict := self._standings.verdict_on_naive(model, ranking.loss)) != "undecided":
+            return f"{name} {'beats' if verdict == 'better' else 'trails'} {naive} by more than luck can explain."
+        position = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
+        return f"{name} is {position} {naive}, but it is too close to call."
 
     def record(self, model: int) -> str:
         summary = self._standings.summary
         parts = []
         if picks := int(summary["n_pick"][model]):
-            accuracy, naive = (METRICS["accuracy"].show(summary[key][model]) for key in ("accuracy", "naive_accuracy"))
-            parts.append(f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive pick: {naive})")
-        skills = [METRICS[key] for key in ("brier_skill", "rmse_skill") if math.isfinite(summary[key][model])]
+            accuracy, naive = (
+                METRICS["accuracy"].show(summary[key][model])
+                for key in ("accuracy", "naive_accuracy")
+            )
+            parts.append(
+                f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive pick: {naive})"
+            )
+        skills = [
+            METRICS[key]
+            for key in ("brier_skill", "rmse_skill")
+            if math.isfinite(summary[key][model])
+        ]
         if skills:
             article = "a" if skills[0].key == "brier_skill" else "an"
-            parts.append(f"has {article} {skills[0].label} of {skills[0].show(summary[skills[0].key][model])}")
+            parts.append(
+                f"has {article} {skills[0].label} of {skills[0].show(summary[skills[0].key][model])}"
+            )
         return f"{self._names[model]} {' and '.join(parts)}." if parts else ""
 
     def of_model(self, model: int) -> str:
         standings, name = self._standings, self._names[model]
-        ranking = next((r for r in standings.rankings if r.apart.get(model) is not Apart.SILENT), standings.ranking)
+        ranking = next(
+            (r for r in standings.rankings if r.apart.get(model) is not Apart.SILENT),
+            standings.ranking,
+        )
         if model in ranking.apart:
             return f"{name} is shown apart, because it {ranking.apart[model].value[1]}."
         leader = ranking.order[0]

@@ -17,7 +17,11 @@ _IN_TERMINAL = ("accuracy", "brier_skill", "log_loss", "rmse", "rmse_skill")
 
 
 def totals(tally: Tally) -> str:
-    parts = [f"{count:,} {status.label}" for status, count in tally.by_status.items() if count or status is Status.SCORED]
+    parts = [
+        f"{count:,} {status.label}"
+        for status, count in tally.by_status.items()
+        if count or status is Status.SCORED
+    ]
     if tally.moved or tally.flipped:
         parts[0] += f" ({tally.moved:,} moved, {tally.flipped:,} flipped)"
     extra = [
@@ -49,7 +53,11 @@ def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
         alike[mapping].append(file)
     for mapping, group in alike.items():
         for file in group:
-            counts = (file.results, "result"), (file.fixtures, "fixture"), (file.predictions, "prediction")
+            counts = (
+                (file.results, "result"),
+                (file.fixtures, "fixture"),
+                (file.predictions, "prediction"),
+            )
             held = [counted(count, noun) for count, noun in counts if count]
             held += [f"{counted(file.skipped, 'row')} skipped"] if file.skipped else []
             yield f"{file.label} ({file.format}): {', '.join(held) or 'no rows, skipped'}"
@@ -77,7 +85,10 @@ def aligned(rows: list[list[str]], text_columns: int = 1) -> Iterator[str]:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (cell + pad if at < text_columns else pad + cell for at, (cell, pad) in enumerate(zip(row, pads, strict=True)))
+        cells = (
+            cell + pad if at < text_columns else pad + cell
+            for at, (cell, pad) in enumerate(zip(row, pads, strict=True))
+        )
         yield "  ".join(cells).rstrip()
 
 
@@ -90,7 +101,9 @@ def score_table(analysis: Analysis, scope: Scope) -> Iterator[str]:
         name = analysis.model_names[standings.models[model]]
         tag = f" ({ranking.apart[model].value[0]})" if model in ranking.apart else ""
         figures = [metric.show(summary[metric.key][model]) for metric in metrics]
-        rows.append([str(ranking.place.get(model, "")), name + tag, f"{summary['n'][model]:,}", *figures])
+        rows.append(
+            [str(ranking.place.get(model, "")), name + tag, f"{summary['n'][model]:,}", *figures]
+        )
     figures = [metric.show(naive[metric.naive][0] if metric.naive else 0) for metric in metrics]
     rows.append(["", "Naive model", f"{standings.matches:,}", *figures])
     yield f"{scope.title}: {Findings(standings, analysis.model_names).headline}"
@@ -107,6 +120,8 @@ def score_json(analysis: Analysis, scopes: Iterable[Scope]) -> str:
             return None if math.isnan(value) else str(value)
         return int(value) if name.startswith("n_") else value
 
-    columns = keys | {name: [plain(name, v) for v in values.tolist()] for name, values in figures.items()}
+    columns = keys | {
+        name: [plain(name, v) for v in values.tolist()] for name, values in figures.items()
+    }
     records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     return "[" + ",\n ".join(map(json.dumps, records)) + "]"

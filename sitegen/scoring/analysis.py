@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from sitegen.archive_format import Archive
 from sitegen.arrays import Array, codes, split_by
 from sitegen.config import Settings
 from sitegen.matching.dataset import Dataset
@@ -62,13 +63,40 @@ class Analysis:
         found = {OVERALL: np.arange(len(match))}
         for kind in "level", "competition":
             names = self.matches[kind].cat.categories
-            for name, rows in zip(names, split_by(codes(self.matches[kind])[match], len(names)), strict=True):
+            for name, rows in zip(
+                names, split_by(codes(self.matches[kind])[match], len(names)), strict=True
+            ):
                 found[Scope(kind, **{kind: name})] = rows
         competition, season = self.names("competition"), self.names("season")
         for rows in split_by(self.scores.season, int(self.scores.season.max(initial=-1)) + 1):
             for first in match[rows[:1]]:
                 found[Scope("season", competition=competition[first], season=season[first])] = rows
         return {scope: rows for scope, rows in found.items() if len(rows)}
+
+    @cached_property
+    def archived(self) -> dict[Scope, Archive]:
+        """Archives by their season's present name, which an alias may have changed."""
+        seasons = {
+            (name_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
+        }
+        return {
+            seasons[key]: archive
+            for archive in self.dataset.archives
+            if (
+                key := (
+                    name_key(self._unaliased(archive.manifest.competition)),
+                    season_key(archive.manifest.season),
+                )
+            )
+            in seasons
+        }
+
+    def _unaliased(self, competition: str) -> str:
+        aliases = self.settings.competition_aliases.items()
+        return next(
+            (name for name, others in aliases if name_key(competition) in map(name_key, others)),
+            competition,
+        )
 
     def scopes(self, kind: str) -> list[Scope]:
         return [scope for scope in self.rows if scope.kind == kind]
@@ -80,13 +108,20 @@ class Analysis:
         unbroken = last - first + 1 == len(rows)
         key = (first, last) if unbroken else scope
         if key not in self._standings:
-            self._standings[key] = Standings(self.scores.take(slice(first, last + 1) if unbroken else rows))
+            self._standings[key] = Standings(
+                self.scores.take(slice(first, last + 1) if unbroken else rows)
+            )
         return self._standings[key]
 
-    def find(self, level: str | None = None, competition: str | None = None, season: str | None = None) -> list[Scope]:
+    def find(
+        self, level: str | None = None, competition: str | None = None, season: str | None = None
+    ) -> list[Scope]:
         """The scopes that a person means by these names; a season alone may be several."""
-        aliases = {name_key(a): name for name, others in self.settings.competition_aliases.items() for a in others}
-        wanted = {"level": level, "competition": aliases.get(name_key(competition or ""), competition), "season": season}
+        wanted = {
+            "level": level,
+            "competition": competition and self._unaliased(competition),
+            "season": season,
+        }
         given = {field: name for field, name in wanted.items() if name is not None}
         if level is not None and len(given) > 1:
             raise UserError("Give a level, or a competition and season, but not both.")

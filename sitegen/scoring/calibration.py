@@ -74,7 +74,9 @@ def _draw_share(p: Array, y: Array) -> float:
     return min(float((y == 0.5).sum() / max((4 * p * (1 - p)).sum(), 1)), 0.5)
 
 
-def _resampled_band(grid: Array, values: Array, counts: Array, draws: float) -> tuple[Array, Array, Array]:
+def _resampled_band(
+    grid: Array, values: Array, counts: Array, draws: float
+) -> tuple[Array, Array, Array]:
     """Where the curve would fall 95% of the time if the forecasts were exactly right."""
     p = np.repeat(values, counts)
     half_draw = 2 * draws * p * (1 - p)
@@ -89,7 +91,9 @@ def _resampled_band(grid: Array, values: Array, counts: Array, draws: float) -> 
     return grid, low, high
 
 
-def _asymptotic_band(grid: Array, values: Array, counts: Array, draws: float) -> tuple[Array, Array, Array]:
+def _asymptotic_band(
+    grid: Array, values: Array, counts: Array, draws: float
+) -> tuple[Array, Array, Array]:
     """The narrower of the limits for continuous forecasts and for a few repeated values."""
     if len(values) <= BAND_POINTS:
         grid = values
@@ -111,7 +115,11 @@ def _favourites(p: Array, y: Array) -> list[Band]:
     said, got = np.maximum(p, 1 - p)[decided], np.where(p > 0.5, y, 1 - y)[decided]
     tenth = np.minimum(np.floor(np.round(said * 10, 9)), 9)
     return [
-        Band(int(low) * 10, float(said[rows].mean()), *(int((got[rows] == v).sum()) for v in (1, 0.5, 0)))
+        Band(
+            int(low) * 10,
+            float(said[rows].mean()),
+            *(int((got[rows] == v).sum()) for v in (1, 0.5, 0)),
+        )
         for low in np.unique(tenth)
         for rows in [tenth == low]
     ]
@@ -127,6 +135,9 @@ def _readings(p: Array, y: Array, draws: float) -> list[Reading]:
     for weight, above, below in tests:
         surprise = weight * (y - p)
         variance = max(surprise.var(), (weight**2 * p * (1 - p)).mean() * (1 - draws))
-        if abs(surprise.mean()) > sequence_radius(np.array(len(p)), np.array(variance), ALPHA / 2) + 1e-12:
+        if (
+            abs(surprise.mean())
+            > sequence_radius(np.array(len(p)), np.array(variance), ALPHA / 2) + 1e-12
+        ):
             found.append(above if surprise.mean() > 0 else below)
     return found

@@ -32,10 +32,14 @@ def student_t(degrees: Array) -> Array:
         (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
         (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
     )
-    return np.asarray(Z + (terms[0] + (terms[1] + (terms[2] + terms[3] / degrees) / degrees) / degrees) / degrees)
+    return np.asarray(
+        Z + (terms[0] + (terms[1] + (terms[2] + terms[3] / degrees) / degrees) / degrees) / degrees
+    )
 
 
-def fieller(n: Array, top: Array, bottom: Array, squares: tuple[Array, Array, Array]) -> tuple[Array, Array]:
+def fieller(
+    n: Array, top: Array, bottom: Array, squares: tuple[Array, Array, Array]
+) -> tuple[Array, Array]:
     """Bounds on top / bottom, two means of paired losses that are never negative (Fieller, 1954).
 
     `squares` are the means of top², top × bottom and bottom². The upper bound is infinite when

@@ -24,7 +24,9 @@ def lead_time(analysis: Analysis, model: int) -> LeadTime | None:
     own = forecasts[codes(forecasts["model"]) == model]
     own = own[own["match"].isin(own.loc[own["earlier"], "match"])]
     scores = score(analysis.matches, own, analysis.settings.draws)
-    ahead = np.maximum(analysis.day[scores.match] - forecasts["made_day"].to_numpy()[scores.forecast], 0)
+    ahead = np.maximum(
+        analysis.day[scores.match] - forecasts["made_day"].to_numpy()[scores.forecast], 0
+    )
     longest = np.fmax.reduceat(ahead, np.flatnonzero(run_starts(scores.match)))
     enough = max(FEWEST_MATCHES, len(longest) / 2)
     horizons = [days for days in HORIZONS if (longest >= days).sum() >= enough]

@@ -35,10 +35,14 @@ def margin_fit(predicted: Array, actual: Array) -> MarginFit:
         return MarginFit(False, predicted, actual, actual, actual, np.ones(len(actual), dtype=int))
     # Cutting at values, not positions, keeps equal predictions in one group.
     cuts = np.quantile(predicted, np.linspace(0, 1, GROUPS + 1)[1:-1])
-    _, group, n = np.unique(np.searchsorted(cuts, predicted), return_inverse=True, return_counts=True)
+    _, group, n = np.unique(
+        np.searchsorted(cuts, predicted), return_inverse=True, return_counts=True
+    )
     ordered, start = actual[np.lexsort([actual, group])], np.cumsum(n) - n
     low, high = (ordered[start + np.rint((n - 1) * share).astype(int)] for share in (0.1, 0.9))
-    return MarginFit(True, np.bincount(group, predicted) / n, np.bincount(group, actual) / n, low, high, n)
+    return MarginFit(
+        True, np.bincount(group, predicted) / n, np.bincount(group, actual) / n, low, high, n
+    )
 
 
 def error_spread(errors: Array) -> ErrorSpread | None:
@@ -50,4 +54,6 @@ def error_spread(errors: Array) -> ErrorSpread | None:
     bins = np.floor(errors / width + 0.5).astype(int)
     edges = (np.arange(bins.min(), bins.max() + 2) - 0.5) * width
     curve = NormalDist(errors.mean(), errors.std())
-    return ErrorSpread(edges, np.bincount(bins - bins.min()), np.diff([*map(curve.cdf, edges)]) * len(errors))
+    return ErrorSpread(
+        edges, np.bincount(bins - bins.min()), np.diff([*map(curve.cdf, edges)]) * len(errors)
+    )

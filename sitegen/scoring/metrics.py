@@ -48,7 +48,9 @@ class Metric:
         return f"{self.show(low)} to {self.show(high)}"
 
     def badness(self, value: float) -> float:
-        return -value if self.better == "higher" else value if self.better == "lower" else abs(value)
+        return (
+            -value if self.better == "higher" else value if self.better == "lower" else abs(value)
+        )
 
 
 METRICS = {
@@ -130,11 +132,18 @@ class Loss:
     key: str
     field: str  # of Scores
     subject: str
+    error: str  # what its score is called
     headline: Metric
     score: Metric
     root: float = 1  # the power that turns a ratio of mean losses into a ratio of scores
 
 
-BRIER = Loss("brier", "brier", "probabilities", METRICS["brier_skill"], METRICS["brier"])
-SQUARED_ERROR = Loss("squared_error", "squared_error", "margins", METRICS["rmse_skill"], METRICS["rmse"], 0.5)
-MISSES = Loss("misses", "miss", "picks", METRICS["accuracy"], METRICS["accuracy"])
+BRIER = Loss(
+    "brier", "brier", "probabilities", "Brier score", METRICS["brier_skill"], METRICS["brier"]
+)
+SQUARED_ERROR = Loss(
+    "squared_error", "squared_error", "margins", "RMSE", METRICS["rmse_skill"], METRICS["rmse"], 0.5
+)
+MISSES = Loss(
+    "misses", "miss", "picks", "share of wrong picks", METRICS["accuracy"], METRICS["accuracy"]
+)

@@ -94,9 +94,13 @@ class Duel:
     radius: Array  # how far luck alone could take that total
 
 
-def shared_rows(scores: Scores, model: Array, one: int, other: int, values: Array) -> tuple[Array, Array]:
+def shared_rows(
+    scores: Scores, model: Array, one: int, other: int, values: Array
+) -> tuple[Array, Array]:
     mine, theirs = (np.flatnonzero((model == m) & ~np.isnan(values)) for m in (one, other))
-    _, left, right = np.intersect1d(scores.match[mine], scores.match[theirs], assume_unique=True, return_indices=True)
+    _, left, right = np.intersect1d(
+        scores.match[mine], scores.match[theirs], assume_unique=True, return_indices=True
+    )
     return mine[left], theirs[right]
 
 
@@ -112,6 +116,9 @@ def duel(scores: Scores, rows: tuple[Array, Array], day: Array, loss: Loss, alph
 def record_against_margin(scores: Scores, rows: tuple[Array, Array]) -> tuple[int, int, int]:
     """Won, lost and pushed, taking the side of the second model's margin that the first favours."""
     line = scores.margin[rows[1]]
-    side, result = (np.sign(np.round(margin[rows[0]] - line, 9)) for margin in (scores.margin, scores.actual_margin))
+    side, result = (
+        np.sign(np.round(margin[rows[0]] - line, 9))
+        for margin in (scores.margin, scores.actual_margin)
+    )
     bets = (side * result)[side != 0]
     return int((bets > 0).sum()), int((bets < 0).sum()), int((bets == 0).sum())

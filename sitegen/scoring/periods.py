@@ -42,7 +42,11 @@ def _periods(unit: str, key: Array, label: Callable[[int], str]) -> Periods:
 def by_round(analysis: Analysis, standings: Standings) -> Periods:
     match = standings.scores.match
     names = analysis.names("round")
-    return _periods("round", analysis.round_number[match], lambda row: names[match[row]].removeprefix("Week of "))
+    return _periods(
+        "round",
+        analysis.round_number[match],
+        lambda row: names[match[row]].removeprefix("Week of "),
+    )
 
 
 def choose_periods(analysis: Analysis, standings: Standings) -> Periods | None:
@@ -80,7 +84,9 @@ def _candidates(analysis: Analysis, standings: Standings) -> Iterator[Periods]:
         yield _periods("week", week_start(day), lambda row: spoken(float(week_start(day[row]))))
     yield _periods("month", month, lambda row: f"{when(row):%b %Y}")
     if not one_season:
-        yield _periods("quarter", month // 3, lambda row: f"Q{(when(row).month + 2) // 3} {when(row).year}")
+        yield _periods(
+            "quarter", month // 3, lambda row: f"Q{(when(row).month + 2) // 3} {when(row).year}"
+        )
         yield seasons or _periods("year", month // 12, lambda row: str(when(row).year))
 
 
@@ -96,7 +102,9 @@ def latest_rounds(analysis: Analysis) -> list[int]:
     for scope in analysis.scopes("competition"):
         match = analysis.scores.match[analysis.rows[scope]]
         number = analysis.round_number[match[-1]]
-        last[int(number)] = np.nan_to_num(analysis.day[match[analysis.round_number[match] == number]]).max()
+        last[int(number)] = np.nan_to_num(
+            analysis.day[match[analysis.round_number[match] == number]]
+        ).max()
     newest = max(last.values(), default=0)
     return sorted((n for n, day in last.items() if day > newest - 7), key=lambda n: (-last[n], n))
 

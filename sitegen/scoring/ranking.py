@@ -68,21 +68,30 @@ def skipping_z(scores: Scores, model: Array, size: int, loss: Loss) -> Array:
     rivals = np.nan_to_num(ratio(total[match] - own, count[match] - 1))
 
     def by_model(weights: Array | None) -> Array:
-        return np.bincount(season * size + model[rows], weights, (season[-1] + 1) * size).reshape(-1, size)
+        return np.bincount(season * size + model[rows], weights, (season[-1] + 1) * size).reshape(
+            -1, size
+        )
 
     powers = range(3)
     entered = [by_model(rivalled * rivals**power) for power in powers]
-    skipped = [np.bincount(season[starts], mean**power)[:, None] - by_model(mean[match] ** power) for power in powers]
+    skipped = [
+        np.bincount(season[starts], mean**power)[:, None] - by_model(mean[match] ** power)
+        for power in powers
+    ]
     n, sum_, squares = (a + b for a, b in zip(entered, skipped, strict=True))
     usable = (entered[0] > 0) & (skipped[0] > 0.5)
     n = np.where(usable, n, 2)
     excess = np.where(usable, skipped[1] - skipped[0] * sum_ / n, 0).sum(axis=0)
-    variance = np.where(usable, (squares - sum_**2 / n) / (n - 1) * entered[0] * skipped[0] / n, 0).sum(axis=0)
+    variance = np.where(
+        usable, (squares - sum_**2 / n) / (n - 1) * entered[0] * skipped[0] / n, 0
+    ).sum(axis=0)
     z = excess / np.sqrt(np.maximum(variance, _PERFECT))
     return np.where((skipped[0] * usable).sum(axis=0) >= FEWEST_SKIPPED, z, 0)
 
 
-def rank(loss: Loss, pairs: Pairs, n: Array, hindsight: Array, skipped: Array, backtest: Array) -> Ranking:
+def rank(
+    loss: Loss, pairs: Pairs, n: Array, hindsight: Array, skipped: Array, backtest: Array
+) -> Ranking:
     """`n` counts each model's matches; the arrays after it say which models those words fit."""
     apart: dict[int, Apart] = {}
 

@@ -20,7 +20,9 @@ def brier(p: Array, y: Array) -> Array:
 def log_loss(p: Array, y: Array) -> Array:
     """−(y ln p + (1 − y) ln(1 − p)), from 0 to infinity: it is not clipped (Good, 1952)."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(0 - np.where(y == 0, 0, y * np.log(p)) - np.where(y == 1, 0, (1 - y) * np.log1p(-p)))
+        return np.asarray(
+            0 - np.where(y == 0, 0, y * np.log(p)) - np.where(y == 1, 0, (1 - y) * np.log1p(-p))
+        )
 
 
 def ranked_probability_score(home: Array, draw: Array, y: Array) -> Array:
@@ -81,7 +83,11 @@ def score(matches: pd.DataFrame, forecasts: pd.DataFrame, draws: DrawRule) -> Sc
     forecasts = forecasts[matches["outcome"].notna().to_numpy()[forecasts["match"].to_numpy()]]
     match = forecasts["match"].to_numpy()
     y, actual = (matches[name].to_numpy()[match] for name in ("outcome", "actual_margin"))
-    p, margin, side = win_probability(forecasts), forecasts["margin"].to_numpy(), picked_side(forecasts)
+    p, margin, side = (
+        win_probability(forecasts),
+        forecasts["margin"].to_numpy(),
+        picked_side(forecasts),
+    )
     counted_p = np.where((y == 0.5) & (draws == "exclude"), np.nan, p)
     return Scores(
         forecast=forecasts.index.to_numpy(),
@@ -97,7 +103,9 @@ def score(matches: pd.DataFrame, forecasts: pd.DataFrame, draws: DrawRule) -> Sc
         brier=brier(counted_p, y),
         log_loss=log_loss(counted_p, y),
         squared_error=(margin - actual) ** 2,
-        rps=ranked_probability_score(forecasts["home_prob"].to_numpy(), forecasts["draw_prob"].to_numpy(), y),
+        rps=ranked_probability_score(
+            forecasts["home_prob"].to_numpy(), forecasts["draw_prob"].to_numpy(), y
+        ),
         hindsight=forecasts["hindsight"].to_numpy(),
         backtest=forecasts["backtest"].to_numpy(),
         prob_derived=forecasts["prob_derived"].to_numpy(),

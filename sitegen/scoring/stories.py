@@ -37,7 +37,9 @@ def stories(standings: Standings) -> Stories:
     by_probability = bool(standings.summary["n_prob"].any())
     # Both kinds of forecast become a lean from even, towards the winner.
     lean, even = (scores.p - 0.5, 0.5) if by_probability else (scores.margin, 0)
-    naive = np.mean(scores.y) - 0.5 if by_probability else np.mean(np.nan_to_num(scores.actual_margin))
+    naive = (
+        np.mean(scores.y) - 0.5 if by_probability else np.mean(np.nan_to_num(scores.actual_margin))
+    )
     rows = np.flatnonzero(~np.isnan(lean) & (scores.y != 0.5) & ~scores.hindsight)
     winner, starts = 2 * scores.y[rows] - 1, run_starts(scores.match[rows])
     backing, match = lean[rows] * winner, np.cumsum(starts) - 1
@@ -54,7 +56,12 @@ def stories(standings: Standings) -> Stories:
     calls: dict[int, Call] = {}
     for at in np.argsort(-gain, kind="stable")[: SHOWN * standings.size].tolist():
         if gain[at] > 0 and len(calls) < SHOWN:
-            call = Call(int(scores.match[rows[at]]), int(standings.model[rows[at]]), backing[at] + even, others[at] + even)
+            call = Call(
+                int(scores.match[rows[at]]),
+                int(standings.model[rows[at]]),
+                backing[at] + even,
+                others[at] + even,
+            )
             calls.setdefault(call.match, call)
     return Stories(by_probability, has_rivals, upsets, list(calls.values()))
 
@@ -86,4 +93,10 @@ def team_bias(standings: Standings, home: Array, away: Array) -> TeamBias:
     )
     mean, degrees = ratio(total, n), np.where(n >= FEWEST_FOR_INTERVAL, n - 1, np.nan)
     variance = np.maximum(ratio(squares, n) - mean**2, 0)
-    return TeamBias(bool(by_margin), teams.tolist(), n.astype(int), mean, student_t(degrees) * np.sqrt(variance / degrees))
+    return TeamBias(
+        bool(by_margin),
+        teams.tolist(),
+        n.astype(int),
+        mean,
+        student_t(degrees) * np.sqrt(variance / degrees),
+    )

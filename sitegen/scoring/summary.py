@@ -25,12 +25,15 @@ class _Means:
         self._divisor = np.where(self.n == 0, np.nan, self.n)
 
     def __call__(self, values: Array) -> Array:
-        return np.asarray(np.bincount(self._group, values, self._size + 1)[: self._size] / self._divisor)
+        return np.asarray(
+            np.bincount(self._group, values, self._size + 1)[: self._size] / self._divisor
+        )
 
 
 class Naive(NamedTuple):
-    """The naive model's scores, row by row."""
+    """The naive model's forecast and scores row by row, under the names that Scores uses."""
 
+    p: Array
     correct: Array
     brier: Array
     log_loss: Array
@@ -44,6 +47,7 @@ def naive_scores(scores: Scores, group: Array, size: int) -> Naive:
     margin = _Means(group, size, scores.squared_error)(scores.actual_margin)[group]
     squared_error = (margin - scores.actual_margin) ** 2
     return Naive(
+        rate,
         credit(side, scores.y, scores.draw_credit),
         brier(rate, scores.y),
         log_loss(rate, scores.y),
@@ -51,7 +55,9 @@ def naive_scores(scores: Scores, group: Array, size: int) -> Naive:
     )
 
 
-def summarise(scores: Scores, group: Array, size: int, naive: Naive | None = None, intervals: bool = True) -> Summary:
+def summarise(
+    scores: Scores, group: Array, size: int, naive: Naive | None = None, intervals: bool = True
+) -> Summary:
     """Pass the `naive` of a larger sample when the groups are too short to have their own."""
     naive = naive or naive_scores(scores, group, size)
     picks, probs, margins, three_way = (
@@ -110,7 +116,10 @@ def running(by_period: Summary) -> Summary:
         return np.asarray(ratio(total, np.cumsum(by_period[count], axis=0)) ** (1 / power))
 
     return {
-        **{count: np.cumsum(by_period[count], axis=0) for count in ("n", "n_pick", "n_prob", "n_margin")},
+        **{
+            count: np.cumsum(by_period[count], axis=0)
+            for count in ("n", "n_pick", "n_prob", "n_margin")
+        },
         "accuracy": so_far("accuracy", "n_pick"),
         "naive_accuracy": so_far("naive_accuracy", "n_pick"),
         "brier_skill": 1 - ratio(so_far("brier", "n_prob"), so_far("naive_brier", "n_prob")),

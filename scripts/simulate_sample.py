@@ -1,0 +1,122 @@
+"""Write the sample project's data: a simulated rugby world with invented teams.
+
+Usage: python scripts/simulate_sample.py [FOLDER]   (default: data/ in this repository)
+
+A match's expected margin has four parts: the clubs' strength, home advantage, the line-ups, and
+what happens off the bench. Each model sees more of them than the last, all through some noise.
+"""
+
+import csv
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from statistics import NormalDist
+
+SEED = 7
+SEASONS = (2024, 2025, 2026)
+TODAY = date(2026, 9, 22)
+RETRAINED = date(2025, 7, 1)
+HOME_ADVANTAGE = 4.5
+MATCH_SD = 12.0
+COMPETITIONS = {
+    # level, first month, legs, spread of strength, teams
+    "Meridian Cup": ("International", 2, 1, 9, "Aldoria, Brevance, Corvane, Dunmarra"),
+    "Southern Shield": ("International", 7, 2, 9, "Estovia, Farrowland, Galdova, Hesperine"),
+    "Coast League": (
+        "Pro", 6, 2, 7,
+        "Saltmere, Port Avel, Gullhaven, Tidewell, Marlin Bay, Capstan, Wrackham, Seacombe Vale, "
+        "Lantern Point, Osprey Sound",
+    ),
+    "Highland Premiership": (
+        "Pro", 6, 2, 6,
+        "Cairnbrook, Glen Orra, Tarnside, Ben Carrow, Heathmoor, Stagfell, Corrie Park, Rowanlea, "
+        "Drumvale, High Larrick",
+    ),
+    "Valleys Championship": (
+        "Domestic", 3, 2, 8,
+        "Millrace, Foundry Row, Aberlinn, Slatebridge, Cwm Derrin, Old Weavers, Kilnworth, Pennard Ford",
+    ),
+    "Islands Cup": (
+        "Domestic", 4, 1, 10,
+        "North Skerry, Puffin Holm, Great Ayle, Little Ayle, Selkie Rock, Farhaven, Kelp End, Inchmory",
+    ),
+}  # fmt: skip
+
+
+def round_robin(teams: list[str], legs: int) -> Iterator[list[tuple[str, str]]]:
+    for number in range((len(teams) - 1) * legs):
+        turn = number % (len(teams) - 1)
+        circle = [teams[0], *teams[1:][turn:], *teams[1:][:turn]]
+        pairs = [(circle[at], circle[-1 - at]) for at in range(len(teams) // 2)]
+        yield [pair[::-1] if number % 2 else pair for pair in pairs]
+
+
+def forecast(margin: float, sd: float) -> dict[str, str]:
+    chance = min(max(NormalDist(0, sd).cdf(margin), 0.005), 0.995)
+    return {"home_prob": f"{chance:.3f}", "predicted_margin": f"{round(margin, 1) + 0:.1f}"}
+
+
+def simulate() -> dict[str, list[dict[str, object]]]:
+    chance = random.Random(SEED)
+    files: dict[str, list[dict[str, object]]] = defaultdict(list)
+    for name, (level, month, legs, spread, listed) in COMPETITIONS.items():
+        teams = listed.split(", ")
+        strength = {team: chance.gauss(0, spread) for team in teams}
+        for season in SEASONS:
+            strength = {team: 0.8 * old + chance.gauss(0, 0.6 * spread) for team, old in strength.items()}
+            misjudged = {team: chance.gauss(0, 1.8) for team in teams}
+            first = date(season, month, 1)
+            first += timedelta((5 - first.weekday()) % 7)
+            for number, pairs in enumerate(round_robin(chance.sample(teams, len(teams)), legs)):
+                for slot, (home, away) in enumerate(pairs):
+                    day = first + timedelta(7 * number + slot % 2)
+                    match = {"date": day, "competition": name, "home": home, "away": away}
+                    clubs = strength[home] - strength[away] + HOME_ADVANTAGE
+                    lineups, bench = chance.gauss(0, 4.5), chance.gauss(0, 3.5)
+                    margin = round(clubs + lineups + bench + chance.gauss(0, MATCH_SD))
+                    loser = chance.choice((3, 7, 10, 12, 13, 15, 17, 19, 20, 22, 24, 27))
+                    scores = (loser + max(margin, 0), loser - min(margin, 0)) if day < TODAY else ("", "")
+                    files[f"results/{season}.csv"].append(
+                        match | {"level": level, "season": season, "round": number + 1}
+                        | dict(zip(("home_score", "away_score"), scores, strict=True))
+                    )
+
+                    seen = clubs + misjudged[home] - misjudged[away] + chance.gauss(0, 1.5)
+                    for weeks in range(4):
+                        made = day - timedelta((day.weekday() - 1) % 7 + 7 * weeks)
+                        # The first version was too sure of itself.
+                        version, sd = ("v1", 9.0) if made < RETRAINED else ("v2", 13.5)
+                        if made <= TODAY:
+                            files[f"predictions/{season}/club.csv"].append(
+                                match | {"model": "club", "version": version, "predicted_at": made} | forecast(seen, sd)
+                            )
+                        seen += chance.gauss(0, 2.4)
+
+                    named = chance.random() < (0.55 if level == "Domestic" else 0.92)
+                    seen = clubs + lineups + (misjudged[home] - misjudged[away]) / 2 + chance.gauss(0, 2)
+                    if named and day < TODAY + timedelta(7):
+                        made = min(day - timedelta(2), TODAY)
+                        files[f"predictions/{season}/lineup.csv"].append(
+                            match | {"model": "lineup", "predicted_at": made} | forecast(seen, 12.8)
+                        )
+                    if named and day < TODAY:
+                        files[f"predictions/{season}/minutes.csv"].append(
+                            match | {"model": "minutes"} | forecast(seen + bench, 12.3)
+                        )
+    return files
+
+
+def main(folder: Path) -> None:
+    for name, rows in simulate().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(sorted(rows, key=lambda row: str(row["date"])))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent / "data")

@@ -1,0 +1,1 @@
+"""Three kinds of Altair chart, each defined once on named data sets."""

@@ -1,0 +1,55 @@
+"""Messages and progress, on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+
+T = TypeVar("T")
+SECONDS_BETWEEN_LINES = 2.0
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+def say(message: str) -> None:
+    typer.echo(message.translate(_CONTROLS), err=True)
+
+
+def say_each(label: str, colour: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        typer.echo(
+            typer.style(f"{label}: ", colour, bold=True) + message.translate(_CONTROLS), err=True
+        )
+
+
+@contextmanager
+def progress(task: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal; elsewhere a plain line now and then, if the work is long."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        # No refresh thread, since the build forks while the bar is up.
+        with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+            number = bar.add_task(task, total=None)
+            yield lambda done, total: bar.update(number, completed=done, total=total, refresh=True)
+        return
+    last = time.monotonic()
+
+    def line(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            say(f"{task}: {done / total:.0%}")
+
+    yield line
+
+
+def tracked(task: str, items: Sequence[T]) -> Iterator[T]:
+    with progress(task) as on_progress:
+        for done, item in enumerate(items):
+            if done % (len(items) // 50 + 1) == 0:
+                on_progress(done, len(items))
+            yield item

@@ -1,0 +1,1 @@
+"""Figures to pages, and pages safely to disk."""

@@ -1,0 +1,134 @@
+"""What surrounds every page: navigation, assets, and the link-preview tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from sitegen import limits
+from sitegen.charts.scripts import ChartScripts
+from sitegen.files import is_visible_inside, read_bytes
+from sitegen.problems import Problems, UserError, quoted
+from sitegen.scoring.analysis import OVERALL
+from sitegen.website.html import Figure
+from sitegen.website.match_tables import Forecasts, upcoming
+from sitegen.website.output import File
+from sitegen.website.prose import Content
+from sitegen.website.site import Site, root_of
+from sitegen.website.theme import Theme, hashed
+
+_LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
+_MOST_ESSAYS_IN_MENU = 4
+
+
+class Link(NamedTuple):
+    label: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Page:
+    """What base.html needs to know of a page."""
+
+    path: str
+    title: str
+    finding: str = ""
+    crumbs: Sequence[Link] = ()
+    previous: Link | None = None
+    next: Link | None = None
+    has_charts: bool = True
+
+
+class Layout:
+    def __init__(
+        self, project: Path, site: Site, scripts: ChartScripts, problems: Problems
+    ) -> None:
+        self.site = site
+        self.theme = Theme(project, problems)
+        self.forecasts = Forecasts(site)
+        self.upcoming = upcoming(site, self.forecasts)
+        self.content = Content(project, site, self.draw, problems)
+        self.stylesheet = self.theme.stylesheet(site.settings)
+        contents = {
+            "style": ("style.css", self.stylesheet.encode()),
+            "script": ("site.js", self.theme.text("site.js").encode()),
+            "charts": ("charts.js", scripts.specs),
+            "vega": ("vega.js", scripts.vega),
+        }
+        if logo := site.settings.logo:
+            contents["logo"] = _logo(project, logo)
+        self.asset_paths = {role: hashed(*named) for role, named in contents.items()}
+        self.assets: list[File] = [
+            (self.asset_paths[role], content) for role, (_, content) in contents.items()
+        ]
+        essays = sorted(
+            (p for p in self.content.pages.values() if p.in_navigation),
+            key=lambda p: (p.order, p.path),
+        )
+        self.essays = [Link(page.nav_title, page.path) for page in essays]
+        self.essays_have_index = len(essays) > _MOST_ESSAYS_IN_MENU
+        self.has_feed = (
+            bool(site.settings.url) and (site.analysis.day[site.analysis.scores.match] > 0).any()
+        )
+        self.navigation = self._navigation()
+        self._menus: dict[tuple[str, str], Markup] = {}
+        self._shared = {
+            "settings": site.settings,
+            "draw": self.draw,
+            "assets": self.asset_paths,
+            "has_feed": self.has_feed,
+        }
+
+    def _navigation(self) -> list[Link]:
+        analysis = self.site.analysis
+        scored = OVERALL in analysis.rows
+        entries = (
+            (Link("Leaderboard", "index.html"), True),
+            (Link("Competitions", "competitions/index.html"), scored),
+            (Link("Models", "models/index.html"), bool(self.site.model_paths)),
+            (Link("Head to head", "compare.html"), scored and analysis.standings(OVERALL).size > 1),
+            (Link("Upcoming", "upcoming.html"), self.upcoming.matches > 0),
+            (Link("Archive", "archive/index.html"), bool(analysis.dataset.archives)),
+            (Link("Scoring", "scoring.html"), True),
+            (Link("Data", "data/index.html"), True),
+        )
+        essays = [Link("Articles", "articles.html")] if self.essays_have_index else self.essays
+        return [link for link, shown in entries if shown] + essays
+
+    def draw(self, figure: Figure) -> Markup:
+        return Markup(self.theme.render("figure.html", figure=figure, svg=None))
+
+    def _menu(self, root: str, current: str) -> Markup:
+        if (root, current) not in self._menus:
+            menu = self.theme.render(
+                "menu.html", navigation=self.navigation, root=root, current=current
+            )
+            self._menus[root, current] = Markup(menu)
+        return self._menus[root, current]
+
+    def render(self, template: str, page: Page, root: str | None = None, **context: Any) -> File:
+        root = root_of(page.path) if root is None else root
+        menu = self._menu(root, page.crumbs[0].path if page.crumbs else page.path)
+        standard = {
+            "page": page,
+            "root": root,
+            "menu": menu,
+            "prose": self.content.addition(page.path),
+        }
+        return page.path, self.theme.render(template, **(self._shared | standard | context))
+
+
+def _logo(project: Path, name: str) -> tuple[str, bytes]:
+    for path in project / name, project / "content" / name:
+        if (
+            path.suffix.lower() in _LOGO_TYPES
+            and path.is_file()
+            and is_visible_inside(path, (project.resolve(),))
+        ):
+            return f"logo{path.suffix.lower()}", read_bytes(path, limits.FILE_BYTES)
+    raise UserError(
+        f"sitegen.toml: logo {quoted(name)} is not an image ({', '.join(_LOGO_TYPES)}) in the "
+        'project. Write its path from the project folder, such as "content/logo.svg".'
+    )

@@ -1,0 +1,196 @@
+"""Writing the site so that a failure changes nothing and only sitegen's own files are removed."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from filelock import FileLock, Timeout
+
+from sitegen.console import say
+from sitegen.problems import UserError, listed
+
+MANIFEST = ".sitegen-manifest.json"
+STAGING = ".sitegen-staging"
+LOCK = ".sitegen-lock"
+SECONDS_TO_WAIT = 300
+INPUTS = ("data", "content", "templates")
+
+File = tuple[str, str | bytes]
+Job = Callable[[], Iterable[File]]
+
+
+def check_destination(project: Path, out: Path) -> None:
+    target = Path(os.path.realpath(out))
+    for name in INPUTS:
+        folder = Path(os.path.realpath(project / name))
+        if target.is_relative_to(folder) or folder.is_relative_to(target):
+            raise UserError(
+                f"The output folder {out} is, holds or lies inside the project's {name}/. "
+                "Choose another with --out."
+            )
+    if out.exists() and not out.is_dir():
+        raise UserError(f"The output folder {out} is a file. Choose another with --out.")
+    # List first: a build that is running writes its manifest before anything else.
+    names = sorted(path.name for path in out.iterdir()) if out.exists() else []
+    strangers = [name for name in names if not name.startswith(".") and name != "CNAME"]
+    if strangers and not (out / MANIFEST).exists():
+        raise UserError(
+            f"The output folder {out} holds files that sitegen did not write "
+            f"({listed(strangers, 3)}). Choose an empty or a new folder with --out."
+        )
+
+
+def parse_manifest(text: str | bytes) -> list[str]:
+    """The paths that an earlier build wrote. ValueError if it is damaged."""
+    match json.loads(text):
+        case {"files": list(paths)} if all(map(_stays_inside, paths)):
+            return paths
+    raise ValueError
+
+
+def _stays_inside(path: object) -> bool:
+    if not isinstance(path, str) or "\\" in path or ":" in path:
+        return False
+    return all(part and not part.startswith(".") for part in path.split("/"))
+
+
+@contextmanager
+def staging(out: Path) -> Iterator["Stage"]:
+    """The staging folder lies inside the output, so that moving a file into place is atomic."""
+    new_folders = [folder for folder in (out, *out.parents) if not folder.exists()]
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with _only_build(out):
+            stage = Stage(out)
+            shutil.rmtree(stage.folder, ignore_errors=True)  # left by a build that was killed
+            try:
+                stage.folder.mkdir()
+                yield stage
+            finally:
+                shutil.rmtree(stage.folder, ignore_errors=True)
+    except BaseException:
+        for folder in new_folders:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def _only_build(out: Path) -> Iterator[None]:
+    lock = FileLock(out / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say(f"Waiting for another build that is writing to {out}.")
+        try:
+            lock.acquire(timeout=SECONDS_TO_WAIT)
+        except Timeout:
+            raise UserError(f"Another build is still writing to {out}. Stop it first.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (out / LOCK).unlink()
+        lock.release()
+
+
+class Stage:
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.folder = out / STAGING
+        self._made: set[str] = set()
+
+    def write_job(self, job: Job) -> list[str]:
+        paths = []
+        for path, content in job():
+            target = f"{self.folder}/{path}"
+            try:
+                if (parent := target.rpartition("/")[0]) not in self._made:
+                    Path(parent).mkdir(parents=True, exist_ok=True)
+                    self._made.add(parent)
+                with open(target, "xb") as file:  # noqa: PTH123 (a Path for each page is slow)
+                    file.write(content.encode() if isinstance(content, str) else content)
+            except (FileExistsError, NotADirectoryError):
+                raise _same_address(path) from None
+            paths.append(path)
+        return paths
+
+    def commit(self, paths: list[str]) -> None:
+        seen: dict[str, str] = {}
+        for path in paths:
+            if seen.setdefault(path.casefold(), path) != path:
+                raise _same_address(path)
+        old, new = self._last_written(), set(paths)
+        self._check_nothing_is_lost(old, new)
+        # Listing both sets first lets the next build tidy up if this one is killed.
+        self._write_manifest(old | new)
+        self._move_in(self.folder, self.out)
+        stale = [self.out / path for path in old - new]
+        for file in stale:
+            # Where letter case is ignored, a renamed page is the same file as its old self.
+            twin = seen.get(file.relative_to(self.out).as_posix().casefold())
+            if not (twin and file.exists() and file.samefile(self.out / twin)):
+                file.unlink(missing_ok=True)
+        for folder in sorted(
+            {f for path in old - new for f in PurePosixPath(path).parents[:-1]}, reverse=True
+        ):
+            with suppress(OSError):
+                (self.out / folder).rmdir()
+        self._write_manifest(new)
+        (self.out / ".nojekyll").touch()
+
+    def _last_written(self) -> set[str]:
+        try:
+            return set(parse_manifest((self.out / MANIFEST).read_bytes()))
+        except FileNotFoundError:
+            return set()
+        except ValueError:
+            raise UserError(
+                f"{self.out / MANIFEST} is damaged, so sitegen cannot tell its own files from "
+                "yours. Empty the folder, or choose another with --out."
+            ) from None
+
+    def _check_nothing_is_lost(self, old: set[str], new: set[str]) -> None:
+        folders = {path.rpartition("/")[0] for path in old | new} - {""}
+        folders |= {
+            str(above) for folder in folders for above in PurePosixPath(folder).parents[:-1]
+        }
+        present = {folder for folder in folders if os.path.lexists(f"{self.out}/{folder}")}
+        in_the_way = [
+            f for f in present if (self.out / f).is_symlink() or not (self.out / f).is_dir()
+        ]
+        present.add("")
+        in_the_way += [
+            path
+            for path in new - old
+            if path.rpartition("/")[0] in present and os.path.lexists(f"{self.out}/{path}")
+        ]
+        ours = {path.casefold() for path in old - new if (self.out / path).exists()}
+        if in_the_way := sorted(path for path in in_the_way if path.casefold() not in ours):
+            raise UserError(
+                f"The site would overwrite {listed(in_the_way, 3)} in {self.out}, which sitegen "
+                "did not write. Move it away, or choose another folder with --out."
+            )
+
+    def _write_manifest(self, paths: set[str]) -> None:
+        draft = self.folder / MANIFEST
+        draft.write_bytes(json.dumps({"format": 1, "files": sorted(paths)}, indent=0).encode())
+        draft.replace(self.out / MANIFEST)
+
+    def _move_in(self, source: Path | str, target: Path | str) -> None:
+        for entry in list(os.scandir(source)):
+            destination = f"{target}/{entry.name}"
+            if entry.is_dir() and Path(destination).is_dir():
+                self._move_in(entry.path, destination)
+            else:
+                os.replace(entry.path, destination)  # noqa: PTH105
+
+
+def _same_address(path: str) -> UserError:
+    return UserError(
+        f"Two files would both be published as {path}. Rename the one in content/ that has this "
+        "name (a Markdown page becomes .html)."
+    )

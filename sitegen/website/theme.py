@@ -1,0 +1,88 @@
+"""The built-in templates, the author's overrides, and the site's stylesheet and scripts."""
+
+import hashlib
+import traceback
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from sitegen import limits
+from sitegen.config import Settings
+from sitegen.files import list_files, read_text
+from sitegen.problems import Problems, UserError, counted
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the theme inside the package; a checkout keeps it beside it.
+BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.parent / "templates"
+_OWN = "templates/"
+
+
+class Theme:
+    def __init__(self, project: Path, problems: Problems) -> None:
+        is_built_in = (project / "templates").resolve() == BUILT_IN.resolve()
+        self._overrides = {} if is_built_in else list_files(project, "templates", problems)
+        self._jinja = jinja2.Environment(
+            loader=jinja2.FunctionLoader(self._source),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._jinja.policies["json.dumps_kwargs"] = {
+            "separators": (",", ":"),
+            "allow_nan": False,
+            "ensure_ascii": False,
+        }
+        self._jinja.filters["counted"] = counted
+
+    def _source(self, name: str) -> tuple[str, str, None] | None:
+        """`theme/base.html` is always the built-in one, so that an override can extend it."""
+        if path := self._overrides.get(_OWN + name):
+            return read_text(path, _OWN + name, limits.PROSE_BYTES), _OWN + name, None
+        path = BUILT_IN / name.removeprefix("theme/")
+        if path.parent == BUILT_IN and path.is_file():
+            return path.read_text(encoding="utf-8"), f"theme/{path.name}", None
+        return None
+
+    def text(self, name: str) -> str:
+        """A stylesheet or script, as written."""
+        return (self._source(name) or [""])[0]
+
+    def stylesheet(self, settings: Settings) -> str:
+        accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
+        return self.text("style.css") + accent + self.text("extra.css")
+
+    def render(self, name: str, /, **context: Any) -> str:
+        try:
+            return self._jinja.get_template(name).render(context)
+        except UserError:
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if frame.filename.startswith(_OWN)]
+            if not own and not (self._overrides and isinstance(error, jinja2.TemplateError)):
+                raise
+            place = (
+                f"{own[-1].filename}, line {own[-1].lineno}" if own else ", ".join(self._overrides)
+            )
+            cause = (
+                f"there is no template {error}"
+                if isinstance(error, jinja2.TemplateNotFound)
+                else error
+            )
+            raise UserError(
+                f"{place}: {cause}. Correct the template, or remove it to use the built-in one."
+            ) from None
+
+
+def inline_css(stylesheet: str) -> Markup:
+    return Markup(stylesheet.replace("</", r"<\/"))
+
+
+def hashed(name: str, content: bytes) -> str:
+    """An address that changes with the content, so that no browser keeps a stale copy."""
+    stem, _, suffix = name.rpartition(".")
+    return f"assets/{stem}.{hashlib.sha256(content).hexdigest()[:10]}.{suffix}"
