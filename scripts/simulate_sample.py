@@ -66,7 +66,9 @@ def simulate() -> dict[str, list[dict[str, object]]]:
         teams = listed.split(", ")
         strength = {team: chance.gauss(0, spread) for team in teams}
         for season in SEASONS:
-            strength = {team: 0.8 * old + chance.gauss(0, 0.6 * spread) for team, old in strength.items()}
+            strength = {
+                team: 0.8 * old + chance.gauss(0, 0.6 * spread) for team, old in strength.items()
+            }
             misjudged = {team: chance.gauss(0, 1.8) for team in teams}
             first = date(season, month, 1)
             first += timedelta((5 - first.weekday()) % 7)
@@ -78,9 +80,14 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                     lineups, bench = chance.gauss(0, 4.5), chance.gauss(0, 3.5)
                     margin = round(clubs + lineups + bench + chance.gauss(0, MATCH_SD))
                     loser = chance.choice((3, 7, 10, 12, 13, 15, 17, 19, 20, 22, 24, 27))
-                    scores = (loser + max(margin, 0), loser - min(margin, 0)) if day < TODAY else ("", "")
+                    scores = (
+                        (loser + max(margin, 0), loser - min(margin, 0))
+                        if day < TODAY
+                        else ("", "")
+                    )
                     files[f"results/{season}.csv"].append(
-                        match | {"level": level, "season": season, "round": number + 1}
+                        match
+                        | {"level": level, "season": season, "round": number + 1}
                         | dict(zip(("home_score", "away_score"), scores, strict=True))
                     )
 
@@ -91,12 +98,19 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                         version, sd = ("v1", 9.0) if made < RETRAINED else ("v2", 13.5)
                         if made <= TODAY:
                             files[f"predictions/{season}/club.csv"].append(
-                                match | {"model": "club", "version": version, "predicted_at": made} | forecast(seen, sd)
+                                match
+                                | {"model": "club", "version": version, "predicted_at": made}
+                                | forecast(seen, sd)
                             )
                         seen += chance.gauss(0, 2.4)
 
                     named = chance.random() < (0.55 if level == "Domestic" else 0.92)
-                    seen = clubs + lineups + (misjudged[home] - misjudged[away]) / 2 + chance.gauss(0, 2)
+                    seen = (
+                        clubs
+                        + lineups
+                        + (misjudged[home] - misjudged[away]) / 2
+                        + chance.gauss(0, 2)
+                    )
                     if named and day < TODAY + timedelta(7):
                         made = min(day - timedelta(2), TODAY)
                         files[f"predictions/{season}/lineup.csv"].append(

@@ -16,6 +16,8 @@ REPORT = "index.html"
 RESULTS = "results.csv"
 PREDICTIONS = "predictions.csv"
 METRICS = "metrics.csv"
+# An archive that is being replaced has this added to its name, and stands in until it is.
+STAND_BY = ".previous"
 FILES = (REPORT, RESULTS, PREDICTIONS, METRICS)
 
 

@@ -3,20 +3,16 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sitegen.charts.scripts import chart_scripts
 from sitegen.console import progress
 from sitegen.problems import Problems
 from sitegen.workers import Background, run_all
 
-if TYPE_CHECKING:
-    from sitegen.scoring.analysis import Analysis
-
 
 @dataclass(frozen=True)
 class Built:
-    analysis: "Analysis"
+    totals: str
     pages: int
 
 
@@ -25,6 +21,7 @@ def build(project: Path, out: Path, problems: Problems) -> Built:
     with Background(chart_scripts) as scripts:
         from sitegen.config import load_settings
         from sitegen.matching.dataset import load_dataset
+        from sitegen.reporting.terminal import totals
         from sitegen.scoring.analysis import Analysis
         from sitegen.website import output, pages
 
@@ -37,4 +34,4 @@ def build(project: Path, out: Path, problems: Problems) -> Built:
         written = run_all([partial(stage.write_job, job) for job in jobs], on_progress)
         paths = [path for part in written for path in part]
         stage.commit(paths)
-    return Built(analysis, sum(path.endswith(".html") for path in paths))
+    return Built(totals(analysis.dataset.tally), sum(path.endswith(".html") for path in paths))

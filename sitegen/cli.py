@@ -114,9 +114,7 @@ def build(
     out = out or project / "site"
     with reporting(strict) as problems:
         built = build_site(project, out, problems)
-    from sitegen.reporting.terminal import totals
-
-    say(totals(built.analysis.dataset.tally))
+    say(built.totals)
     say(f"Wrote {counted(built.pages, 'page')}. Open {out / 'index.html'}")
 
 
@@ -160,3 +158,167 @@ def score(
         else:
             tables = ("\n".join(terminal.score_table(analysis, scope)) for scope in scopes)
             typer.echo("\n\n".join(tables) or findings.NOTHING_SCORED)
+
+
+@app.command()
+def init(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PROJECT]", help="The project folder.", show_default="this folder"),
+    ] = None,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from",
+            metavar="FILE...",
+            help="Write settings for these files, copying them into data/.",
+        ),
+    ] = None,
+    workflow: Annotated[
+        bool, typer.Option("--workflow", help="Add a GitHub Pages workflow.")
+    ] = False,
+    install_from: Annotated[
+        str | None, typer.Option(help="Where the workflow gets sitegen.")
+    ] = None,
+) -> None:
+    """Start a project. Never overwrites."""
+    from sitegen.config import FILE_NAME
+    from sitegen.publishing.workflow import NOTICE, plan_workflow
+    from sitegen.reading.sources import SUFFIXES
+    from sitegen.starter.init import Plan, plan_from, plan_starter
+
+    # `--from a.csv b.csv` hands b.csv to the arguments.
+    more = [
+        path
+        for path in paths or []
+        if sources and (path.is_file() or path.suffix.casefold() in SUFFIXES)
+    ]
+    project, *extra = [path for path in paths or [] if path not in more] or [HERE]
+    if extra:
+        raise typer.BadParameter(
+            "give one project folder; for several data folders, repeat --from."
+        )
+    if install_from and not workflow:
+        raise typer.BadParameter("--install-from goes with --workflow.")
+    with reporting() as problems:
+        if sources:
+            plan = plan_from(project, [*sources, *more], problems)
+        else:
+            plan = Plan() if workflow and (project / FILE_NAME).exists() else plan_starter(project)
+        if workflow:
+            plan.files.update([plan_workflow(project, install_from)])
+            plan.advice.insert(0, NOTICE)
+        for path in plan.write():
+            say(f"Wrote {path}")
+        say("\n".join(plan.advice))
+
+
+@app.command()
+def serve(
+    project: Project = HERE,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+) -> None:
+    """Preview on this machine, rebuilt and reloaded on every change."""
+    from sitegen.publishing.serve import serve as serve_site
+
+    gc.enable()
+    with reporting():
+        serve_site(project, port)
+
+
+@app.command()
+def publish(
+    project: Project = HERE,
+    dry_run: DryRun = False,
+    strict: Strict = False,
+    drop_archives: Annotated[
+        bool, typer.Option("--drop-archives", help="Allow a published archive to be removed.")
+    ] = False,
+) -> None:
+    """Build, then push the site to the gh-pages branch."""
+    from tempfile import TemporaryDirectory
+
+    from sitegen.build import build as build_site
+    from sitegen.config import load_settings
+    from sitegen.publishing.publish import PagesBranch
+
+    with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as site:
+        branch = PagesBranch(project, load_settings(project))
+        built = build_site(project, Path(site), problems)
+        say(built.totals)
+        changes = branch.publish(
+            Path(site), f"Publish the accuracy site\n\n{built.totals}", dry_run, drop_archives
+        )
+    counts = ", ".join(f"{len(paths):,} {what}" for what, paths in vars(changes).items())
+    if not changes:
+        say(f"Nothing changed, so {branch.name} is as it was.")
+    elif dry_run:
+        typer.echo(
+            "\n".join(f"{what:8}{path}" for what, paths in vars(changes).items() for path in paths)
+        )
+        say(f"Would publish to {branch.name}: {counts}.")
+    else:
+        say(f"Published to {branch.name}: {counts}.")
+        if branch.is_new:
+            say("Once only: on GitHub, choose this branch under Settings > Pages.")
+    say(f"The site's address: {branch.address or 'unknown; set url in sitegen.toml'}")
+
+
+@app.command()
+def archive(
+    project: Project = HERE,
+    season: Annotated[
+        str | None, typer.Option(help="Freeze this season, in every competition.")
+    ] = None,
+    competition: Competition = None,
+    finished: Annotated[
+        bool, typer.Option("--finished", help="Freeze each season that a later one has followed.")
+    ] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check every archive's checksums and metrics.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Renew an archive from data/.")
+    ] = False,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="Freeze despite upcoming matches.")
+    ] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Freeze season reports for good, or verify them."""
+    if bool(season) + finished + verify != 1:
+        raise typer.BadParameter("give one of --season, --finished and --verify.")
+    if verify and (competition or replace or unfinished or dry_run):
+        raise typer.BadParameter("--verify takes no other option.")
+    from sitegen.config import load_settings
+
+    with reporting() as problems:
+        settings = load_settings(project)
+        if verify:
+            from sitegen.publishing.verify import verify_archives
+
+            lines = verify_archives(project, problems)
+        else:
+            from sitegen.publishing.archive import Request, archive_seasons
+
+            lines = archive_seasons(
+                project,
+                settings,
+                Request(season, competition, replace, unfinished, dry_run),
+                problems,
+            )
+        for line in lines:
+            typer.echo(line)
+
+
+@app.command()
+def predict(project: Project = HERE) -> None:
+    """Add forecasts from the built-in club and player rating models."""
+    from sitegen.config import load_settings
+    from sitegen.ratings.predict import predict as run_models
+    from sitegen.ratings.report import report, summary
+
+    with reporting() as problems:
+        predicted = run_models(project, load_settings(project), problems)
+    typer.echo("\n".join(report(predicted)))
+    say(summary(predicted))

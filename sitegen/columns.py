@@ -7,7 +7,18 @@ from functools import lru_cache
 from sitegen.names import tidy
 
 MATCH = (
-    *("home", "away", "date", "competition", "level", "season", "round", "match_id", "neutral"),
+    *(
+        "home",
+        "away",
+        "date",
+        "competition",
+        "level",
+        "season",
+        "round",
+        "match_id",
+        "neutral",
+        "doubleheader_game",
+    ),
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 PROBABILITY = (

@@ -22,6 +22,11 @@ def unguard(text: str) -> str:
     return text.removeprefix("'")
 
 
+def pad(text: str) -> str:
+    """The guard for a data file: a leading space, which is no part of a name when it is read."""
+    return f" {text}" if text.startswith(_GUARDED) else text
+
+
 def text_cells(values: Iterable[str]) -> list[str]:
     return [*map(guard, values)]
 

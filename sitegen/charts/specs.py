@@ -73,7 +73,7 @@ def _finish(layers: list[alt.Chart], **params: object) -> alt.LayerChart:
     return chart.properties(
         config=config,
         background="transparent",
-        padding={"left": 1, "right": 8, "top": 6, "bottom": 1},
+        padding={"left": 1, "right": 8, "top": 6, "bottom": 4},
         autosize=alt.AutoSizeParams(type="fit", contains="padding"),
     )
 
@@ -88,7 +88,7 @@ def lines() -> alt.LayerChart:
             tickMinStep=1,
             tickCount=_expr("ticks * width"),
             grid=False,
-            labelBound=8,
+            labelFlush=24,
         ),
     )
     y = alt.Y("y:Q", scale=alt.Scale(zero=False), axis=_number_axis("axisFormat", "5"))

@@ -13,7 +13,7 @@ from sitegen.spreadsheets import unguard
 
 
 def find_archives(project: Path, problems: Problems) -> list[Archive]:
-    """Each folder two levels under content/archive/ that holds an archive's data."""
+    """Each folder under content/archive/ that holds an archive's data."""
     files = list_files(project, "content", problems)
     markers = (archive_format.MANIFEST, archive_format.PREDICTIONS)
     folders = {
@@ -22,7 +22,10 @@ def find_archives(project: Path, problems: Problems) -> list[Archive]:
         if label.startswith(archive_format.FOLDER + "/") and path.name in markers
     }
     archives: dict[tuple[str, str], Archive] = {}
-    for label, folder in folders.items():
+    for name, folder in folders.items():
+        label = name.removesuffix(archive_format.STAND_BY)
+        if label != name and label in folders:
+            continue
         try:
             if any(path.is_symlink() for path in folder.iterdir()):
                 raise UserError(f"{label} holds a link. An archive holds only its own files.")
@@ -39,14 +42,23 @@ def archive_sheets(archive: Archive, problems: Problems) -> list[Sheet]:
     if damage := archive.damage():
         problems.errors.add_each("archives", damage, str)
         return []
-    return [_sheet(archive, name) for name in (archive_format.RESULTS, archive_format.PREDICTIONS)]
+    try:
+        return [
+            _sheet(archive, name) for name in (archive_format.RESULTS, archive_format.PREDICTIONS)
+        ]
+    except UserError as error:
+        problems.errors.add("archives", str(error))
+        return []
 
 
 def read_columns(path: Path) -> dict[str, list[str]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return {
-            name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
-        }
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {
+                name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
+            }
+    except (ValueError, csv.Error):
+        raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None
 
 
 def _sheet(archive: Archive, name: str) -> Sheet:
@@ -55,7 +67,7 @@ def _sheet(archive: Archive, name: str) -> Sheet:
         label=f"{archive.label}/{name}",
         source=PLAIN,
         format="archive",
-        size=len(cells["season"]),
+        size=len(next(iter(cells.values()), [])),
         cells=dict(cells),
         lists_matches=name == archive_format.RESULTS,
         frozen=True,

@@ -211,7 +211,7 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
 
 def _game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
     """Which of a day's games between two teams each row is, or -1 where that is not stated."""
-    game = np.nan_to_num(stack.values("game", cells.number), nan=-1).astype(np.int64)
+    game = np.nan_to_num(stack.values("doubleheader_game", cells.number), nan=-1).astype(np.int64)
     numbered = stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (
         codes(table["home"]) >= 0
     )

@@ -35,8 +35,7 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
     """Every table under data/, line-ups included, in the order that settles ties."""
     found, fitted = [], set()
     for label, path in list_files(project, "data", problems).items():
-        ignored = (glob + below for glob in settings.ignore for below in ("", "/**"))
-        if any(fit(glob, label) is not None for glob in ignored):
+        if _is_ignored(label, settings):
             continue
         if path.suffix.casefold() in UNREAD_TABLES:
             problems.warnings.add(
@@ -45,12 +44,7 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
                 "Save it as one of those, or list it under `ignore`.",
             )
         elif path.suffix.casefold() in SUFFIXES:
-            fits = [
-                (source, values)
-                for source in settings.sources
-                for glob in source.files
-                if (values := fit(glob, label)) is not None
-            ]
+            fits = _fitting_sources(label, settings)
             fitted |= {id(source) for source, _ in fits}
             found.append(DataFile(label, path, *(fits[0] if fits else (PLAIN, {}))))
     for source in settings.sources:
@@ -61,6 +55,22 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
                 f"Paths start at the project folder, as in {quoted(found[0].label)}.",
             )
     return found
+
+
+def _is_ignored(label: str, settings: Settings) -> bool:
+    globs = (glob + below for glob in settings.ignore for below in ("", "/**"))
+    return any(fit(glob, label) is not None for glob in globs)
+
+
+def _fitting_sources(label: str, settings: Settings) -> list[tuple[Source, dict[str, str]]]:
+    fits = ((source, fit(glob, label)) for source in settings.sources for glob in source.files)
+    return [(source, values) for source, values in fits if values is not None]
+
+
+def is_read_plainly(label: str, settings: Settings) -> bool:
+    """Whether a file of this name would be read, with no setting applied to it."""
+    source, from_path = next(iter(_fitting_sources(label, settings)), (PLAIN, {}))
+    return not (_is_ignored(label, settings) or from_path or source.model_fields_set - {"files"})
 
 
 def fit(glob: str, label: str) -> dict[str, str] | None:

@@ -48,11 +48,26 @@ class Findings:
     def detail(self) -> str:
         """The leader's record, then the other ranking's verdict."""
         standings = self._standings
-        sentences = [self.record(standings.order[0])]
-        for ranking in standings.rankings[1:]:
+        leader, (first, *others) = standings.order[0], standings.rankings
+        sentences = [self.record(leader)]
+        if len(first.order) > 1 and 0.0005 <= (gap := first.behind[first.order[1]]) < 10:
+            runner_up = self._names[first.order[1]]
+            sentences.append(
+                f"Like for like, the {first.loss.error} of {runner_up} is {gap:.1%} higher."
+            )
+        for ranking in others:
             if len(ranking.order) > 1:
-                sentences.append(f"On {ranking.loss.subject}, {self._verdict(ranking)}")
+                sentences.append(self._second_verdict(ranking, leader))
         return " ".join(sentences)
+
+    def _second_verdict(self, ranking: Ranking, overall_leader: int) -> str:
+        leader, subject = ranking.order[0], ranking.loss.subject
+        if ranking.place[ranking.order[1]] == 1:
+            return f"On {subject}, the leaders are level."
+        too = " too" if leader == overall_leader else ""
+        if self._standings.unbeaten_rivals(ranking):
+            return f"{self._names[leader]} leads on {subject}{too}, within the reach of luck."
+        return f"{self._names[leader]} is the best on {subject}{too}."
 
     def _verdict(self, ranking: Ranking) -> str:
         standings, names = self._standings, self._names
@@ -76,7 +91,7 @@ class Findings:
             else "every ranked rival"
         )
         backtest = " in backtests" if self._is_backtested(leader) else ""
-        return f"{names[leader]} is the best model{backtest}: it beats {rivals} by more than luck can explain."
+        return f"{names[leader]} is the best{backtest}: it beats {rivals} by more than luck can explain."
 
     def _is_backtested(self, model: int) -> bool:
         summary = self._standings.summary

@@ -45,7 +45,9 @@ class SeasonFiles:
             "date": _moments([matches[part].to_numpy() for part in ("day", "time", "offset")]),
             **{name: _names(matches[name]) for name in names},
             **{name: _numbers(matches[name].to_numpy()) for name in ("neutral", *RESULT)},
-            "game": _numbers(matches["game"].where(matches["game"] > 0).to_numpy(dtype=float)),
+            "doubleheader_game": _numbers(
+                matches["game"].where(matches["game"] > 0).to_numpy(dtype=float)
+            ),
         }
 
     def _cells_of_forecasts(self) -> dict[str, Array]:

@@ -1,5 +1,6 @@
 """The scored project, and the scopes that it is reported by."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -75,20 +76,21 @@ class Analysis:
 
     @cached_property
     def archived(self) -> dict[Scope, Archive]:
+        return self.seasons_of(self.dataset.archives)
+
+    def seasons_of(self, archives: Sequence[Archive]) -> dict[Scope, Archive]:
         """Archives by their season's present name, which an alias may have changed."""
         seasons = {
             (name_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
         }
+        keys = (
+            (name_key(self._unaliased(a.manifest.competition)), season_key(a.manifest.season))
+            for a in archives
+        )
         return {
             seasons[key]: archive
-            for archive in self.dataset.archives
-            if (
-                key := (
-                    name_key(self._unaliased(archive.manifest.competition)),
-                    season_key(archive.manifest.season),
-                )
-            )
-            in seasons
+            for key, archive in zip(keys, archives, strict=True)
+            if key in seasons
         }
 
     def _unaliased(self, competition: str) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers
+from sitegen.arrays import Array, group_numbers, run_starts
 from sitegen.matching.calendar import as_dates, week_start
 from sitegen.reading.dates import spoken
 from sitegen.scoring.analysis import Analysis
@@ -54,7 +54,8 @@ def choose_periods(analysis: Analysis, standings: Standings) -> Periods | None:
     usable = []
     for periods in _candidates(analysis, standings):
         count = len(periods.labels)
-        if 3 <= count <= MOST_PERIODS and standings.matches >= count * FEWEST_MATCHES_A_PERIOD:
+        sizes = np.bincount(periods.of_row[run_starts(standings.scores.match)])
+        if 3 <= count <= MOST_PERIODS and np.sort(sizes)[count // 4] >= FEWEST_MATCHES_A_PERIOD:
             return periods
         usable += [periods] * (count > 1)
     return next((p for p in reversed(usable) if len(p.labels) > 2), usable[0] if usable else None)

@@ -16,7 +16,7 @@ from sitegen.website.html import cell, column, head, percent, row, small, table,
 from sitegen.website.site import Site, View
 
 OVERDUE_DAYS = 21
-_MOST_MODEL_COLUMNS = 8
+MOST_MODEL_COLUMNS = 8
 _MARKS = {1: ("right", "✓ "), -1: ("wrong", "✗ "), 0: ("", "")}
 _NONE = "<td>–</td>"
 
@@ -85,7 +85,7 @@ class Forecasts:
             match: self._match_label(match, not math.isnan(self._site.analysis.day[match]))
             for match in by_match
         }
-        if len(models) > max(_MOST_MODEL_COLUMNS, len(by_match)):
+        if len(models) > max(MOST_MODEL_COLUMNS, len(by_match)):
             columns = [column("Model", words=True), *map(column, names.values())]
             rows = [
                 row(

@@ -7,15 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from filelock import FileLock, Timeout
-
-from sitegen.console import say
 from sitegen.problems import UserError, listed
+from sitegen.safe_writes import only_writer
 
 MANIFEST = ".sitegen-manifest.json"
 STAGING = ".sitegen-staging"
-LOCK = ".sitegen-lock"
-SECONDS_TO_WAIT = 300
 INPUTS = ("data", "content", "templates")
 
 File = tuple[str, str | bytes]
@@ -35,12 +31,17 @@ def check_destination(project: Path, out: Path) -> None:
         raise UserError(f"The output folder {out} is a file. Choose another with --out.")
     # List first: a build that is running writes its manifest before anything else.
     names = sorted(path.name for path in out.iterdir()) if out.exists() else []
-    strangers = [name for name in names if not name.startswith(".") and name != "CNAME"]
+    strangers = [name for name in names if not is_welcome(name)]
     if strangers and not (out / MANIFEST).exists():
         raise UserError(
             f"The output folder {out} holds files that sitegen did not write "
             f"({listed(strangers, 3)}). Choose an empty or a new folder with --out."
         )
+
+
+def is_welcome(name: str) -> bool:
+    """Whether a folder or branch that holds this, and no manifest, may still take the site."""
+    return name.startswith(".") or name == "CNAME"
 
 
 def parse_manifest(text: str | bytes) -> list[str]:
@@ -60,41 +61,14 @@ def _stays_inside(path: object) -> bool:
 @contextmanager
 def staging(out: Path) -> Iterator["Stage"]:
     """The staging folder lies inside the output, so that moving a file into place is atomic."""
-    new_folders = [folder for folder in (out, *out.parents) if not folder.exists()]
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with _only_build(out):
-            stage = Stage(out)
-            shutil.rmtree(stage.folder, ignore_errors=True)  # left by a build that was killed
-            try:
-                stage.folder.mkdir()
-                yield stage
-            finally:
-                shutil.rmtree(stage.folder, ignore_errors=True)
-    except BaseException:
-        for folder in new_folders:
-            with suppress(OSError):
-                folder.rmdir()
-        raise
-
-
-@contextmanager
-def _only_build(out: Path) -> Iterator[None]:
-    lock = FileLock(out / LOCK)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        say(f"Waiting for another build that is writing to {out}.")
+    with only_writer(out):
+        stage = Stage(out)
+        shutil.rmtree(stage.folder, ignore_errors=True)  # left by a build that was killed
         try:
-            lock.acquire(timeout=SECONDS_TO_WAIT)
-        except Timeout:
-            raise UserError(f"Another build is still writing to {out}. Stop it first.") from None
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            (out / LOCK).unlink()
-        lock.release()
+            stage.folder.mkdir()
+            yield stage
+        finally:
+            shutil.rmtree(stage.folder, ignore_errors=True)
 
 
 class Stage:

@@ -181,7 +181,14 @@ class Content:
         )
         in_navigation = not draft.is_addition and draft.front.get("nav") is not False
         self.pages[draft.path] = Prose(
-            draft.path, title, str(draft.front.get("nav_title") or title), description, order, in_navigation, draft.is_addition, Markup(html)
+            draft.path,
+            title,
+            str(draft.front.get("nav_title") or title),
+            description,
+            order,
+            in_navigation,
+            draft.is_addition,
+            Markup(html),
         )
 
     def _relink(self, draft: _Draft, address: str, is_image: bool) -> str:

@@ -34,8 +34,10 @@ from sitegen.website.html import (
     text,
     words,
 )
-from sitegen.website.match_tables import Forecasts
+from sitegen.website.match_tables import MOST_MODEL_COLUMNS, Forecasts
 from sitegen.website.site import View
+
+_COLUMNS_ON_PAPER = 5
 
 
 class Rounds:
@@ -135,6 +137,21 @@ class Rounds:
         return self._forecasts.table(
             f"Matches: {self.all[at].title}", iter(self._entries[self._rows[at]]), self._labels
         )
+
+    def matches_for_paper(self, at: int) -> list[Markup]:
+        """With many models each match is a column, and a page has room for only so many."""
+        entries = self._entries[self._rows[at]]
+        matches = list(dict.fromkeys(match for match, _, _ in entries))
+        step = _COLUMNS_ON_PAPER if len(self._labels) > MOST_MODEL_COLUMNS else len(matches)
+        parts = (set(matches[start : start + step]) for start in range(0, len(matches), step))
+        return [
+            self._forecasts.table(
+                f"Matches: {self.all[at].title}",
+                (entry for entry in entries if entry[0] in part),
+                self._labels,
+            )
+            for part in parts
+        ]
 
     @cached_property
     def _board(self) -> "_Board":

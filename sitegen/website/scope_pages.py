@@ -85,11 +85,9 @@ def home(layout: Layout) -> Iterator[File]:
             at = rounds.position(number)
             entry |= {"finding": rounds.finding(at), "matches": rounds.matches(at)}
         latest.append(entry)
-    places = [
-        Link(scope.title, site.paths[scope])
-        for kind in ("level", "competition")
-        for scope in site.analysis.scopes(kind)
-    ]
+    # A lone competition would only repeat this page, so its seasons are listed instead.
+    kind = "season" if len(site.seasons) == 1 else "competition"
+    places = [Link(s.season or s.title, site.paths[s]) for s in site.analysis.scopes(kind)]
     yield layout.render(
         "home.html",
         Page("index.html", site.settings.title, view.findings.headline),
@@ -100,8 +98,9 @@ def home(layout: Layout) -> Iterator[File]:
         over_time=trends.over_time(view),
         by_competition=breakdowns.by_scope(view, "competition"),
         by_level=breakdowns.by_scope(view, "level"),
-        places=places,
-        places_filter=filter_box("Levels and competitions", len(places)),
+        places=places[::-1] if kind == "season" else places,
+        levels=[Link(s.title, site.paths[s]) for s in site.analysis.scopes("level")],
+        places_filter=filter_box(f"{kind}s", len(places)),
     )
 
 

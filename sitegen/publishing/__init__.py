@@ -1,0 +1,1 @@
+"""Preview, GitHub Pages and season archives."""

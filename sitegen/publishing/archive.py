@@ -1,0 +1,211 @@
+"""Freezing seasons into content/archive/."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitegen import __version__, archive_format
+from sitegen.archive_format import Archive, Manifest
+from sitegen.config import Settings
+from sitegen.matching.calendar import DEFAULT_COMPETITION
+from sitegen.matching.dataset import load_dataset
+from sitegen.names import fingerprinted
+from sitegen.problems import Problems, UserError, counted, listed
+from sitegen.reading.archives import find_archives
+from sitegen.reporting.exports import metrics_csv
+from sitegen.reporting.findings import Findings
+from sitegen.reporting.season_files import SeasonFiles
+from sitegen.safe_writes import only_writer, write_whole
+from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.website.match_tables import Forecasts
+from sitegen.website.report import season_report
+from sitegen.website.site import Site
+from sitegen.website.theme import Theme
+
+_DRAFT = ".sitegen-staging"
+_DAYS_A_SEASON_MAY_RESUME = 45
+
+
+@dataclass(frozen=True)
+class Request:
+    season: str | None  # None for every finished season
+    competition: str | None
+    replace: bool
+    unfinished: bool
+    dry_run: bool
+
+
+def archive_seasons(
+    project: Path, settings: Settings, request: Request, problems: Problems
+) -> Iterator[str]:
+    """Yields a line for each season, as it is done."""
+    if request.dry_run:
+        yield from _archive(project, settings, request, problems)
+        return
+    with only_writer(project / archive_format.FOLDER):
+        yield from _archive(project, settings, request, problems)
+
+
+def _archive(
+    project: Path, settings: Settings, request: Request, problems: Problems
+) -> Iterator[str]:
+    archives = find_archives(project, problems)
+    old: dict[Scope, Archive] = {}
+    if request.replace:
+        # The seasons to renew are read from data/ alone, so their archives may even be damaged.
+        alone = settings.model_copy(update={"benchmark": None, "models": {}})
+        live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
+        wanted = _wanted(live, request)
+        old = {
+            scope: archive
+            for scope, archive in live.seasons_of(archives).items()
+            if scope in wanted
+        }
+        archives = [archive for archive in archives if archive not in old.values()]
+    analysis = Analysis(load_dataset(project, settings, problems, archives), settings)
+    wanted = _wanted(analysis, request)
+    chosen = [scope for scope in wanted if scope not in analysis.archived]
+    if not chosen and request.season:
+        raise UserError(
+            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from data/, add --replace."
+        )
+    for scope in chosen:
+        if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
+            problems.errors.add(
+                "unfinished seasons",
+                f"{scope.title} has {counted(waiting, 'upcoming match', 'upcoming matches')}. Add the "
+                "results first or, to freeze it without them, add --unfinished.",
+            )
+    problems.stop_on_errors()
+    if not chosen:
+        yield "There is no finished season that is not archived."
+    elif request.dry_run:
+        yield from (
+            f"Would {'replace' if scope in old else 'archive'} {scope.title}" for scope in chosen
+        )
+    else:
+        writer = _Writer(project, analysis, problems)
+        yield from (writer.write(scope, old.get(scope)) for scope in chosen)
+        yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
+
+
+def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
+    if request.season:
+        return analysis.find(competition=request.competition, season=request.season)
+    within = (
+        analysis.find(competition=request.competition)
+        if request.competition
+        else analysis.scopes("competition")
+    )
+    played = analysis.matches[analysis.matches["outcome"].notna()]
+    last = played.groupby("competition", observed=True)["season_number"].max()
+    return [
+        scope
+        for scope in analysis.scopes("season")
+        if Scope("competition", competition=scope.competition) in within
+        and analysis.scores.season[analysis.rows[scope][0]] < last[scope.competition]
+    ]
+
+
+def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
+    """Fixtures and forecasts with no result, including any that name no competition or season."""
+    matches, own = analysis.matches, analysis.scores.season[analysis.rows[scope][0]]
+    played = matches["outcome"].notna()
+    latest = matches["day"][played & (matches["competition"] == scope.competition)].max()
+    end = matches["day"][played & (matches["season_number"] == own)].max()
+    has_results = matches["season_number"].isin(matches["season_number"][played])
+    perhaps = ~has_results & matches["competition"].isin([scope.competition, DEFAULT_COMPETITION])
+    perhaps &= matches["day"].between(end, end + _DAYS_A_SEASON_MAY_RESUME)
+    return int(
+        (~played & ~(matches["day"] < latest) & ((matches["season_number"] == own) | perhaps)).sum()
+    )
+
+
+class _Writer:
+    def __init__(self, project: Path, analysis: Analysis, problems: Problems) -> None:
+        self._top = project / archive_format.FOLDER
+        self._analysis, self._site = analysis, Site(analysis)
+        self._theme, self._forecasts = Theme(project, problems), Forecasts(self._site)
+        self._files = SeasonFiles(analysis)
+
+    def write(self, scope: Scope, old: Archive | None) -> str:
+        contents = {
+            archive_format.REPORT: season_report(
+                self._site, self._theme, self._forecasts, scope
+            ).encode(),
+            archive_format.RESULTS: self._files.archive_results(scope).encode(),
+            archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
+            archive_format.METRICS: metrics_csv(self._analysis, [scope]).encode(),
+        }
+        manifest = self._manifest(scope, contents)
+        draft = self._top / _DRAFT
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            for name, content in contents.items():
+                write_whole(draft / "new" / name, content)
+            write_whole(
+                draft / "new" / archive_format.MANIFEST, manifest.model_dump_json(indent=2) + "\n"
+            )
+            if not (self._top / ".gitattributes").exists():
+                write_whole(
+                    self._top / ".gitattributes",
+                    "# Changed line ends would break the checksums.\n* -text\n",
+                )
+            folder = (
+                self._top / old.label.removeprefix(archive_format.FOLDER + "/")
+                if old
+                else self._free_folder(scope)
+            )
+            _move_in(draft, folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        before = f" (it had {old.manifest.predictions:,})" if old else ""
+        return (
+            f"Archived {scope.title} in {archive_format.FOLDER}/{folder.relative_to(self._top).as_posix()}: "
+            f"{counted(manifest.predictions, 'scored prediction')}{before}."
+        )
+
+    def _free_folder(self, scope: Scope) -> Path:
+        _, competition, season, _ = self._site.paths[scope].split("/")
+        folder = self._top / competition / season
+        return folder.with_name(fingerprinted(season, scope.title)) if folder.exists() else folder
+
+    def _manifest(self, scope: Scope, contents: dict[str, bytes]) -> Manifest:
+        analysis, standings = self._analysis, self._analysis.standings(scope)
+        keys = [analysis.model_keys[code] for code in standings.models]
+        return Manifest(
+            format=archive_format.VERSION,
+            written_by=f"sitegen {__version__}",
+            competition=scope.competition,
+            season=scope.season,
+            finding=Findings(standings, analysis.model_names).headline,
+            matches=standings.matches,
+            predictions=len(standings.scores),
+            draws=analysis.settings.draws,
+            benchmark=next(
+                (
+                    analysis.model_keys[code]
+                    for code in standings.models
+                    if code == analysis.benchmark
+                ),
+                None,
+            ),
+            models={
+                key: analysis.settings.model(key).model_dump(exclude_defaults=True) for key in keys
+            },
+            sha256={name: archive_format.checksum(content) for name, content in contents.items()},
+        )
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    """At every step one whole archive is in place, under its own name or the stand-by name."""
+    previous = folder.with_name(folder.name + archive_format.STAND_BY)
+    folder.parent.mkdir(exist_ok=True)
+    if folder.exists():
+        if previous.exists():
+            previous.rename(draft / "older")
+        folder.rename(previous)
+    (draft / "new").rename(folder)
+    if previous.exists():
+        previous.rename(draft / "old")

@@ -1,0 +1,53 @@
+"""Running git, with its failures as one clear line."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from sitegen.problems import UserError
+
+
+class Git:
+    def __init__(self, folder: Path, **environment: str) -> None:
+        self._folder = folder
+        self._environment = os.environ | {"LC_ALL": "C"} | environment
+
+    def _run(
+        self, arguments: tuple[str, ...], input: str = ""
+    ) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                ["git", "-C", str(self._folder), *arguments],
+                input=os.fsencode(input),
+                capture_output=True,
+                env=self._environment,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise UserError("git is not installed, or not on the PATH. Install it.") from None
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output, or None if git fails."""
+        done = self._run(arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def run(self, *arguments: str, input: str = "", failure: str = "git failed ({}).") -> str:
+        """`failure` is the message, with {} for git's own reason."""
+        done = self._run(arguments, input)
+        if done.returncode:
+            lines = [line.strip() for line in done.stderr.decode(errors="replace").splitlines()]
+            telling = (line for line in lines if re.match(r"fatal:|error:|! \[|remote: *\w", line))
+            reason = next(telling, lines[0] if lines else "no reason given")
+            raise UserError(failure.replace("{}", without_credentials(" ".join(reason.split()))))
+        return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(https?://)[^/\s]*@", r"\1", text)
+
+
+def github_repository(url: str) -> tuple[str, str] | None:
+    """The owner and name in a GitHub remote's address."""
+    found = re.search(r"(?:^|[@/])github\.com[:/]([\w.-]+)/([\w.-]+?)(?:\.git)?/?$", url)
+    return (found[1], found[2]) if found else None

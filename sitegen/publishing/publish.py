@@ -1,0 +1,181 @@
+"""A built site as one more commit on the Pages branch, made without touching the checkout."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitegen import archive_format
+from sitegen.config import FILE_NAME, Settings
+from sitegen.problems import UserError, listed
+from sitegen.publishing.git import Git, github_repository
+from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
+
+SITE_BYTES = 10**9
+_ARCHIVE = re.compile(rf"archive/.+/{re.escape(archive_format.MANIFEST)}")
+_OTHER_BRANCH = f'set another in {FILE_NAME}, with branch = "..." under [publish]'
+Tree = dict[str, str]  # each path's mode and object id
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+
+class PagesBranch:
+    """Checks all that it can on being made, so that no build is wasted."""
+
+    def __init__(self, project: Path, settings: Settings) -> None:
+        self._settings = settings
+        self._remote, self._branch = settings.publish.remote, settings.publish.branch
+        self.name = f"{self._remote}/{self._branch}"
+        self._top = Path(
+            Git(project).run(
+                "rev-parse",
+                "--show-toplevel",
+                failure="The project is not in a git repository that can be used ({}). Run `git init`, and add a remote.",
+            )
+        )
+        self._git = Git(self._top)
+        self._url = self._git.run(
+            "remote",
+            "get-url",
+            self._remote,
+            failure=f"The repository has no remote called {self._remote}. Add one with `git remote add {self._remote} ADDRESS`.",
+        )
+        self._ref = f"refs/heads/{self._branch}"
+        if self._git.ask("symbolic-ref", "HEAD") == self._ref:
+            raise UserError(
+                f"{self._branch} is the branch that you are working on. Switch to your source branch, or {_OTHER_BRANCH}."
+            )
+        self._tip = self._fetch()
+        self._tree = self._read_tree()
+        self._ours = self._read_manifest()
+
+    def _fetch(self) -> str | None:
+        unreachable = f"Cannot fetch from {self._remote} ({{}}). Check its address and your access."
+        heads = self._git.run("ls-remote", "--heads", self._remote, self._ref, failure=unreachable)
+        tips = [line.split()[0] for line in heads.splitlines() if line.split()[1] == self._ref]
+        if tips:
+            self._git.run(
+                "fetch",
+                "--no-tags",
+                "--no-recurse-submodules",
+                self._remote,
+                self._ref,
+                failure=unreachable,
+            )
+        return tips[0] if tips else None
+
+    def _read_tree(self) -> Tree:
+        listing = self._git.run("ls-tree", "-r", "-z", self._tip) if self._tip else ""
+        entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
+        return {path: " ".join(about.split()[::2]) for about, path in entries}
+
+    def _read_manifest(self) -> set[str]:
+        if FILE_NAME in self._tree:
+            raise UserError(
+                f"{self.name} is a source branch: it holds {FILE_NAME}. To publish, {_OTHER_BRANCH}."
+            )
+        if (
+            all(is_welcome(path.split("/")[0]) for path in self._tree)
+            and MANIFEST not in self._tree
+        ):
+            return set()
+        try:
+            return set(
+                parse_manifest(self._git.ask("cat-file", "blob", f"{self._tip}:{MANIFEST}") or "")
+            )
+        except ValueError:
+            raise UserError(
+                f"{self.name} holds a site that sitegen did not make. Add to that site with "
+                f"`sitegen build --out`, or {_OTHER_BRANCH}."
+            ) from None
+
+    @property
+    def address(self) -> str | None:
+        if self._settings.address:
+            return self._settings.address
+        if "CNAME" in self._tree and (
+            domain := (self._git.ask("cat-file", "blob", f"{self._tip}:CNAME") or "").split()
+        ):
+            return f"https://{domain[0]}/"
+        if not (repository := github_repository(self._url)):
+            return None
+        host, name = f"{repository[0].lower()}.github.io", repository[1]
+        return f"https://{host}/" + ("" if name.lower() == host else f"{name}/")
+
+    @property
+    def is_new(self) -> bool:
+        return self._tip is None
+
+    def publish(self, site: Path, message: str, dry_run: bool, drop_archives: bool) -> Changes:
+        paths = [*parse_manifest((site / MANIFEST).read_bytes()), MANIFEST, ".nojekyll"]
+        if (size := sum((site / path).stat().st_size for path in paths)) > SITE_BYTES:
+            raise UserError(
+                f"The site is {size / 10**9:.2f} GB, and GitHub Pages takes at most 1 GB. Remove "
+                "large files from content/, or split the project."
+            )
+        # With no filters, no setting can alter line ends and break an archive's checksums.
+        hashing = ("hash-object", "--no-filters", "--stdin-paths", *(() if dry_run else ("-w",)))
+        ids = self._git.run(*hashing, input="".join(f"{site / path}\n" for path in paths)).split()
+        built = {path: f"100644 {id_}" for path, id_ in zip(paths, ids, strict=True)}
+        changes = Changes(
+            sorted(built.keys() - self._tree.keys()),
+            sorted(
+                path for path in built.keys() & self._tree.keys() if built[path] != self._tree[path]
+            ),
+            sorted((self._ours & self._tree.keys()) - built.keys()),
+        )
+        self._check_nothing_is_lost(changes, drop_archives)
+        if changes and not dry_run:
+            kept = {path: entry for path, entry in self._tree.items() if path not in self._ours}
+            self._push(kept | built, site / ".index", message)
+        return changes
+
+    def _check_nothing_is_lost(self, changes: Changes, drop_archives: bool) -> None:
+        if strangers := [
+            path for path in changes.changed if path not in self._ours and not path.startswith(".")
+        ]:
+            raise UserError(
+                f"The site would overwrite {listed(strangers, 3)} on {self.name}, which sitegen did not write. Remove it there first."
+            )
+        lost = [
+            f"content/{path.rpartition('/')[0]}"
+            for path in changes.removed
+            if _ARCHIVE.fullmatch(path)
+        ]
+        if lost and not drop_archives:
+            raise UserError(
+                f"This would remove a published archive, since the project lacks {listed(lost, 3)}. "
+                "Pull or restore it from git or, to unpublish it, add --drop-archives."
+            )
+
+    def _push(self, tree: Tree, index: Path, message: str) -> None:
+        for role in "AUTHOR", "COMMITTER":
+            self._git.run(
+                "var",
+                f"GIT_{role}_IDENT",
+                failure='git has no identity to commit with. Set one with `git config user.name "Name"` and `git config user.email ADDRESS`.',
+            )
+        git = Git(self._top, GIT_INDEX_FILE=str(index))
+        git.run(
+            "update-index",
+            "-z",
+            "--index-info",
+            input="".join(f"{entry}\t{path}\0" for path, entry in tree.items()),
+        )
+        parent = ("-p", self._tip) if self._tip else ()
+        commit = git.run("commit-tree", git.run("write-tree"), *parent, "-m", message)
+        self._git.run(
+            "push",
+            "--no-follow-tags",
+            "--recurse-submodules=no",
+            self._remote,
+            f"{commit}:{self._ref}",
+            failure=f"The push to {self.name} was rejected ({{}}), so nothing was published. Check your access, and publish again.",
+        )

@@ -1,0 +1,86 @@
+"""The GitHub Actions workflow that builds the site on each push."""
+
+import json
+import re
+from importlib.metadata import PackageNotFoundError, distribution
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from sitegen.problems import UserError
+from sitegen.publishing.git import Git, github_repository, without_credentials
+
+DISTRIBUTION = "forecast-sitegen"
+PATH = ".github/workflows/sitegen.yml"
+NOTICE = (
+    "Once you choose GitHub Actions under Settings > Pages > Source, this workflow replaces the "
+    "repository's Pages site. It needs data/ committed, unmapped columns and all, so anyone who "
+    "can read the repository can read them."
+)
+
+
+class _Template(Template):
+    delimiter = "%"  # the workflow's own expressions use $
+
+
+def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
+    """Where the file goes, which is at the top of the repository, and its text."""
+    git = Git(
+        next(
+            folder for folder in (project.resolve(), *project.resolve().parents) if folder.is_dir()
+        )
+    )
+    top = Path(git.ask("rev-parse", "--show-toplevel") or project).resolve()
+    values = {
+        "source": _checked(source) if source else _origin_of_this_copy(top),
+        "project": f"./{project.resolve().relative_to(top).as_posix()}".removesuffix("/."),
+        "branch": git.ask("symbolic-ref", "--short", "HEAD") or "main",
+    }
+    if any("${{" in value for value in values.values()):
+        raise UserError("A name that holds ${{ cannot go in a workflow. Rename it.")
+    text = files(__package__).joinpath("workflow.yml").read_text(encoding="utf-8")
+    return top / PATH, _Template(text).substitute(
+        {name: json.dumps(value) for name, value in values.items()}
+    )
+
+
+def _checked(source: str) -> str:
+    if not re.fullmatch(r"(git\+(https|ssh)|https)://\S+|\.(/\S*)?", source):
+        raise UserError(
+            "--install-from takes an address (git+https://... or https://...whl) or a path in the "
+            "repository (./vendor/...). The name sitegen on PyPI is an unrelated package."
+        )
+    if without_credentials(source) != source:
+        raise UserError(
+            "--install-from holds a password or token, which would be committed. Remove it."
+        )
+    return source
+
+
+def _origin_of_this_copy(repository: Path) -> str:
+    """From the record that installers keep of a direct install (PEP 610)."""
+    try:
+        record = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        record = {}
+    url, commit = (
+        without_credentials(record.get("url", "")),
+        record.get("vcs_info", {}).get("commit_id"),
+    )
+    if url.startswith(("https:", "ssh:")):
+        return f"git+{url}@{commit}" if commit else url
+    if url.startswith("file:"):
+        local = Path(url2pathname(urlsplit(url).path)).resolve()
+        if local.is_relative_to(repository) and local.exists():
+            return f"./{local.relative_to(repository).as_posix()}".removesuffix("/.")
+        clone = Git(local)
+        if (local / ".git").exists() and (
+            found := github_repository(clone.ask("remote", "get-url", "origin") or "")
+        ):
+            return f"git+https://github.com/{'/'.join(found)}@{commit or clone.ask('rev-parse', 'HEAD')}"
+    raise UserError(
+        "This copy of sitegen came from a place that GitHub cannot reach. Say where the workflow "
+        "should get it: --install-from git+https://github.com/OWNER/REPOSITORY@COMMIT"
+    )

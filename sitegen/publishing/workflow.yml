@@ -1,0 +1,49 @@
+# Builds the accuracy site on each push, and deploys it as this repository's Pages site, in place
+# of any other. Under Settings > Pages, set Source to "GitHub Actions". data/ must be committed.
+name: Accuracy site
+
+on:
+  push:
+    branches: [%branch]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+concurrency:
+  group: pages
+  cancel-in-progress: false
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    env:
+      # Never the bare name: "sitegen" on PyPI is an unrelated package.
+      SITEGEN_SOURCE: %source
+      PROJECT: %project
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python -m pip install "$SITEGEN_SOURCE"
+      - run: sitegen build "$PROJECT" --out "$RUNNER_TEMP/site"
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: ${{ runner.temp }}/site
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

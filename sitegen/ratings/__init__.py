@@ -1,0 +1,1 @@
+"""Rating models that write ordinary prediction files. Nothing else depends on them."""

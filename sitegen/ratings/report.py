@@ -1,0 +1,74 @@
+"""What `sitegen predict` prints."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sitegen.problems import counted
+from sitegen.ratings.models import CLUB
+from sitegen.ratings.predict import Predicted
+from sitegen.reading.dates import iso
+from sitegen.reporting.terminal import aligned
+from sitegen.scoring.metrics import shown
+
+TOP_TEAMS = 10
+
+
+def report(predicted: Predicted) -> Iterator[str]:
+    teams = predicted.rated.teams.head(TOP_TEAMS)
+    if len(teams):
+        yield f"Top teams by {CLUB}: expected margin over an average team, on neutral ground"
+        rows = [
+            [str(place), str(name), shown(rating, "+.2f"), f"±{uncertainty:.2f}"]
+            for place, (name, rating, uncertainty) in enumerate(teams.itertuples(name=None), 1)
+        ]
+        yield from aligned([["#", "Team", "Rating", "Uncertainty"], *rows], text_columns=2)
+        yield ""
+    yield from _next_round(predicted)
+
+
+def _next_round(predicted: Predicted) -> Iterator[str]:
+    matches = predicted.matches
+    waiting = matches["outcome"].isna().to_numpy()
+    if not waiting.any():
+        yield "No fixtures are listed. Add rows with empty scores to forecast the next round."
+        return
+    day = matches["day"].to_numpy()
+    ahead = waiting & (day >= day[~waiting].max(initial=0))
+    waiting = ahead if ahead.any() else waiting
+    coming = np.flatnonzero(waiting & (day < day[waiting].min() + 7))
+    models = {
+        name: f
+        for name, f in predicted.rated.forecasts.items()
+        if np.isfinite(f.probability[coming]).any()
+    }
+    rows = [
+        [
+            iso(matches["date"].iat[at]) or str(matches["round"].iat[at]),
+            f"{matches['home'].iat[at]} v {matches['away'].iat[at]}",
+            *(
+                f"{shown(p[at], '.0%')} {shown(margin[at], '+.1f'):>6}"
+                for margin, p in models.values()
+            ),
+        ]
+        for at in coming.tolist()
+    ]
+    yield "Next round: the home side's chance and margin"
+    yield from aligned([["When", "Match", *models], *rows], text_columns=2)
+
+
+def summary(predicted: Predicted) -> str:
+    if predicted.label is None:
+        return "Nothing new to forecast, so no file was written."
+    new = predicted.new
+    fixtures = new[~new["played"]]
+    begun = int(fixtures["backtest"].sum())
+    note = (
+        f" Marked as backtests, since their kick-off has passed: {begun:,} of those forecasts."
+        if begun
+        else ""
+    )
+    return (
+        f"Wrote {predicted.label}: {counted(len(new) - len(fixtures), 'backtest')} of played "
+        f"matches and {counted(len(fixtures), 'forecast')} of fixtures.{note}"
+    )

@@ -1,0 +1,70 @@
+"""The tables under data/lineups/, as one typed table."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sitegen import columns
+from sitegen.arrays import codes, group_numbers
+from sitegen.config import Settings
+from sitegen.names import tidy
+from sitegen.problems import Problems, quoted
+from sitegen.reading import cells
+from sitegen.reading.sheets import read_sheets
+from sitegen.reading.sources import find_files
+from sitegen.reading.stack import Stack
+
+
+def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.DataFrame:
+    """One row for each player in each side: day, team, player, starter, minutes and `place`."""
+    files = [file for file in find_files(project, settings, problems) if file.holds_lineups]
+    stack = Stack(read_sheets(files, columns.LINEUP, problems), problems)
+    has = {name: stack.satisfies(name, tidy) for name in ("date", "team", "player")}
+    used = has["team"] | has["player"]
+    stack.blank_out(~used, columns.LINEUP)
+    for name, filled in has.items():
+        stack.report(
+            "incomplete line-up rows", used & ~filled, lambda _, name=name: f"it has no {name}."
+        )  # type: ignore[misc]
+    table = pd.DataFrame(
+        {
+            "day": stack.moments("date", None)[0],
+            "team": stack.names(["team"], aliases=settings.teams)[0],
+            "player": stack.names(["player"], cells.plain_label)[0],
+            "starter": stack.values("starter", cells.truth),
+            "minutes": stack.values("minutes", cells.number),
+            "file": np.array(stack.files, dtype=object)[stack.file],
+            "row": stack.row,
+        }
+    )
+    stack.report_cell("minutes", (table["minutes"] < 0).to_numpy(), lambda _: "is below zero.")
+    problems.stop_on_errors()
+    return _each_player_once(stack, table[used & table["day"].notna()], settings)
+
+
+def _each_player_once(stack: Stack, table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The named side and the side that played may be two files; their rows fill each other in."""
+    group, first = group_numbers(
+        table["day"].to_numpy(), codes(table["team"]), codes(table["player"])
+    )
+    facts = table[["starter", "minutes"]]
+    merged = facts.groupby(group).last()
+    if settings.conflicts == "error":
+        differs = (np.abs(facts.to_numpy() - merged.to_numpy()[group]) > 0).any(axis=1)
+        last = pd.Series(table.index).groupby(group).last().to_numpy()
+        stack.problems.errors.add_each(
+            "conflicting line-ups",
+            np.flatnonzero(differs),
+            lambda at: (
+                f"{stack.place(table.index[at])} and {stack.place(last[group[at]])} disagree "
+                f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win with "
+                'conflicts = "last".'
+            ),
+        )
+        stack.problems.stop_on_errors()
+    return (
+        table.iloc[first]
+        .reset_index(drop=True)
+        .assign(starter=merged["starter"], minutes=merged["minutes"])
+    )

@@ -1,0 +1,53 @@
+"""Writing so that a second command, a full disk or a kill never leaves half a file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sitegen.console import say
+from sitegen.problems import UserError
+
+LOCK = ".sitegen-lock"
+SECONDS_TO_WAIT = 300
+
+
+@contextmanager
+def only_writer(folder: Path) -> Iterator[None]:
+    """Makes the folder if need be, and removes it again if nothing was written to it."""
+    new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say(f"Waiting for another sitegen command that is writing to {folder}.")
+        try:
+            lock.acquire(timeout=SECONDS_TO_WAIT)
+        except Timeout:
+            raise UserError(f"Another command is still writing to {folder}. Stop it.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()
+        for path in new_folders:
+            with suppress(OSError):
+                path.rmdir()
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """The draft is a hidden file, which no command reads, and which the next write replaces."""
+    draft = path.with_name(".sitegen-draft")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
