@@ -17,11 +17,20 @@ def codes(column: "pd.Series[Any]") -> Array:
 
 def group_numbers(*keys: Array) -> tuple[Array, Array]:
     """Number the distinct rows of `keys` in sorted order: (each row's group, each group's row)."""
-    order = np.lexsort(keys[::-1])
+    order = sort_order(*keys)
     starts = run_starts(*(key[order] for key in keys))
     group = np.empty(len(order), dtype=np.int64)
     group[order] = np.cumsum(starts) - 1
     return group, order[starts]
+
+
+def sort_order(*keys: Any) -> Array:
+    """The order that sorts by the first key, then the second, and so on. NaN goes last."""
+    return np.lexsort(keys[::-1])
+
+
+def where(condition: Any) -> list[int]:
+    return list(np.flatnonzero(condition).tolist())
 
 
 def run_starts(*keys: Array) -> Array:
@@ -35,7 +44,7 @@ def run_starts(*keys: Array) -> Array:
 
 def run_leader(starts: Array) -> Array:
     """For each row, the position of the first row of its run."""
-    return np.flatnonzero(starts)[np.cumsum(starts) - 1]
+    return np.asarray(np.flatnonzero(starts)[np.cumsum(starts) - 1])
 
 
 def split_by(group: Array, size: int) -> list[Array]:

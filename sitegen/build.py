@@ -29,7 +29,7 @@ def build(project: Path, out: Path, problems: Problems) -> Built:
         output.check_destination(project, out)
         analysis = Analysis(load_dataset(project, settings, problems), settings)
         jobs = pages.list_jobs(project, analysis, scripts.result(), problems)
-    problems.stop_on_errors()
+    problems.finish()
     with output.staging(out) as stage, progress("Writing pages") as on_progress:
         written = run_all([partial(stage.write_job, job) for job in jobs], on_progress)
         paths = [path for part in written for path in part]

@@ -60,7 +60,7 @@ def reporting(strict: bool = False) -> Iterator[Problems]:
     errors: list[str] = []
     try:
         yield problems
-        problems.stop_on_errors()
+        problems.finish()
     except UserError as error:
         errors = [*problems.errors.drain(), *error.args]
     except BrokenPipeError:

@@ -95,6 +95,7 @@ def _shaped(pattern: str, example: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+_KEYWORD = BeforeValidator(lambda value: name_key(value) if isinstance(value, str) else value)
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Names = Annotated[list[Annotated[Name, BeforeValidator(_as_cell)]], BeforeValidator(_as_list)]
 Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_as_list)]
@@ -158,8 +159,8 @@ class Settings(_Table):
     logo: str | None = None
     accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
     footer: str | None = None
-    draws: DrawRule = "half"
-    conflicts: Literal["error", "last"] = "error"
+    draws: Annotated[DrawRule, _KEYWORD] = "half"
+    conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
     timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     benchmark: Name | None = None
     ignore: Globs = []

@@ -20,8 +20,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    # The high threshold keeps odd-looking names from disqualifying the right encoding.
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # The library's own ranking can prefer Windows-1252 for UTF-8 with one odd sign, such as −.
+    fitting = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    best = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
         raise UserError("it is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
     return str(best).removeprefix("\ufeff"), best.encoding

@@ -51,12 +51,18 @@ class Messages:
 
 class Problems:
     def __init__(self, strict: bool = False) -> None:
-        self.errors = Messages()
-        self.warnings = self.errors if strict else Messages()
+        self.errors, self.warnings = Messages(), Messages()
+        self._strict = strict
 
     def stop_on_errors(self) -> None:
         if self.errors:
             raise UserError(*self.errors.drain())
+
+    def finish(self) -> None:
+        """Once all input has been read, so that `--strict` reports every warning in one run."""
+        if self._strict and self.warnings:
+            raise UserError(*self.errors.drain(), *self.warnings.drain())
+        self.stop_on_errors()
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

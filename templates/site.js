@@ -93,7 +93,8 @@
     Object.assign(spec.datasets, data);
     params.labelRoom = Math.round(box.clientWidth * 0.38);
     for (const param of spec.params) param.value = params[param.name] ?? param.value;
-    const { view } = await window.vegaEmbed(box, spec, { renderer: "svg", actions: false });
+    const options = { renderer: "svg", actions: false };
+    const { view } = await window.vegaEmbed(box.firstElementChild, spec, options);
     let width = spec.width;
     new ResizeObserver(() => {
       if (box.clientWidth && box.clientWidth !== width) {

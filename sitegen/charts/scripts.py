@@ -34,7 +34,7 @@ def vega_bundle() -> bytes:
         checksum, _, bundle = cached.read_bytes().partition(b"\n")
         if checksum == _checksum(bundle):
             return bundle
-    bundle = (_NOTICE + vl_convert.javascript_bundle()).encode()
+    bundle = (_NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")).encode()
     with suppress(OSError):
         cached.parent.mkdir(parents=True, exist_ok=True)
         cached.write_bytes(_checksum(bundle) + b"\n" + bundle)

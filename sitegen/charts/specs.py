@@ -49,7 +49,7 @@ def _domain(param: str, **more: Any) -> alt.Scale:
 
 
 def _finish(layers: list[alt.Chart], **params: object) -> alt.LayerChart:
-    chart: alt.LayerChart = alt.layer(*layers).add_params(
+    chart = alt.LayerChart(layer=layers).add_params(
         *(alt.param(name=name, value=value) for name, value in {"focus": -1, **params}.items())
     )
     axis = {

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, run_starts
+from sitegen.arrays import Array, codes, group_numbers, run_starts, sort_order
 from sitegen.config import Settings
 from sitegen.names import name_key, natural_key, tidy
 from sitegen.reading.cells import season_key
@@ -86,8 +86,8 @@ def in_order_of_play(matches: pd.DataFrame) -> pd.DataFrame:
     competition = codes(matches["competition"])
     season = _numbered_within(competition, codes(matches["season"]), matches["day"])
     round_ = _numbered_within(season, codes(matches["round"]), matches["day"])
-    ties = [codes(matches[name]) for name in ("match_id", "away", "home")]
-    order = np.lexsort([*ties, matches["game"], matches["time"], matches["day"], round_])
+    ties = [codes(matches[name]) for name in ("home", "away", "match_id")]
+    order = sort_order(round_, matches["day"], matches["time"], matches["game"], *ties)
     return matches.assign(season_number=season, round_number=round_).iloc[order]
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sitegen import columns
 from sitegen.archive_format import Archive
-from sitegen.arrays import codes
+from sitegen.arrays import codes, sort_order
 from sitegen.config import Settings
 from sitegen.console import tracked
 from sitegen.matching import averages, calendar, hints
@@ -80,7 +80,7 @@ def match_sheets(
     forecasts = with_derived(forecasts, settings).assign(shadowed=False)
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
-    hints.warn_of_misspelt_competitions(matches, settings, problems)
+    hints.warn_of_misspelt_names(rows, matches, settings, problems)
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()
 
@@ -118,8 +118,8 @@ def _in_order(
 ) -> Dataset:
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     forecasts = forecasts.assign(match=np.argsort(matches.index)[forecasts["match"]])
-    made = [-forecasts[name] for name in reversed(MADE)]
-    order = np.lexsort([*made, forecasts["earlier"], codes(forecasts["model"]), forecasts["match"]])
+    made = [-forecasts[name] for name in MADE]
+    order = sort_order(forecasts["match"], codes(forecasts["model"]), forecasts["earlier"], *made)
     return Dataset(
         matches.reset_index(drop=True),
         forecasts.iloc[order].reset_index(drop=True),

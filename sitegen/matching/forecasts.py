@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes
+from sitegen.arrays import Array, codes, where
 from sitegen.config import Settings
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
@@ -103,7 +103,7 @@ def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems)
     count = np.bincount(model, mixed)
     problems.errors.add_each(
         "reversed signs",
-        np.flatnonzero(count > both / 2),
+        where(count > both / 2),
         lambda at: (
             f"{rows.place(live.index[mixed & (model == at)][0])}: in {count[at]:,.0f} of "
             f"{both[at]:,.0f} rows of the model {quoted(live['model'].cat.categories[at])}, "

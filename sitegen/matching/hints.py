@@ -2,17 +2,25 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import codes
 from sitegen.config import Settings
 from sitegen.matching.claims import UNSTATED, Claim, as_claims, claim_columns
 from sitegen.matching.status import Status
 from sitegen.names import name_key
 from sitegen.problems import Problems, did_you_mean, quoted
 from sitegen.reading.rows import Rows
+
+# A name that no match has used for this long may be another name for a team that is playing.
+_DAYS_OF_ABSENCE = 90
+_FIXES = {
+    "competition": "If they are one competition, add `aliases` under [competitions].",
+    "season": 'Spell them alike, or ignore one with columns = { season = "" }.',
+    "match_id": 'Correct it, or ignore one with columns = { match_id = "" }.',
+}
 
 
 def warn_of_unmatched(
@@ -24,95 +32,107 @@ def warn_of_unmatched(
 ) -> None:
     """`matches` is as the files describe it, before any defaults."""
     unlisted = ~np.append(matches["listed"], False)[forecasts["match"]]
-    lost = forecasts[unlisted & ~forecasts["frozen"]]
+    lost = rows.table.loc[forecasts.index[unlisted & ~forecasts["frozen"]]]
     if lost.empty:
         return
-    listed = matches[matches["listed"]]
-    known = {*codes(listed["home"]).tolist(), *codes(listed["away"]).tolist()}
-    claims = dict(
-        zip(lost.index.tolist(), as_claims(claim_columns(rows.table.loc[lost.index])), strict=True)
+    claims = dict(zip(lost.index.tolist(), as_claims(claim_columns(lost)), strict=True))
+    near = _NearMisses(
+        rows, as_claims(claim_columns(matches[matches["listed"]])), set(claims.values())
     )
-    nearby = listed[listed["day"].isin({c.day for c in claims.values()}) | listed["round"].notna()]
-    by_team: dict[tuple[int, ...], list[Claim]] = defaultdict(list)
-    for match in as_claims(claim_columns(nearby)):
-        for team in match.teams:
-            by_team[team, match.day].append(match)
-            by_team[team, match.season, match.round].append(match)
-
-    votes: dict[int, Counter[int]] = defaultdict(Counter)
-    reasons: dict[Claim, str] = {}
-    for claim in sorted(set(claims.values())):
-        when = (claim.season, claim.round) if claim.day == UNSTATED else (claim.day,)
-        if claim.home == UNSTATED:
-            continue
-        for team, other in claim.teams, claim.teams[::-1]:
-            for match in by_team.get((team, *when), []):
-                if match.teams == claim.teams:
-                    reasons[claim] = _difference(rows, claim, match)
-                elif claim.agrees_with(match) and other not in known:
-                    partner = sum(match.teams) - team
-                    votes[other][partner] += 1
-                    reasons.setdefault(claim, f"No result or fixture names {_team(rows, other)}.")
-
-    status = lost["status"]
+    status = forecasts.loc[lost.drop_duplicates(["file", "row"]).index, "status"]
+    usual = "Check its teams and date, or list it as a fixture if it was called off."
     problems.warnings.add_each(
-        "unmatched predictions",
-        lost.index[status == Status.UNMATCHED],
+        "rows with unmatched predictions",
+        status.index[status == Status.UNMATCHED],
         lambda row: (
             f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
-            "unmatched and not scored. "
-            + (
-                reasons.get(claims[row])
-                or "Check its teams and date, or list it as a fixture if it was called off."
-            )
+            f"unmatched and not scored. {near.reasons.get(claims[row], usual)}"
         ),
     )
     problems.warnings.add_each(
         "predictions that nearly fit a match",
-        [row for row in lost.index[status == Status.UPCOMING] if reasons.get(claims[row])],
+        [row for row in status.index[status == Status.UPCOMING] if claims[row] in near.reasons],
         lambda row: (
             f"{rows.place(row)}: {rows.fixture(row)} counts as a new, upcoming match. "
-            + reasons[claims[row]]
+            + near.reasons[claims[row]]
         ),
     )
-    if votes:
-        problems.warnings.add("aliases", _teams_table(rows, votes, settings))
+    if lines := near.alias_lines(settings):
+        problems.warnings.add(
+            "aliases", f"If these are the same teams, put this in sitegen.toml:\n[teams]\n{lines}"
+        )
 
 
-def _team(rows: Rows, code: int) -> str:
-    return json.dumps(rows.table["home"].cat.categories[code], ensure_ascii=False)
+class _NearMisses:
+    """Listed matches that share a date (or round) and a team with a lost prediction."""
+
+    def __init__(self, rows: Rows, matches: list[Claim], claims: Iterable[Claim]) -> None:
+        self._table = rows.table
+        self._teams: list[str] = list(rows.table["home"].cat.categories)
+        self._played: dict[int, list[Claim]] = defaultdict(list)
+        self._votes: dict[int, Counter[int]] = defaultdict(Counter)
+        self.reasons: dict[Claim, str] = {}
+        then: dict[tuple[int, ...], list[Claim]] = defaultdict(list)
+        for match in matches:
+            for team in match.teams:
+                self._played[team].append(match)
+                then[team, match.day].append(match)
+                then[team, match.season, match.round].append(match)
+        for claim in sorted(claim for claim in claims if claim.home != UNSTATED):
+            when = (claim.season, claim.round) if claim.day == UNSTATED else (claim.day,)
+            for team, other in claim.teams, claim.teams[::-1]:
+                for match in then.get((team, *when), []):
+                    self._consider(claim, match, other, sum(match.teams) - team)
+
+    def _consider(self, claim: Claim, match: Claim, named: int, listed: int) -> None:
+        if named == listed:
+            for field, fix in _FIXES.items():
+                mine, theirs = getattr(claim, field), getattr(match, field)
+                if mine != theirs and UNSTATED not in (mine, theirs):
+                    names = self._table[field].cat.categories
+                    self.reasons[claim] = (
+                        f"Those teams meet then under {field} {quoted(names[theirs])}, not {quoted(names[mine])}. {fix}"
+                    )
+        elif claim.agrees_with(match) and not any(
+            listed in other.teams
+            or claim.day == UNSTATED
+            or abs(other.day - claim.day) <= _DAYS_OF_ABSENCE
+            for other in self._played[named]
+        ):
+            self._votes[named][listed] += 1
+            self.reasons.setdefault(
+                claim,
+                f"That match has {quoted(self._teams[listed])} for {quoted(self._teams[named])}.",
+            )
+
+    def alias_lines(self, settings: Settings) -> str:
+        """Each line holds the team's present aliases too, since a key may stand only once."""
+        groups: list[set[int]] = []
+        for named, votes in sorted(self._votes.items()):
+            likeliest = votes.most_common(1)[0][0]
+            same = {named, likeliest, *(team for team, count in votes.items() if count > 2)}
+            groups = [g for g in groups if not g & same] + [
+                same.union(*(g for g in groups if g & same))
+            ]
+        lines = []
+        for group in groups:
+            latest_first = sorted(
+                group,
+                key=lambda team: (-max((m.day for m in self._played[team]), default=-2), team),
+            )
+            shown, *others = (self._teams[team] for team in latest_first)
+            others = [
+                *(alias for name in (shown, *others) for alias in settings.teams.get(name, [])),
+                *others,
+            ]
+            lines.append(
+                f"{json.dumps(shown, ensure_ascii=False)} = {json.dumps(others, ensure_ascii=False)}"
+            )
+        return "\n".join(sorted(lines))
 
 
-def _difference(rows: Rows, claim: Claim, match: Claim) -> str:
-    fixes = {
-        "competition": "If they are one competition, add `aliases` under [competitions].",
-        "season": 'Spell them alike, or ignore one with columns = { season = "" }.',
-        "match_id": 'Correct it, or ignore one with columns = { match_id = "" }.',
-    }
-    for field, fix in fixes.items():
-        mine, theirs = getattr(claim, field), getattr(match, field)
-        if mine != theirs and UNSTATED not in (mine, theirs):
-            names = rows.table[field].cat.categories
-            return f"Those teams meet then under {field} {quoted(names[theirs])}, not {quoted(names[mine])}. {fix}"
-    return ""
-
-
-def _teams_table(rows: Rows, votes: dict[int, Counter[int]], settings: Settings) -> str:
-    """Each line holds the team's present aliases too, since a key may stand only once."""
-    present = {
-        json.dumps(name, ensure_ascii=False): others for name, others in settings.teams.items()
-    }
-    lines: dict[str, list[str]] = {}
-    for stranger, partners in sorted(votes.items()):
-        team = _team(rows, partners.most_common(1)[0][0])
-        aliases = [json.dumps(other, ensure_ascii=False) for other in present.get(team, [])]
-        lines.setdefault(team, aliases).append(_team(rows, stranger))
-    table = "\n".join(f"{team} = [{', '.join(aliases)}]" for team, aliases in lines.items())
-    return f"If these are the same teams, put this in sitegen.toml:\n[teams]\n{table}"
-
-
-def warn_of_misspelt_competitions(
-    matches: pd.DataFrame, settings: Settings, problems: Problems
+def warn_of_misspelt_names(
+    rows: Rows, matches: pd.DataFrame, settings: Settings, problems: Problems
 ) -> None:
     tables = set(map(name_key, settings.competitions))
     in_data = {name_key(name): name for name in matches["competition"].cat.categories}
@@ -123,3 +143,13 @@ def warn_of_misspelt_competitions(
                 "unknown competitions",
                 f"sitegen.toml: [competitions] names {quoted(name)}, which has no matches.{hint}",
             )
+    for column in "model", "competition", "level", "home":
+        names = {name_key(name): name for name in rows.table[column].cat.categories}
+        for key, name in names.items():
+            if (plain := key.rstrip(".,;")) != key and plain in names:
+                row = int(rows.table[[column, "away"]].eq(name).any(axis=1).argmax())
+                problems.warnings.add(
+                    "stray punctuation",
+                    f"{rows.place(row)}: {quoted(name)} and {quoted(names[plain])} count as two "
+                    "names, though they differ only in the last mark. If they are one, remove it.",
+                )

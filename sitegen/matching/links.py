@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from sitegen.arrays import Array
+from sitegen.arrays import Array, sort_order
 from sitegen.matching.claims import (
     UNSTATED,
     Ambiguous,
@@ -120,8 +120,8 @@ class _Linker:
         """Claims that say more go first, so that vaguer ones find them whatever the row order."""
         numbers, first = np.unique(self.claim[among], return_index=True)
         part = self.rows.table.iloc[np.flatnonzero(among)[first]]
-        vague = [part[name].isna() for name in ("season", "competition", "day", "home", "match_id")]
-        return list(numbers[np.lexsort([part["game"] < 0, *vague])].tolist())
+        vague = [part[name].isna() for name in ("match_id", "home", "day", "competition", "season")]
+        return list(numbers[sort_order(*vague, part["game"] < 0)].tolist())
 
     def _apply(self, rule: Callable[[Claim], int | None], number: int) -> int:
         try:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, run_starts
+from sitegen.arrays import Array, codes, group_numbers, run_starts, sort_order
 from sitegen.columns import RESULT
 from sitegen.config import Settings
 from sitegen.problems import Problems
@@ -34,7 +34,7 @@ def _first_rows(order: Array, match: Array, size: int) -> Array:
 
 
 def _take(column: "pd.Series[Any]", rows: Array) -> Any:
-    return pd.api.extensions.take(column.values, rows, allow_fill=True)  # type: ignore[arg-type]
+    return pd.api.extensions.take(column.values, rows, allow_fill=True)
 
 
 def describe_matches(
@@ -53,7 +53,7 @@ def describe_matches(
         codes(table["level"]),
         table["time"],
     )
-    order = np.lexsort([*reversed(ranks), match])
+    order = sort_order(match, *ranks)
     order = order[match[order] >= 0]
 
     def first(stated: "pd.Series[bool] | Array") -> Array:
@@ -94,7 +94,7 @@ def settle_results(
     position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * (
         -1 if last_wins else 1
     )
-    order = np.lexsort([position, ~frozen, listed])
+    order = sort_order(listed, ~frozen, position)
     order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
 
     def differing_from(reference: Array) -> Array:
@@ -105,7 +105,7 @@ def settle_results(
     # Of the rows that agree with the deciding one, the fullest gives the result.
     agreeing = order[~differing_from(_first_rows(order, listed, len(matches)))]
     gaps = np.isnan(values[agreeing]).sum(axis=1)
-    fullest = agreeing[np.lexsort([gaps, ~frozen[agreeing], listed[agreeing]])]
+    fullest = agreeing[sort_order(listed[agreeing], ~frozen[agreeing], gaps)]
     source = _first_rows(fullest, listed, len(matches))
     dissent = order[differing_from(source)]
     dissent = dissent[run_starts(listed[dissent])]
@@ -180,7 +180,7 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
     )
     keys = unordered_result(played)
     day, file = played["day"].to_numpy(), rows.table["file"].to_numpy()[row]
-    order = np.lexsort([day, *keys])
+    order = sort_order(*keys, day)
     repeats = ~run_starts(*(key[order] for key in keys))[1:] & (keys[0][order][1:] >= 0)
     repeats &= played["actual_margin"].notna().to_numpy()[order][1:]
     problems.warnings.add_each(

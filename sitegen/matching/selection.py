@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, run_leader, run_starts
+from sitegen.arrays import Array, codes, run_leader, run_starts, sort_order, where
 from sitegen.config import Settings
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.status import Status
@@ -83,7 +83,7 @@ def _ask_for_timezone(
 ) -> None:
     problems.errors.add_each(
         "times with no offset",
-        np.flatnonzero(among & one.needs_timezone(other)),
+        where(among & one.needs_timezone(other)),
         lambda at: (
             f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
             f"{one.text(at)}, which cannot be compared with {other.text(at)}, as only one has an "
@@ -103,7 +103,7 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
     late = true & np.where(timed, made.instant > kick_off.instant, made.day > kick_off.day)
     problems.warnings.add_each(
         "late predictions",
-        np.flatnonzero(late),
+        where(late),
         lambda at: (
             f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
             f"{made.text(at)}, after kick-off ({kick_off.text(at)}), so it is late and not scored. "
@@ -130,7 +130,7 @@ def _contest(
         forecasts["flipped"],
         -codes(forecasts["version"]),
     ]
-    order = np.lexsort([*group, *standing, *later_first, *values.T, *marks][::-1])
+    order = sort_order(*group, *standing, *later_first, *values.T, *marks)
     row, values, made = (
         forecasts.index.to_numpy()[order],
         values[order],
@@ -147,7 +147,7 @@ def _contest(
     if not last_wins:
         problems.errors.add_each(
             "conflicting predictions",
-            np.flatnonzero(conflict),
+            where(conflict),
             lambda at: (
                 f"{rows.place(row[best[at]])} and {rows.place(row[at])} give different "
                 f"forecasts of {rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, "

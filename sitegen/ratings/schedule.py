@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import codes, group_numbers
+from sitegen.arrays import Array, codes, group_numbers
 from sitegen.problems import Problems, UserError, counted
 
 _DAYS_A_SEASON = 365
@@ -29,11 +29,11 @@ def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     return matches.sort_values("day", kind="stable")
 
 
-def _days_from_rounds(matches: pd.DataFrame) -> "pd.Series[float]":
+def _days_from_rounds(matches: pd.DataFrame) -> Array:
     """With no dates at all, seasons are a year apart and rounds a week, or less if they are many."""
     season, _ = group_numbers(codes(matches["season"]))
     round_ = matches["round_number"] - matches.groupby("season_number")["round_number"].transform(
         "min"
     )
     step = np.minimum(7, _DAYS_A_SEASON / (round_.to_numpy().max(initial=0) + 1))
-    return round_ * step + season * _DAYS_A_SEASON
+    return np.asarray(round_ * step + season * _DAYS_A_SEASON)

@@ -82,7 +82,7 @@ def _try(text: str, formats: tuple[str, ...]) -> datetime | None:
 
 def _with_time(day: datetime | None, clock: re.Match[str] | None) -> Moment | None:
     if day is None or clock is None:
-        return day and _moment(day, timed=False)
+        return _moment(day, timed=False) if day else None
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "pm")

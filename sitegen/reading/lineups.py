@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen import columns
-from sitegen.arrays import codes, group_numbers
+from sitegen.arrays import codes, group_numbers, where
 from sitegen.config import Settings
 from sitegen.names import tidy
 from sitegen.problems import Problems, quoted
@@ -23,10 +23,13 @@ def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.Da
     has = {name: stack.satisfies(name, tidy) for name in ("date", "team", "player")}
     used = has["team"] | has["player"]
     stack.blank_out(~used, columns.LINEUP)
-    for name, filled in has.items():
-        stack.report(
-            "incomplete line-up rows", used & ~filled, lambda _, name=name: f"it has no {name}."
-        )  # type: ignore[misc]
+    stack.report(
+        "incomplete line-up rows",
+        used & ~(has["date"] & has["team"] & has["player"]),
+        lambda at: (
+            f"it has no {' or '.join(n for n in has if not has[n][at])}. Complete or remove it."
+        ),
+    )
     table = pd.DataFrame(
         {
             "day": stack.moments("date", None)[0],
@@ -55,7 +58,7 @@ def _each_player_once(stack: Stack, table: pd.DataFrame, settings: Settings) -> 
         last = pd.Series(table.index).groupby(group).last().to_numpy()
         stack.problems.errors.add_each(
             "conflicting line-ups",
-            np.flatnonzero(differs),
+            where(differs),
             lambda at: (
                 f"{stack.place(table.index[at])} and {stack.place(last[group[at]])} disagree "
                 f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win with "

@@ -199,7 +199,7 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
             name for name in model.cat.categories if name_key(name) == name_key(DEFAULT_MODEL)
         ]
         model = model if spellings else model.cat.add_categories(DEFAULT_MODEL)
-        model[unnamed] = spellings[0] if spellings else DEFAULT_MODEL
+        model = model.mask(unnamed, spellings[0] if spellings else DEFAULT_MODEL)
     table["model"] = model.cat.remove_unused_categories()
     if (count := len(table["model"].cat.categories)) > limits.MODELS:
         problems.errors.add(

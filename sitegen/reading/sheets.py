@@ -10,8 +10,9 @@ from sitegen.config import Source
 from sitegen.names import name_key
 from sitegen.problems import Problems, UserError, did_you_mean, listed, quoted
 from sitegen.reading.cells import plain_label
+from sitegen.reading.formats import read_table
+from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.sources import DataFile
-from sitegen.reading.tables import Row, Table, read_table
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 

@@ -57,7 +57,7 @@ class Stack:
 
     def cell(self, column: str, index: int) -> str:
         code, distinct = self.text(column)
-        return distinct[code[index]]
+        return distinct[int(code[index])]
 
     def place(self, index: int) -> str:
         sheet = self.sheets[self.sheet[index]]

@@ -34,7 +34,7 @@ def lead_time(analysis: Analysis, model: int) -> LeadTime | None:
         return None
     shared = np.isin(scores.match, scores.match[ahead >= horizons[-1]])
     standing = {}
-    previous = np.empty(0)
+    previous = np.empty(0, dtype=int)
     for days in reversed(horizons):
         rows = np.flatnonzero(shared & (ahead >= days))
         rows = rows[run_starts(scores.match[rows])]  # a match's forecasts come newest first

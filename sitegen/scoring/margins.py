@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.arrays import Array, sort_order
 
 MOST_POINTS = 150
 GROUPS = 20
@@ -38,7 +38,7 @@ def margin_fit(predicted: Array, actual: Array) -> MarginFit:
     _, group, n = np.unique(
         np.searchsorted(cuts, predicted), return_inverse=True, return_counts=True
     )
-    ordered, start = actual[np.lexsort([actual, group])], np.cumsum(n) - n
+    ordered, start = actual[sort_order(group, actual)], np.cumsum(n) - n
     low, high = (ordered[start + np.rint((n - 1) * share).astype(int)] for share in (0.1, 0.9))
     return MarginFit(
         True, np.bincount(group, predicted) / n, np.bincount(group, actual) / n, low, high, n

@@ -70,7 +70,7 @@ def compare(scores: Scores, model: Array, size: int, loss: Loss) -> Pairs:
     count, own, theirs, total, squares, floor = sums.reshape(6, size, size)
     n, total = count + count.T, total - total.T
     variance = _variance(n, total, squares + squares.T)
-    alpha = ALPHA / max(np.count_nonzero(count), 1)
+    alpha = ALPHA / max(int(np.count_nonzero(count)), 1)
     radius = sequence_radius(n, np.fmax(variance, ratio(floor + floor.T, n)), alpha)
     mean = ratio(total, n)
     return Pairs(

@@ -13,6 +13,7 @@ from sitegen.scoring.scores import Scores
 
 SKIPPING_Z = 3
 FEWEST_SKIPPED = 5
+TRIFLE = 0.02
 _PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
 _TIE = 1e-9
 
@@ -72,21 +73,31 @@ def skipping_z(scores: Scores, model: Array, size: int, loss: Loss) -> Array:
             -1, size
         )
 
-    powers = range(3)
+    powers = range(4)
     entered = [by_model(rivalled * rivals**power) for power in powers]
     skipped = [
         np.bincount(season[starts], mean**power)[:, None] - by_model(mean[match] ** power)
         for power in powers
     ]
-    n, sum_, squares = (a + b for a, b in zip(entered, skipped, strict=True))
     usable = (entered[0] > 0) & (skipped[0] > 0.5)
-    n = np.where(usable, n, 2)
-    excess = np.where(usable, skipped[1] - skipped[0] * sum_ / n, 0).sum(axis=0)
-    variance = np.where(
-        usable, (squares - sum_**2 / n) / (n - 1) * entered[0] * skipped[0] / n, 0
+    kept, left = entered[0] * usable, skipped[0] * usable
+    n = np.maximum(kept + left, 2)
+    first, second, third = ((a + b) / n for a, b in zip(entered[1:], skipped[1:], strict=True))
+    # The moments of the skipped matches' total loss, had they been chosen at random.
+    excess = (skipped[1] * usable - left * first).sum(axis=0)
+    variance = ((second - first**2) * kept * left / (n - 1)).sum(axis=0).clip(_PERFECT)
+    lopsided = (
+        (third - 3 * first * second + 2 * first**3) * kept * left * (kept - left) / n**2
     ).sum(axis=0)
-    z = excess / np.sqrt(np.maximum(variance, _PERFECT))
-    return np.where((skipped[0] * usable).sum(axis=0) >= FEWEST_SKIPPED, z, 0)
+    # Losses are skewed, so a few skipped matches pass 3 too easily (Cornish and Fisher, 1938).
+    z = (
+        excess / np.sqrt(variance)
+        - np.maximum(lopsided, 0) / variance**1.5 * (SKIPPING_Z**2 - 1) / 6
+    )
+    # A few walkovers with no team sheets can pass that test, and yet flatter nobody.
+    matches, losses = (((entered[k] + skipped[k]) * (entered[0] > 0)).sum(axis=0) for k in (0, 1))
+    matters = (left.sum(axis=0) > TRIFLE * matches) | (excess > TRIFLE * losses)
+    return np.where(matters & (left.sum(axis=0) >= FEWEST_SKIPPED), z, 0)
 
 
 def rank(

@@ -1,6 +1,6 @@
 """Each prediction scored once. Everything else is an average of these arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -74,8 +74,10 @@ class Scores:
         return np.asarray(1 - self.correct)
 
     def take(self, rows: Array | slice) -> "Scores":
-        arrays = vars(self).items()
-        return replace(self, **{k: v[rows] for k, v in arrays if isinstance(v, np.ndarray)})
+        arrays = {
+            name: values[rows] for name, values in vars(self).items() if name != "draw_credit"
+        }
+        return Scores(**arrays, draw_credit=self.draw_credit)
 
 
 def score(matches: pd.DataFrame, forecasts: pd.DataFrame, draws: DrawRule) -> Scores:

@@ -80,7 +80,7 @@ class TeamBias:
 def team_bias(standings: Standings, home: Array, away: Array) -> TeamBias:
     """`home` and `away` give each match's teams."""
     scores, summary = standings.scores, standings.summary
-    by_margin = np.count_nonzero(summary["n_margin"]) >= max(np.count_nonzero(summary["n_prob"]), 1)
+    by_margin = (summary["n_margin"] > 0).sum() >= max(int((summary["n_prob"] > 0).sum()), 1)
     error = scores.margin - scores.actual_margin if by_margin else scores.p - scores.y
     rows = np.flatnonzero(~np.isnan(error) & (home[scores.match] >= 0))
     match = scores.match[rows]

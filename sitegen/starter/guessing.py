@@ -14,7 +14,7 @@ from sitegen.arrays import Array
 from sitegen.columns import header_key
 from sitegen.problems import listed, quoted
 from sitegen.reading import cells, dates
-from sitegen.reading.tables import Row, Table
+from sitegen.reading.formats.table import Row, Table
 from sitegen.starter.proposal import Choice, Proposal
 
 _SAMPLE = 5000

@@ -1,6 +1,5 @@
 """Planning a new project's files, and writing them without overwriting anything."""
 
-import filecmp
 import glob
 import re
 from collections import defaultdict
@@ -14,8 +13,9 @@ from sitegen.config import FILE_NAME
 from sitegen.files import list_files
 from sitegen.names import natural_key
 from sitegen.problems import Problems, UserError, counted
+from sitegen.reading.formats import read_table
+from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.sources import LINEUPS, SUFFIXES, fit
-from sitegen.reading.tables import Row, Table, read_table
 from sitegen.safe_writes import write_whole
 from sitegen.starter import guessing, known_files
 from sitegen.starter.proposal import Proposal, settings_text
@@ -70,11 +70,12 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
             problems.errors.add("unreadable files", f"{path}: {error}")
             continue
         target = project / label
-        if not (target.exists() and filecmp.cmp(path, target, shallow=False)):
-            if copies.setdefault(target, path.read_bytes()) != path.read_bytes():
-                problems.errors.add(
-                    "clashing names", f"Two different files would be copied to {label}. Rename one."
-                )
+        data = path.read_bytes()
+        in_place = target.is_file() and target.read_bytes() == data
+        if not in_place and copies.setdefault(target, data) != data:
+            problems.errors.add(
+                "clashing names", f"Two different files would be copied to {label}. Rename one."
+            )
         if not label.casefold().startswith(LINEUPS):
             tables[label] = table
     problems.stop_on_errors()

@@ -8,7 +8,7 @@ from typing import Any
 
 from sitegen.columns import header_key
 from sitegen.reading import dates
-from sitegen.reading.tables import Table
+from sitegen.reading.formats.table import Table
 from sitegen.starter.proposal import Proposal
 
 Recipe = dict[str, Any]

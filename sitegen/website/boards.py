@@ -106,7 +106,7 @@ def leaderboard(view: View) -> Markup:
             label, f"How much higher its {of.loss.error} is than the leader's, like for like."
         )
 
-    rows = []
+    rows: list[str] = []
     for model in standings.order:
         n = summary["n"][model]
         figures = [

@@ -1,6 +1,7 @@
 """The figures on a model's own page: calibration, margins, lead time and versions."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
@@ -274,8 +275,7 @@ def margin_figures(view: View, model: int) -> list[Figure]:
             errors.normal.tolist(),
         )
         ranges = [
-            f"{shown(round(a, 6), '+g')} to {shown(round(b, 6), '+g')}"
-            for a, b in zip(edges, edges[1:], strict=False)
+            f"{shown(round(a, 6), '+g')} to {shown(round(b, 6), '+g')}" for a, b in pairwise(edges)
         ]
         figures.append(
             Figure(

@@ -37,7 +37,7 @@ class _Embeds(InlineProcessor):
             value = self._jinja.compile_expression(expression, undefined_to_none=False)(
                 self._functions
             )
-            if callable(value):
+            if callable(value) and not isinstance(value, jinja2.Undefined):
                 raise UserError("It needs brackets, as in finding().")
             html = str(escape(value))
         except Exception as error:

@@ -23,7 +23,7 @@ def _overall(site: Site) -> View | None:
 
 def _sentences(view: View | None, code: int, name: str) -> tuple[str, str]:
     if not view or code not in view.codes:
-        return f"None of the forecasts of {name} has a result yet.", ""
+        return f"No forecast by {name} has a result yet.", ""
     model = view.codes.index(code)
     return view.findings.of_model(model), view.findings.record(model)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from markupsafe import Markup
 
-from sitegen.arrays import Array
+from sitegen.arrays import Array, where
 from sitegen.reporting.findings import joined
 from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.ranking import Apart
@@ -51,7 +51,7 @@ def _on_figures(view: View, among: Array) -> Iterator[str]:
     summary, scores = view.summary, view.standings.scores
 
     def those(condition: Array) -> list[int]:
-        return list(np.flatnonzero(condition & among).tolist())
+        return where(condition & among)
 
     if those(summary["n"] < SMALL_SAMPLE):
         yield (

@@ -1,5 +1,7 @@
 """What one forecast costs, computed by the same functions that score the models."""
 
+from typing import Any
+
 import numpy as np
 from markupsafe import Markup
 
@@ -16,10 +18,11 @@ _RULES = (
 _CALLS = (("right", 1.0), ("wrong", 0.0))
 
 
-def _table(label: str, p: Array, rules: slice = slice(None)) -> Markup:
+def _table(label: str, p: Array, only: str | None = None) -> Markup:
     costs = {
         f"{name}, if {call}": [format(cost, spec) for cost in rule(p, np.full(len(p), y))]
-        for name, rule, spec, _ in _RULES[rules]
+        for name, rule, spec, _ in _RULES
+        if only in (None, name)
         for call, y in _CALLS
     }
     rows = [
@@ -35,9 +38,9 @@ def penalty_table() -> Markup:
 
 def penalty_figures() -> list[Figure]:
     figures = []
-    for at, (name, rule, spec, limit) in enumerate(_RULES):
+    for name, rule, spec, limit in _RULES:
         costs = [rule(_IN_CHART, np.full(len(_IN_CHART), y)).tolist() for _, y in _CALLS]
-        curves = [
+        curves: list[dict[str, Any]] = [
             {
                 "id": slot,
                 "slot": slot,
@@ -65,7 +68,7 @@ def penalty_figures() -> list[Figure]:
                     "points": [end | {"low": end["y"], "high": end["y"]} for end in ends],
                 },
                 {"ySpan": [0, float(np.ceil(costs[1][-1]))], "xFormat": "~%", "yFormat": "~f"},
-                _table(f"{name} of one forecast", _IN_CHART, slice(at, at + 1)),
+                _table(f"{name} of one forecast", _IN_CHART, name),
                 [Key("Right: it happened", 0, 0), Key("Wrong: it did not", 1, 1)],
                 across="The chance that was given",
             )

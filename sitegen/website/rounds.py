@@ -211,7 +211,7 @@ class Rounds:
                         if several
                         else []
                     ),
-                    cell(leaders and self._right(at, leaders[0]) or "–"),
+                    cell(self._right(at, leaders[0]) if leaders else "–"),
                 ]
             )
             for at, (round_, leaders) in enumerate(zip(self.all, self._leaders, strict=True))

@@ -72,7 +72,7 @@ def home(layout: Layout) -> Iterator[File]:
         )
         return
     view, numbers = _view(site, OVERALL), latest_rounds(site.analysis)
-    latest = []
+    latest: list[dict[str, Any]] = []
     for number in numbers:
         round_ = site.round_of(int(site.analysis.round_number.searchsorted(number)))
         entry: dict[str, Any] = {

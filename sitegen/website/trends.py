@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array, codes
+from sitegen.arrays import Array, codes, sort_order
 from sitegen.charts.palette import GREY
 from sitegen.reporting.findings import in_sentence
 from sitegen.scoring.metrics import METRICS, Metric
@@ -179,7 +179,7 @@ def version_marks(view: View, periods: Periods) -> list[dict[str, Any]]:
         return []
     scores = view.standings.scores
     version: Array = codes(column_.iloc[scores.forecast])
-    in_time = np.lexsort([view.analysis.day[scores.match], periods.of_row])
+    in_time = sort_order(periods.of_row, view.analysis.day[scores.match])
     marks = []
     for model, code in enumerate(view.codes):
         rows = in_time[(view.standings.model[in_time] == model) & (version[in_time] >= 0)]

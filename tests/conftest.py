@@ -1,0 +1,48 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import REPOSITORY, Project
+
+import sitegen.charts.specs  # noqa: F401 (imported once here, not in each build's helper process)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sample_site(tmp_path_factory):
+    """Built in a process of its own, which also puts the Vega bundle in the cache."""
+    out = tmp_path_factory.mktemp("sample") / "site"
+    subprocess.run(
+        [sys.executable, "-m", "sitegen", "build", REPOSITORY, "--out", out, "--strict"],
+        check=True,
+        capture_output=True,
+    )
+    return out
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def league(project):
+    return project.with_league()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = REPOSITORY.parent / "shared"
+    if not (folder / "cases").is_dir():
+        pytest.skip("the public data in ../shared is not here")
+    return folder

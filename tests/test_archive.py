@@ -1,0 +1,192 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support import REPOSITORY, odd_names, read_csv, run, simulated_league, tree
+
+from sitegen.archive_format import checksum
+
+LEAGUE = simulated_league(rounds=8)
+ARCHIVE = "content/archive/league/2023"
+
+
+@pytest.fixture
+def seasons(project):
+    for season, rows in LEAGUE.groupby("season"):
+        project.write(f"data/{season}.csv", rows)
+    return project
+
+
+@pytest.fixture
+def archived(seasons):
+    seasons.ok("archive", "--finished")
+    return seasons
+
+
+def test_the_report_is_self_contained_and_copied_byte_for_byte(archived):
+    report = (archived.folder / ARCHIVE / "index.html").read_text(encoding="utf-8")
+    assert not re.search(r"<script|https?:|src=|<a ", report)
+    assert all(
+        part in report
+        for part in ("<svg", "The race", "Biggest upsets", "Calibration: sharp", "Round 8")
+    )
+    assert "* -text" in (archived.folder / "content/archive/.gitattributes").read_text()
+    archived.ok("build", "--strict")
+    assert tree(archived.site / "archive/league/2023") == tree(archived.folder / ARCHIVE)
+    assert "League 2023" in archived.page("archive/index.html")
+
+
+EARLY = LEAGUE.assign(
+    predicted_at=lambda t: t["season"].astype(str) + "-01-01T10:00+02:00",
+    home_prob=0.5,
+    version="v1",
+)
+KINDS = {
+    "plain": (LEAGUE, ""),
+    "odd names": (odd_names(), ""),
+    "re-forecasts": (
+        pd.concat([EARLY, LEAGUE.assign(predicted_at=LEAGUE["date"], version="v2")]),
+        "",
+    ),
+    "derived and averaged": (
+        LEAGUE.drop(columns="home_prob"),
+        'benchmark = "blunt"\n[models.sharp]\nmargin_scale = 20\n[models.mean]\naverage_of = ["sharp", "blunt"]',
+    ),
+    "three-way, excluded draws": (
+        LEAGUE.assign(home_prob=LEAGUE["home_prob"] * 0.9, draw_prob=0.1),
+        'draws = "exclude"',
+    ),
+    "doubleheaders": (
+        pd.concat([LEAGUE, LEAGUE.assign(home_score=50)]),
+        '[[sources]]\nfiles = "data/*"\ndoubleheaders = true',
+    ),
+    "no dates": (LEAGUE.drop(columns="date"), ""),
+    "all defaults": (LEAGUE.drop(columns=["competition", "round"]), ""),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_figures_stay_the_same_when_a_season_leaves_data(project, kind):
+    table, settings = KINDS[kind]
+    project.write("data/a.csv", table).settings(settings).ok("build")
+    before = {name: data for name, data in tree(project.site).items() if name.endswith(".csv")}
+    model_page = re.findall(
+        r"<figure>.*</figure>",
+        next(project.site.glob("models/[b+e]*")).read_text(encoding="utf-8"),
+        re.DOTALL,
+    )
+    project.ok("archive", "--season", "2023")
+    for remaining in table, table[table["season"] == 2024]:
+        project.write("data/a.csv", remaining).ok("build", "--strict")
+        assert tree(project.site).items() >= before.items()
+        assert model_page[0] in next(project.site.glob("models/[b+e]*")).read_text(encoding="utf-8")
+    project.ok("archive", "--verify")
+
+
+OLD = LEAGUE[LEAGUE["season"] == 2023]
+
+
+@pytest.mark.parametrize(
+    ("live", "warning"),
+    [
+        (OLD.drop(columns=["home_score", "away_score"]), None),
+        (OLD.drop(columns=["model", "home_prob", "predicted_margin"]), None),
+        (OLD.assign(home_score=OLD["home_score"] + 1), "The archive stands"),
+        (OLD.assign(home_prob=0.5), "not the one in its season's archive"),
+        (OLD.assign(model=OLD["model"] + "2"), "not the one in its season's archive"),
+        (OLD.replace("Team 0", "Team Zero"), "not in its season's archive"),
+        (OLD.assign(competition="Super League"), "archived under another competition"),
+    ],
+)
+def test_the_archive_stands_against_live_data(archived, live, warning):
+    before = archived.export()
+    said = archived.write("data/2023.csv", live).ok("build").err
+    assert warning in said if warning else "warning" not in said
+    assert archived.export() == before
+
+
+def test_an_alias_renames_an_archived_competition(archived):
+    archived.settings('[competitions.Elite]\naliases = ["League"]').ok("build", "--strict")
+    assert "archived report" in archived.page("competitions/elite/2023/index.html")
+    archived.refuses("Already archived", command="archive", options=["--season", "2023"])
+
+
+def test_replacing_takes_a_flag_and_live_data(archived):
+    archived.write("data/2023.csv", OLD.assign(home_prob=0.5))
+    archived.refuses("--replace", command="archive", options=["--season", "2023"])
+    archived.write(f"{ARCHIVE}/results.csv", "damaged").ok(
+        "archive", "--season", "2023", "--replace"
+    )
+    assert {
+        row["home_prob"]
+        for row in read_csv((archived.folder / ARCHIVE / "predictions.csv").read_text())
+    } == {"0.5"}
+    (archived.folder / "data/2023.csv").unlink()
+    before = tree(archived.folder)
+    archived.refuses("2023", command="archive", options=["--season", "2023", "--replace"])
+    assert tree(archived.folder) == before
+
+
+def test_an_unfinished_season_takes_a_flag(seasons):
+    seasons.write("data/next.csv", "date,home,away,home_prob\n2024-04-26,Team 1,Team 2,0.5")
+    seasons.refuses(
+        "1 upcoming match", "--unfinished", command="archive", options=["--season", "2024"]
+    )
+    assert not (seasons.folder / "content").exists()
+    seasons.ok("archive", "--season", "2024", "--unfinished")
+
+
+def test_choosing_seasons(seasons):
+    seasons.write("data/cup.csv", OLD.assign(competition="Cup"))
+
+    def would(*options):
+        return re.findall("Would archive (.*)", seasons.ok("archive", "--dry-run", *options).out)
+
+    assert would("--season", "2023") == ["Cup 2023", "League 2023"]
+    assert would("--season", "2023", "--competition", "cup") == ["Cup 2023"]
+    assert would("--finished") == ["League 2023"]
+    assert not (seasons.folder / "content").exists()
+    assert (
+        seasons.run("archive").status
+        == seasons.run("archive", "--finished", "--verify").status
+        == 2
+    )
+
+
+def test_verify_finds_changed_bytes_and_wrong_figures(archived):
+    metrics, manifest = (
+        archived.folder / ARCHIVE / name for name in ("metrics.csv", "manifest.json")
+    )
+    archived.settings('draws = "exclude"').ok("archive", "--verify")
+    pd.read_csv(metrics).assign(brier=0.1).to_csv(metrics, index=False)
+    archived.refuses("metrics.csv has changed", command="archive", options=["--verify"])
+    archived.refuses("metrics.csv has changed", command="build")
+    stored = json.loads(manifest.read_text())
+    stored["sha256"]["metrics.csv"] = checksum(metrics.read_bytes())
+    manifest.write_text(json.dumps(stored))
+    archived.refuses("brier of sharp is 0.1", command="archive", options=["--verify"])
+    manifest.write_text('{"format": 99}')
+    archived.refuses("format 99", "Upgrade")
+    manifest.unlink()
+    archived.refuses("manifest.json is missing")
+
+
+def test_an_archive_in_format_1_opens_whole(project):
+    """The fixture is never regenerated: it stands for the archives that users already hold."""
+    shutil.copytree(
+        Path(__file__).with_name("fixtures") / "archive-format-1",
+        project.folder / "content/archive/bay-cup/2025",
+    )
+    project.ok("archive", "--verify")
+    project.ok("build", "--strict")
+    assert (project.metrics()["brier"], project.metrics("form")["n_pick"]) == (
+        pytest.approx(0.182),
+        3,
+    )
+
+
+def test_the_samples_archive_verifies():
+    assert "agree" in run("archive", REPOSITORY, "--verify").out

@@ -1,0 +1,294 @@
+"""The site in real Chromium, served under a sub-path as GitHub Pages would."""
+
+import os
+import re
+import shutil
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from http.client import HTTPConnection
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from support import PREDICTIONS, SITEGEN, odd_names, simulated_league
+
+SEASON = "competitions/coast-league/2026"
+REPORT = "archive/coast-league/2024/index.html"
+PAGES = [
+    *(
+        "index.html",
+        "competitions/index.html",
+        "levels/pro.html",
+        "competitions/meridian-cup/index.html",
+    ),
+    *(
+        f"{SEASON}/index.html",
+        f"{SEASON}/3.html",
+        "models/index.html",
+        "models/club.html",
+        "compare.html",
+    ),
+    *(
+        "upcoming.html",
+        "scoring.html",
+        "data/index.html",
+        "team-sheets.html",
+        "archive/index.html",
+        REPORT,
+        "404.html",
+    ),
+]
+MARKS = ".role-mark :is(path, line)"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not path and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on the PATH; install it, or set CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def visit(browser, sample_site):
+    @contextmanager
+    def open_page(path, site=sample_site, width=360, **options):
+        with ThreadingHTTPServer(
+            ("127.0.0.1", 0), partial(QuietHandler, directory=site.parent)
+        ) as server:
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            base, faults = f"http://127.0.0.1:{server.server_port}/{site.name}/", []
+            page = browser.new_page(viewport={"width": width, "height": 700}, **options)
+            page.on(
+                "console",
+                lambda message: (
+                    message.type in ("error", "warning") and faults.append(message.text)
+                ),
+            )
+            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on(
+                "request",
+                lambda request: (
+                    request.url.startswith((base, "data:")) or faults.append(request.url)
+                ),
+            )
+            page.goto(base + path)
+            yield page
+            page.close()
+            server.shutdown()
+            assert faults == []
+
+    return open_page
+
+
+def draw_every_chart(page):
+    page.evaluate("document.querySelectorAll('details:not(.numbers)').forEach(d => d.open = true)")
+    for chart in page.locator(".chart").all():
+        chart.scroll_into_view_if_needed()
+        expect(chart.locator(MARKS).first).to_be_attached()
+        assert chart.evaluate(
+            "c => c.querySelector('svg').getBoundingClientRect().width <= c.clientWidth + 1"
+        )
+
+
+def scrolls_sideways(page):
+    return page.evaluate(
+        "document.documentElement.scrollWidth > document.documentElement.clientWidth"
+    )
+
+
+def serious_findings(page):
+    options = {"resultTypes": ["violations"], "preload": False}
+    found = Axe().run(page, options=options).response["violations"]
+    return [
+        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
+    ]
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_each_kind_of_page_on_a_phone(visit, path):
+    with visit(path) as page:
+        draw_every_chart(page)
+        assert not scrolls_sideways(page)
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            assert serious_findings(page) == []
+
+
+def test_charts_are_drawn_late_without_a_jump_and_follow_dark_mode(visit):
+    with visit("index.html") as page:
+        height = page.evaluate("document.body.scrollHeight")
+        assert page.evaluate("window.vegaEmbed") is None
+        for chart in page.locator(".chart").all():
+            chart.scroll_into_view_if_needed()
+            expect(chart.locator(MARKS).first).to_be_attached()
+        assert page.evaluate("document.body.scrollHeight") == height
+        line = page.locator(".mark-line path").first
+        light = line.evaluate("line => getComputedStyle(line).stroke")
+        page.emulate_media(color_scheme="dark")
+        assert line.evaluate("line => getComputedStyle(line).stroke") != light
+        page.set_viewport_size({"width": 700, "height": 700})
+        page.wait_for_function("document.querySelector('.chart svg').clientWidth > 600")
+
+
+def test_tooltips_and_the_legend(visit):
+    with visit("index.html", width=1280) as page:
+        figure = page.locator("figure").first
+        figure.scroll_into_view_if_needed()
+        figure.locator(".mark-symbol path").last.hover()
+        expect(page.locator("#vg-tooltip-element")).to_contain_text(
+            re.compile(r"Model.*When.*\d%.*Matches", re.DOTALL)
+        )
+        figure.get_by_role("button", name="Club rating").press("Enter")
+        expect(figure.locator(".mark-line path[opacity='0.12']")).to_have_count(2)
+
+
+def test_sorting_by_mouse_and_keyboard_is_numeric(visit):
+    with visit(f"{SEASON}/index.html", width=1280) as page:
+        page.get_by_text("The numbers").first.click()
+        table = page.locator("details[open] table").first
+
+        def values():
+            return [
+                float(text.split()[0].replace("−", "-"))
+                for text in table.locator("tbody td:nth-child(2)").all_inner_texts()
+            ]
+
+        before = values()
+        table.locator("thead th").nth(1).click()
+        assert values() == sorted(before) != before
+        table.locator("thead button").nth(1).press("Enter")
+        assert values() == sorted(before, reverse=True)
+        page.get_by_label("Filter: Rounds").fill("round 12")
+        expect(page.get_by_label("Rounds", exact=True).locator("tbody tr:visible")).to_have_count(1)
+
+
+def test_with_scripts_off_each_chart_is_a_table(visit):
+    with visit("models/club.html", java_script_enabled=False) as page:
+        for figure in page.locator("figure:visible").all():
+            expect(figure.locator(".chart")).to_be_hidden()
+            figure.get_by_text("The numbers").click()
+            expect(figure.locator("tbody td").first).to_be_visible()
+            assert figure.locator(".chart").get_attribute("aria-label")
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
+def test_dates_are_as_written_in_any_zone(visit, project, zone):
+    project.write(
+        "data/a.csv",
+        simulated_league(seasons=[2024], rounds=3)
+        .drop(columns="round")
+        .assign(date=lambda t: t["date"] + "T23:30-08:00"),
+    ).ok("build")
+    with visit("index.html", project.site, 1280, timezone_id=zone) as page:
+        draw_every_chart(page)
+        expect(page.locator(".byline")).to_contain_text("1 to 15 Mar 2024")
+        assert page.locator(".chart").first.locator(".role-axis-label").first.locator(
+            "text"
+        ).all_text_contents() == ["27 Feb 2024", "5 Mar 2024", "12 Mar 2024"]
+
+
+def test_odd_names_are_plain_text(visit, project):
+    project.write("data/a.csv", odd_names()).ok("build")
+    season = (
+        next(project.site.glob("competitions/*/2024/index.html"))
+        .relative_to(project.site)
+        .as_posix()
+    )
+    with visit(season, project.site) as page:
+        draw_every_chart(page)
+        teams = page.locator(".chart").last
+        at = teams.locator(".role-axis-label").last.locator("text").all_text_contents()
+        row = next(row for row, name in enumerate(at) if name.startswith("a<"))
+        teams.locator(".mark-symbol path").nth(row).hover()
+        expect(page.locator("#vg-tooltip-element")).to_contain_text("a</script><img src=x>")
+        expect(page.locator("h1")).to_contain_text("../Côte & <img src=x onerror=alert(1)>")
+        assert page.locator("img").count() == 0 and not scrolls_sideways(page)
+
+
+def test_any_of_many_models_can_be_highlighted(visit, project):
+    project.write(
+        "data/a.csv", simulated_league(noise={f"A long model name {n}": n for n in range(20)})
+    ).settings('accent = "#ff0"').ok("build")
+    with visit("index.html", project.site) as page:
+        draw_every_chart(page)
+        page.locator("figure select").first.select_option(label="A long model name 19")
+        expect(
+            page.locator("figure").first.locator(".mark-line path[opacity='0.12']")
+        ).to_have_count(19)
+        assert not scrolls_sideways(page) and serious_findings(page) == []
+
+
+def test_from_disk(browser, sample_site):
+    page = browser.new_page()
+    page.goto((sample_site / "index.html").as_uri())
+    draw_every_chart(page)
+    report = browser.new_page(java_script_enabled=False)
+    report.goto((sample_site / REPORT).as_uri())
+    expect(report.locator(".chart .mark-line path").first).to_be_visible()
+    assert report.pdf(prefer_css_page_size=True).startswith(b"%PDF")
+
+
+@pytest.fixture
+def preview(league):
+    league.settings('url = "https://name.github.io/tips/"')
+    log = league.folder.parent / "serve.log"
+    with log.open("w") as errors:
+        server = subprocess.Popen([*SITEGEN, "serve", league.folder, "--port", "0"], stderr=errors)
+
+    def wait_for(pattern):
+        for _ in range(600):
+            if found := re.search(pattern, log.read_text()):
+                return found
+            time.sleep(0.05)
+        raise AssertionError(log.read_text())
+
+    try:
+        yield int(wait_for(r"http://127.0.0.1:(\d+)/tips/")[1]), wait_for
+    finally:
+        server.terminate()
+    assert server.wait() == 0
+
+
+def test_serve_over_http(league, preview):
+    port, wait_for = preview
+
+    def get(path, **headers):
+        connection = HTTPConnection("127.0.0.1", port)
+        connection.request("GET", path, headers=headers)
+        answer = connection.getresponse()
+        return answer.status, answer.getheader("Location") or answer.read().decode()
+
+    assert get("/") == (302, "/tips/")
+    assert get("/tips/models") == (302, "/tips/models/")
+    assert get("/tips/data/metrics.csv") == (200, league.export())
+    for path in "/index.html", "/tips/a/b/c", "/tips/../sitegen.toml", "/tips/%2e%2e/%00":
+        assert get(path)[0] == 404 and "Page not found" in get(path)[1]
+    assert get("/tips/", Host="elsewhere.example")[0] == 403
+    league.write("data/elo.csv", PREDICTIONS.replace("0.7", "7"))
+    wait_for(r"(?s)home_prob.*last good site")
+    assert "70.0%" in get("/tips/")[1] and not league.site.exists()
+    league.refuses("--port", command="serve", options=["--port", port])
+
+
+def test_serve_reloads_the_browser(browser, league, preview):
+    page = browser.new_page()
+    page.goto(f"http://127.0.0.1:{preview[0]}/tips/")
+    for name, content in (
+        ("content/index.md", "Fresh words"),
+        ("sitegen.toml", 'url = "https://name.github.io/tips/"\nfooter = "Fresh footer"'),
+    ):
+        league.write(name, content)
+        expect(page.get_by_text(re.search(r"Fresh \w+", content)[0])).to_be_visible(timeout=30_000)

@@ -1,0 +1,275 @@
+"""A file as people save it gives the same result as a clean one, or a message with the cause."""
+
+import io
+import json
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PREDICTIONS, RESULTS, Project
+
+from sitegen import limits
+
+GAMES = (
+    pd.read_csv(io.StringIO(RESULTS))
+    .merge(pd.read_csv(io.StringIO(PREDICTIONS)))
+    .replace("Bay Cup", "Coupe Élite")
+)
+CLEAN = GAMES.to_csv(index=False)
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("clean")).write("data/games.csv", CLEAN).export()
+
+
+def dated(format):
+    return GAMES.assign(date=pd.to_datetime(GAMES["date"]).dt.strftime(format)).to_csv(index=False)
+
+
+def workbook(change=lambda sheet: None, frame=GAMES):
+    book = openpyxl.Workbook()
+    book.active.append(list(frame))
+    for row in frame.assign(date=pd.to_datetime(frame["date"])).itertuples(index=False):
+        book.active.append(list(row))
+    change(book.active)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+HEADER, *LINES = CLEAN.splitlines()
+NESTED = [
+    {
+        **{k: v for k, v in row.items() if k not in ("home", "away")},
+        "home": {"team": row["home"]},
+        "away": {"team": row["away"]},
+    }
+    for row in GAMES.to_dict("records")
+]
+SAVED = {
+    "semicolons and decimal commas.csv": GAMES.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas.csv": GAMES.to_csv(index=False, decimal=","),
+    "tabs.TSV": GAMES.to_csv(index=False, sep="\t"),
+    "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "utf-16.csv": CLEAN.encode("utf-16"),
+    "mark.csv": CLEAN.encode("utf-8-sig"),
+    "old mac.csv": CLEAN.replace("\n", "\r"),
+    "decomposed.csv": CLEAN.replace("É", "E\u0301"),
+    "minus.csv": CLEAN.replace(",-", ",−"),
+    "title rows.csv": f"sep=,\nTips; all of them\n\nSeason,2025\n{CLEAN}",
+    "empty rows.csv": CLEAN.replace("\n", "\n\n,,,\n"),
+    "trailing separators.csv": CLEAN.replace("\n", ",,\n"),
+    "ragged.csv": "\n".join([HEADER + ",note,more", LINES[0] + ",wet", *LINES[1:]]),
+    "totals.csv": CLEAN + "Total,,,,,,97,87,,2.8,9\n",
+    "two files pasted.csv": "\n".join([HEADER, *LINES[:2], HEADER, *LINES[2:]]),
+    "spaces.csv": CLEAN.replace(",", " , "),
+    "headers.csv": CLEAN.replace("home,away", "Home Team,AWAY-TEAM").replace(
+        "home_prob", "Home Prob"
+    ),
+    "percent signs.csv": GAMES.assign(
+        home_prob=[f"{p * 100:.0f} %" for p in GAMES["home_prob"]]
+    ).to_csv(index=False),
+    "whole numbers with points.csv": GAMES.astype({"season": float, "round": float}).to_csv(
+        index=False
+    ),
+    "day first.csv": dated("%d/%m/%Y"),
+    "month first.csv": dated("%m/%d/%y"),
+    "dots.csv": dated("%d.%m.%Y"),
+    "month names.csv": dated("%d-%b-%y"),
+    "long dates.csv": dated("%A, %B %d, %Y"),
+    "midnights.csv": dated("%Y-%m-%dT00:00:00Z"),
+    "serial numbers.csv": GAMES.assign(date=[45752, 45753, 45759, 45760, 45766]).to_csv(
+        index=False
+    ),
+    "workbook.xlsx": workbook(lambda sheet: sheet.insert_rows(1, 2)),
+    "merged cells.xlsx": workbook(lambda sheet: sheet.merge_cells("B2:B6")),
+    "array.json": GAMES.to_json(orient="records"),
+    "wrapped.json": json.dumps({"count": 5, "errors": [], "games": GAMES.to_dict("records")}),
+    "table.parquet": GAMES.assign(date=pd.to_datetime(GAMES["date"]))
+    .astype({"home_prob": "float32"})
+    .to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_same_result_as_a_clean_file(project, expected, name):
+    assert project.write(f"data/{name}", SAVED[name]).export() == expected
+
+
+def test_one_typographic_minus_does_not_turn_utf_8_into_windows_1252(project):
+    project.write(
+        "data/a.csv", "date,home,away,actual_margin,predicted_margin\n2025-04-05,A,B,3,−1.0\n"
+    )
+    assert project.metrics("Model")["bias"] == -4
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.parquet"])
+def test_nested_fields(project, expected, name):
+    project.write(
+        f"data/{name}",
+        json.dumps(NESTED) if name == "a.json" else pd.DataFrame(NESTED).to_parquet(),
+    )
+    project.settings(
+        '[[sources]]\nfiles = "data/*"\ncolumns = { home = "home.team", away = "away.team" }'
+    )
+    assert project.export() == expected
+
+
+def test_a_named_sheet(project, expected):
+    project.write("data/a.xlsx", workbook(lambda sheet: sheet.parent.create_sheet("Notes", 0)))
+    project.refuses("Notes", "`sheet`")
+    assert (
+        project.settings('[[sources]]\nfiles = "data/a.xlsx"\nsheet = "sheet"').export() == expected
+    )
+    project.settings('[[sources]]\nfiles = "data/a.xlsx"\nsheet = "Tips"').refuses(
+        "no sheet", "Notes"
+    )
+
+
+def test_files_that_are_not_read(project, expected):
+    for name in "games.csv", "empty.csv", "header.csv", "empty.json":
+        project.write(
+            f"data/{name}",
+            {"games.csv": CLEAN, "header.csv": "a,b\n", "empty.json": "[]"}.get(name, ""),
+        )
+    for name in (
+        ".hidden.csv",
+        "~$games.xlsx",
+        "lineups/a.csv",
+        "notes.csv",
+        "old/a.csv",
+        "README.md",
+    ):
+        project.write(f"data/{name}", "x,y\n1,2\n")
+    assert project.settings('ignore = ["data/notes.csv", "data/old"]').export() == expected
+    assert "old.xls was not read" in project.write("data/old.xls", "x").ok("check").err
+
+
+def zipped(size):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
+        package.writestr("xl/worksheets/sheet1.xml", b" " * size)
+    return data.getvalue()
+
+
+REFUSED = {
+    "unknown.csv": ("alpha,beta\n1,2\n", "no usable header", "alpha, beta"),
+    "no forecast.csv": (
+        "date,home,away,model,chance\n2025-04-05,A,B,elo,0.5\n",
+        "no prediction column",
+        "chance",
+    ),
+    "bare.csv": (
+        "date,home,away,spread\n2025-04-05,A,B,3\n",
+        "predicted_margin",
+        "home_spread",
+        "actual_margin",
+    ),
+    "twice.csv": ("date,home,home_team,away\n2025-04-05,A,C,B\n", "could each be home"),
+    "open quote.csv": (CLEAN.replace("Seals,Terns", '"Seals,Terns'), "row 3", "quotation mark"),
+    "split decimals.csv": (CLEAN.replace("0.7,", "0,7,"), "row 2", "decimal comma"),
+    "renamed.csv": (workbook(), "workbook"),
+    "error cell.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "#DIV/0!")), "row 3", "#DIV/0!"),
+    "formula.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "=1/2")), "row 3", "no saved value"),
+    "far cell.xlsx": (workbook(lambda sheet: sheet.cell(900_000, 900, "x")), "over the limit"),
+    "broken.xlsx": ("not a zip", "cannot be opened"),
+    "broken.parquet": ("PAR1", "Parquet"),
+    "broken.json": ('[{"home": }]', "line 1"),
+    "two arrays.json": ('{"a": [{"x": 1}], "b": [{"x": 2}]}', "2 arrays"),
+    "deep.json": ("[" * 100_000, "nested deeper"),
+    "deep record.json": ("[" + '{"a":' * 30 + "1" + "}" * 30 + "]", "nested deeper"),
+    "wide.csv": ("date,home,away" + ",x" * 2000 + "\n1\n", "columns, over the limit"),
+    "long.csv": ("date,home,away\n" + "\n" * 1_100_000, "rows, over the limit"),
+    "long name.csv": (CLEAN.replace("Otters", "O" * 300), "200 characters"),
+    "models.csv": (
+        "date,home,away,model,pick\n" + "".join(f"2025-04-05,A,B,m{n},A\n" for n in range(201)),
+        "201 models",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refused_with_the_cause(project, name):
+    content, *mentions = REFUSED[name]
+    project.write(f"data/{name}", content).refuses(*mentions)
+
+
+def test_size_limits(project, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
+    project.write("data/big.csv", b"x" * 2**21).write("data/bomb.xlsx", zipped(2**21))
+    project.refuses("big.csv: it is 2 MB", "bomb.xlsx: it unpacks to 2 MB")
+
+
+CELLS = st.sampled_from(
+    [
+        "",
+        " ",
+        "NA",
+        "0",
+        "1",
+        "0.5",
+        "-3",
+        "1e999",
+        "64%",
+        "%",
+        "2025-04-05",
+        "2025-04-06 15:00",
+        "2025-04-05T15:00+02:00",
+        "5/4/25",
+        "31/02/2025",
+        "9999-12-31",
+        "A",
+        "B",
+        "a ",
+        "true",
+        "\0",
+        "=1",
+        "٣",
+        "²",
+        "2.5",
+    ]
+)
+COLUMNS = "date competition level season round match_id neutral home_score away_score actual_margin outcome model version predicted_at pick hindsight backtest home_prob draw_prob away_prob home_odds away_odds home_moneyline away_moneyline predicted_margin home_spread doubleheader_game"
+
+
+def ends_in_a_result_or_a_message(project):
+    done = project.run("score")
+    assert (done.status, bool(done.out)) == (0, True) or (
+        done.status == 1 and "error: " in done.err
+    )
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 4), st.sampled_from([*COLUMNS.split(), "home", "away"]), CELLS),
+        max_size=5,
+    )
+)
+def test_any_cells(tmp_path_factory, edits):
+    table = GAMES.astype(object)
+    for row, column, cell in edits:
+        table[column] = [
+            cell if at == row else old for at, old in enumerate(table.get(column, [""] * 5))
+        ]
+    ends_in_a_result_or_a_message(
+        Project(tmp_path_factory.mktemp("cells")).write("data/a.csv", table)
+    )
+
+
+@given(
+    st.sampled_from(["windows.csv", "utf-16.csv", "workbook.xlsx", "array.json", "table.parquet"]),
+    st.lists(
+        st.tuples(st.floats(0, 1), st.integers(0, 9), st.binary(max_size=3)), min_size=1, max_size=3
+    ),
+)
+def test_any_damage(tmp_path_factory, name, cuts):
+    data = SAVED[name].encode() if isinstance(SAVED[name], str) else SAVED[name]
+    for share, length, new in cuts:
+        at = int(share * len(data))
+        data = data[:at] + new + data[at + length :]
+    ends_in_a_result_or_a_message(
+        Project(tmp_path_factory.mktemp("damage")).write(f"data/{name}", data)
+    )

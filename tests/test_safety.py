@@ -1,0 +1,205 @@
+"""Nothing is lost or left half-written, whatever goes wrong."""
+
+import errno
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import PREDICTIONS, RESULTS, RIVAL, SITEGEN, Project, simulated_league, tree
+
+from sitegen.charts.scripts import vega_bundle
+
+
+def visible(folder):
+    return {name: data for name, data in tree(folder).items() if "/.sitegen-" not in f"/{name}"}
+
+
+def test_only_stale_pages_are_removed(league):
+    league.write("site/CNAME", "example.org").write("site/.git/HEAD", "x").write(
+        "data/form.csv", RIVAL
+    ).ok("build")
+    league.write("site/models/mine.txt", "mine").write(
+        "data/results.csv", RESULTS.replace("Bay Cup", "Gulf Cup")
+    )
+    (league.folder / "data/form.csv").unlink()
+    league.ok("build")
+    exists = [
+        (league.site / name).exists()
+        for name in (
+            "CNAME",
+            ".git/HEAD",
+            "models/mine.txt",
+            "models/form.html",
+            "competitions/bay-cup",
+        )
+    ]
+    assert exists == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("data/elo.csv", PREDICTIONS.replace("0.7", "7")), ("templates/round.html", "{{ oops }}")],
+)
+def test_a_failed_build_changes_nothing(league, name, content):
+    league.ok("build")
+    before = tree(league.site)
+    league.write("data/form.csv", RIVAL).write(name, content).refuses(command="build")
+    assert tree(league.site) == before
+
+
+@pytest.mark.parametrize(
+    "out",
+    [".", "..", "data", "data/site", "content/x", "templates", "link/site", "blog", "sitegen.toml"],
+)
+def test_unsafe_output_folders(league, out):
+    (league.folder / "link").symlink_to(league.folder / "data")
+    before = tree(league.settings("").write("blog/index.html", "mine").folder)
+    league.refuses("output folder", command="build", options=["--out", league.folder / out])
+    assert tree(league.folder) == before
+
+
+def test_a_users_file_in_the_site_is_never_overwritten(league):
+    league.ok("build")
+    league.write("site/about.html", "mine").write("content/about.md", "new").refuses(
+        "overwrite about.html", command="build"
+    )
+    assert league.page("about.html") == "mine"
+
+
+def test_a_tampered_output_folder_reaches_nothing_outside_it(league):
+    league.ok("build")
+    league.write("elsewhere/elo.html", "mine")
+    shutil.rmtree(league.site / "models")
+    (league.site / "models").symlink_to(league.folder / "elsewhere")
+    league.refuses("models", command="build")
+    league.write("site/.sitegen-manifest.json", '{"files": ["../elsewhere/elo.html"]}').refuses(
+        "damaged", command="build"
+    )
+    assert tree(league.folder / "elsewhere") == {"elo.html": b"mine"}
+
+
+def test_with_out_the_project_is_not_written_to(league, tmp_path):
+    before = tree(league.folder)
+    league.ok("build", "--out", tmp_path / "new/out")
+    assert tree(league.folder) == before
+    assert sorted(path.name for path in (tmp_path / "new/out").glob(".*")) == [
+        ".nojekyll",
+        ".sitegen-manifest.json",
+    ]
+
+
+def test_an_unwritable_output_folder(league, monkeypatch):
+    league.refuses(
+        "Not a directory",
+        command="build",
+        options=["--out", league.write("file", "").folder / "file/out"],
+    )
+
+    def denied(path, *_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied", str(path))
+
+    monkeypatch.setattr(Path, "mkdir", denied)
+    league.refuses("site: Permission denied", command="build")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME sets the cache folder on Linux")
+def test_a_damaged_or_unwritable_cache(league, tmp_path):
+    def bundle(cache):
+        subprocess.run(
+            [*SITEGEN, "build", league.folder],
+            env=os.environ | {"XDG_CACHE_HOME": str(cache)},
+            check=True,
+        )
+        return next(league.site.glob("assets/vega.*")).read_bytes()
+
+    good = bundle(tmp_path / "cache")
+    cached = next((tmp_path / "cache/sitegen").iterdir())
+    cached.write_bytes(cached.read_bytes()[:5000])
+    assert bundle(tmp_path / "cache") == bundle(cached / "under-a-file") == good == vega_bundle()
+    assert cached.read_bytes().endswith(good)
+
+
+def test_two_builds_at_once(project, tmp_path):
+    project.write("data/a.csv", simulated_league(rounds=30))
+    builds = [subprocess.Popen([*SITEGEN, "build", project.folder]) for _ in range(3)]
+    assert [build.wait() for build in builds] == [0, 0, 0]
+    project.ok("build", "--out", tmp_path / "alone")
+    assert tree(project.site) == tree(tmp_path / "alone")
+
+
+def interruptions(project, fault, stride, *command):
+    """Copies of the project, each stopped one stride further into the command."""
+    for step in itertools.count(0, stride):
+        copy = Project(shutil.copytree(project.folder, project.folder.with_name(f"copy{step}")))
+        script = [sys.executable, Path(__file__).with_name("interrupted.py")]
+        done = subprocess.run(
+            [*script, fault, str(step), copy.folder, *command], capture_output=True, text=True
+        )
+        if done.returncode == 0:
+            assert step > 0
+            return
+        assert (done.returncode, "No space left" in done.stderr) == (
+            (9, False) if fault == "kill" else (1, True)
+        ), done.stderr
+        assert "Traceback" not in done.stderr
+        yield copy
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_an_interrupted_build(league, tmp_path, fault):
+    league.ok("build")
+    old = visible(league.site)
+    league.write("data/results.csv", RESULTS.replace("Bay Cup", "Gulf Cup")).ok(
+        "build", "--out", tmp_path / "new"
+    )
+    new = tree(tmp_path / "new")
+    for copy in interruptions(league, fault, 7, "build"):
+        assert all(
+            data in (old.get(name), new.get(name)) for name, data in visible(copy.site).items()
+        )
+        assert tree(copy.folder / "data") == tree(league.folder / "data")
+        copy.ok("build")
+        assert tree(copy.site) == new
+
+
+@pytest.mark.parametrize(("fault", "stride"), [("kill", 1), ("full", 3)])
+def test_an_interrupted_archive(league, fault, stride):
+    league.ok("archive", "--season", "2025")
+    league.write("data/elo.csv", PREDICTIONS.replace("0.7", "0.8"))
+    for copy in interruptions(league, fault, stride, "archive", "--season", "2025", "--replace"):
+        assert (
+            "content/archive/bay-cup/2025: checksums and metrics agree"
+            in copy.ok("archive", "--verify").out
+        )
+        assert tree(copy.folder / "data") == tree(league.folder / "data")
+    copy.ok("archive", "--season", "2025", "--replace")
+    assert tree(copy.folder / "content").keys() == tree(league.folder / "content").keys()
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_an_interrupted_predict(league, fault):
+    for copy in interruptions(league, fault, 1, "predict"):
+        assert visible(copy.folder).items() >= tree(league.folder).items()
+        assert copy.counts() in ({"scored": 5}, {"scored": 10})
+        copy.ok("predict")
+        assert copy.counts() == {"scored": 10} and tree(copy.folder) == visible(copy.folder)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is set with setrlimit")
+def test_over_limit_input_is_refused_under_a_memory_cap(project):
+    import resource
+
+    project.write("data/long.csv", b"date,home,away\n" + b"a,b,c\n" * 5_000_000)
+    with (project.folder / "data/huge.csv").open("wb") as file:
+        file.truncate(3 * 2**30)
+    done = subprocess.run(
+        [*SITEGEN, "check", project.folder],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (600 * 2**20,) * 2),
+    )
+    assert (done.returncode, done.stderr.count("over the limit")) == (1, 2), done.stderr

@@ -1,0 +1,303 @@
+"""Intervals, verdicts, rankings and calibration: against SciPy, and in seeded simulations."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from model_diagnostics.scoring import SquaredError, decompose
+from pytest import approx
+from scipy import stats
+from scipy.special import ndtr
+from sklearn.isotonic import IsotonicRegression
+from support import RIVAL, read_csv, simulated_league, standings_of
+
+from sitegen.reporting.findings import Findings
+from sitegen.scoring.calibration import calibrate
+from sitegen.scoring.intervals import student_t, wilson
+from sitegen.scoring.lead_time import lead_time
+from sitegen.scoring.margins import error_spread, margin_fit
+from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
+from sitegen.scoring.pairs import duel, shared_rows
+from sitegen.scoring.ranking import Apart
+from sitegen.scoring.stories import stories, team_bias
+
+
+def world(rng, matches, noise):
+    """Outcomes, and each model's probability and margin."""
+    expected = rng.normal(4, 9, matches)
+    actual = np.rint(expected + rng.normal(0, 13, matches))
+    margin = expected[:, None] + rng.normal(0, 1, (matches, len(noise))) * noise
+    return (np.sign(actual) + 1) / 2, ndtr(margin / 13.5), margin, actual
+
+
+def headline(standings):
+    return Findings(standings, "ABCDEFGHIJ").headline
+
+
+def test_wilson_and_t_agree_with_scipy():
+    assert np.ravel(wilson(np.array([0.7]), np.array([40]))) == approx(
+        tuple(stats.binomtest(28, 40).proportion_ci(method="wilson"))
+    )
+    degrees = np.array([3, 5, 10, 44, 1000])
+    assert student_t(degrees) == approx(stats.t.ppf(0.975, degrees), rel=0.002)
+
+
+@pytest.mark.parametrize("matches", [45, 200])
+def test_intervals_cover(matches):
+    samples = 2000
+    standings = standings_of(*world(np.random.default_rng(matches), samples * matches, [4]))
+    each = standings.by_group(
+        np.arange(samples).repeat(matches), samples, own_naive=True, intervals=True
+    )
+    for key in "accuracy", "brier_skill", "rmse_skill":
+        truth = standings.summary[key][0]
+        assert (
+            0.92 <= np.mean((each[f"{key}_low"] <= truth) & (truth <= each[f"{key}_high"])) <= 0.98
+        ), key
+
+
+def false_verdict_in_a_season(standings, loss, rounds, per_round):
+    """Whether any pair's bounds leave zero after any round."""
+    scores, alpha = standings.scores, standings.pairs(loss).alpha
+    after_each_round = np.arange(1, rounds + 1) * per_round - 1
+    for one in range(standings.size):
+        for other in range(one):
+            rows = (
+                np.arange(one, len(scores), standings.size),
+                np.arange(other, len(scores), standings.size),
+            )
+            contest = duel(scores, rows, np.arange(len(scores)), loss, alpha)
+            if (np.abs(contest.total) > contest.radius)[after_each_round].any():
+                return True
+    return False
+
+
+@pytest.mark.parametrize("loss", [BRIER, SQUARED_ERROR], ids=lambda loss: loss.key)
+@pytest.mark.parametrize(("models", "seasons"), [(2, 500), (10, 200)])
+def test_equal_models_checked_weekly_rarely_get_a_verdict(models, seasons, loss):
+    rng = np.random.default_rng(models)
+    false = [
+        false_verdict_in_a_season(standings_of(*world(rng, 23 * 9, [4] * models)), loss, 23, 9)
+        for _ in range(seasons)
+    ]
+    assert np.mean(false) <= 0.05
+
+
+def test_a_bold_model_does_not_fool_the_sequence():
+    rng = np.random.default_rng(3)
+    forecasts = np.tile([0.99, 0.87], (207, 1))  # equally far from the truth
+    false = [
+        false_verdict_in_a_season(standings_of(rng.random(207) < 0.93, forecasts), BRIER, 23, 9)
+        for _ in range(300)
+    ]
+    assert np.mean(false) <= 0.05
+
+
+def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
+    rng = np.random.default_rng(4)
+    y, p, margin, actual = world(rng, 400, [1, 9, 4])
+    p[rng.random(p.shape) < 0.2] = np.nan
+    standings = standings_of(y, p, margin, actual)
+    pairs, losses = standings.pairs(BRIER), (p - y[:, None]) ** 2
+    test = stats.ttest_rel(losses[:, 0], losses[:, 1], nan_policy="omit")
+    difference = losses[:, 0] - losses[:, 1]
+    assert (pairs.n[0, 1], pairs.difference[0, 1]) == approx((test.df + 1, np.nanmean(difference)))
+    assert pairs.standard_error[0, 1] == approx(stats.sem(difference, nan_policy="omit"))
+    assert pairs.alpha == 0.05 / 3
+    rows = shared_rows(standings.scores, standings.model, 0, 1, standings.scores.brier)
+    contest = duel(standings.scores, rows, np.arange(400), BRIER, pairs.alpha)
+    assert (contest.total[-1] + contest.radius[-1]) / len(contest.total) == approx(pairs.high[0, 1])
+    assert (pairs.low[1, 0], pairs.high[1, 0]) == approx((-pairs.high[0, 1], -pairs.low[0, 1]))
+
+
+def test_no_verdict_under_25_matches():
+    def verdict(n):
+        return (
+            standings_of([1] * n, margin=[[10, -30]] * n, actual=[10] * n)
+            .pairs(SQUARED_ERROR)
+            .verdict(0, 1)
+        )
+
+    assert (verdict(24), verdict(25)) == ("undecided", "better")
+
+
+def test_headlines():
+    rng = np.random.default_rng(5)
+    assert headline(standings_of(*world(rng, 2000, [1, 12, 12]))).startswith(
+        "A is the best: it beats "
+    )
+    close = headline(standings_of(*world(rng, 2000, [1, 1, 12])))
+    assert "too close to call" in close and "best" not in close and "C" not in close
+    assert "only 6 matches it is too close to call" in headline(
+        standings_of(*world(rng, 6, [1, 12]))
+    )
+    assert (
+        headline(standings_of(*world(rng, 500, [1])))
+        == "A beats the naive model by more than luck can explain."
+    )
+    assert "level" in headline(standings_of([1, 0] * 20, [[0.6, 0.6]] * 40))
+
+
+def test_successive_models_are_ranked_through_the_one_that_overlaps_both():
+    rng = np.random.default_rng(6)
+    truth = np.concatenate([rng.choice([0.1, 0.9], 3000), rng.uniform(0.4, 0.6, 3000)])
+    p = (truth[:, None] + rng.normal(0, 1, (6000, 3)) * [0.15, 0.08, 0.01]).clip(0, 1)
+    p[3000:, 0] = p[:3000, 2] = np.nan
+    standings = standings_of(rng.random(6000) < truth, p, season=np.arange(6000) // 3000)
+    assert standings.summary["brier"].argmin() != 2
+    assert standings.ranking.order == [2, 1, 0]
+
+
+def test_strengths_solve_the_weighted_least_squares():
+    rng = np.random.default_rng(7)
+    y, p, _, _ = world(rng, 600, [2, 4, 6, 8])
+    p[rng.random(p.shape) < [0, 0.2, 0.4, 0.5]] = np.nan
+    standings = standings_of(y, p)
+    pairs, (i, j) = standings.pairs(BRIER), np.triu_indices(4, 1)
+    weight = np.sqrt(pairs.n[i, j])
+    fit = np.linalg.lstsq(
+        (np.eye(4)[i] - np.eye(4)[j]) * weight[:, None],
+        np.log(pairs.loss[i, j] / pairs.loss[j, i]) * weight,
+    )[0]
+    assert list(standings.ranking.behind.values()) == approx(np.expm1(fit - fit.min()), abs=1e-7)
+
+
+def test_models_shown_apart():
+    rng = np.random.default_rng(8)
+    y, p, _, _ = world(rng, 600, [6, 6, 0, 0, 0, 6, 6])
+    p[20:, 3] = np.nan
+    p[np.argsort((p[:, 5] - y) ** 2)[-60:], 5] = np.nan
+    p[rng.random(600) < 0.3, 6] = np.nan
+    ranking = standings_of(y, p, hindsight=[2], backtest=[4]).ranking
+    assert ranking.apart == {2: Apart.HINDSIGHT, 3: Apart.FEW, 4: Apart.BACKTEST, 5: Apart.SKIPPED}
+
+
+def test_missing_a_whole_hard_season_is_not_skipping():
+    truth = np.repeat([0.95, 0.5], 300)
+    p = np.column_stack([truth, truth])
+    p[300:, 1] = np.nan
+    y = np.random.default_rng(9).random(600) < truth
+    assert standings_of(y, p, season=np.arange(600) // 300).ranking.apart == {}
+    assert standings_of(y, p).ranking.apart == {1: Apart.SKIPPED}
+
+
+def test_backtests_are_ranked_when_nothing_is_live_and_strangers_are_not():
+    y, p, _, _ = world(np.random.default_rng(10), 1500, [1, 12])
+    assert "best in backtests" in headline(standings_of(y, p, backtest=[0, 1]))
+    p[:700, 0] = p[700:, 1] = np.nan
+    assert standings_of(y, p).ranking.apart == {1: Apart.ISOLATED}
+
+
+def test_calibration_agrees_with_other_libraries():
+    rng = np.random.default_rng(11)
+    p = rng.uniform(0.05, 0.95, 300).round(2)
+    y = (rng.random(300) < p).astype(float)
+    fit, split = (
+        calibrate(p, y),
+        decompose(y, p, scoring_function=SquaredError()).row(0, named=True),
+    )
+    assert np.interp(p, *fit.curve) == approx(IsotonicRegression().fit_transform(p, y))
+    for part in "miscalibration", "discrimination", "uncertainty":
+        assert getattr(fit, part) == approx(split[part])
+
+
+@pytest.mark.parametrize(("matches", "digits"), [(300, 4), (4000, 4), (4000, 1)])
+def test_the_consistency_band_holds_a_calibrated_curve(matches, digits):
+    rng, inside = np.random.default_rng(12), []
+    for _ in range(60):
+        p = rng.uniform(0.1, 0.9, matches).round(digits)
+        fit = calibrate(p, (rng.random(matches) < p).astype(float))
+        grid, low, high = (part[3:-3] for part in fit.band)
+        curve = np.interp(grid, *fit.curve)
+        inside.append(np.mean((low <= curve) & (curve <= high)))
+    assert 0.91 <= np.mean(inside) <= 0.985
+
+
+@pytest.mark.parametrize(
+    ("matches", "stretch", "shift", "readings"),
+    [
+        (2000, 1, 0, []),
+        (2000, 2, 0, ["overconfident"]),
+        (2000, 0.5, 0, ["underconfident"]),
+        (20, 2, 0, []),
+        (4000, 1, 0.15, ["leans home"]),
+    ],
+)
+def test_a_reading_needs_evidence(matches, stretch, shift, readings):
+    rng = np.random.default_rng(13)
+    z = rng.normal(0, 0.7, matches)
+    assert (
+        calibrate(ndtr(z * stretch + shift), (rng.random(matches) < ndtr(z)).astype(float)).readings
+        == readings
+    )
+
+
+def test_the_plain_table_takes_the_favourites_side():
+    fit = calibrate(np.array([0.7, 0.3, 0.25, 0.5, 1.0]), np.array([1, 0.5, 1, 1, 1]))
+    assert [(band.low, band.won, band.drew, band.lost) for band in fit.favourites] == [
+        (70, 1, 1, 1),
+        (90, 1, 0, 0),
+    ]
+
+
+def test_margins_are_grouped_when_many():
+    _, _, margin, actual = world(np.random.default_rng(14), 1000, [3])
+    fit, spread = margin_fit(margin[:, 0], actual), error_spread(margin[:, 0] - actual)
+    assert (len(fit.n), fit.n.sum(), fit.actual @ fit.n) == approx((20, 1000, actual.sum()))
+    assert (spread.counts.sum(), spread.normal.sum()) == approx((1000, 1000), rel=0.01)
+
+
+def test_lead_time_uses_the_same_matches_throughout(project):
+    table = simulated_league(seasons=[2024], noise={"elo": 1})
+    early = table.head(30).assign(home_prob=0.5, predicted_margin=0)
+    made = [
+        part.assign(predicted_at=pd.to_datetime(part["date"]) - pd.Timedelta(days=days))
+        for part, days in ((table, 1), (early, 15))
+    ]
+    found = lead_time(project.write("data/a.csv", pd.concat(made)).analysis(), 0)
+    y = (np.sign(early["home_score"] - early["away_score"]) + 1) / 2
+    assert (found.days, found.summary["n"].tolist()) == ([14, 1], [30, 30])
+    assert found.summary["brier"] == approx(
+        [((0.5 - y) ** 2).mean(), ((table["home_prob"].head(30) - y) ** 2).mean()]
+    )
+
+
+def test_against_a_benchmark(league):
+    league.write("data/form.csv", RIVAL.replace("0.6,2", "0.6,10")).settings('benchmark = "form"')
+    figures = league.metrics()
+    assert figures["brier_skill_benchmark"] == approx(1 - 0.89 / (0.16 + 0.09 + 0.2025))
+    assert [figures[f"n_{end}_benchmark"] for end in ("won", "lost", "pushed")] == [0, 2, 1]
+
+
+def test_comparisons_export(league):
+    league.write("data/form.csv", RIVAL).ok("build")
+    rows = read_csv(league.page("data/comparisons.csv"))
+    assert len(rows) == 6
+    assert [rows[0][k] for k in ("scope", "metric", "model", "rival", "n", "verdict")] == [
+        "all",
+        "brier",
+        "elo",
+        "form",
+        "3",
+        "undecided",
+    ]
+    assert (float(rows[0]["difference"]), float(rows[0]["high"])) == approx(
+        ((0.89 - 0.4525) / 3, math.inf)
+    )
+
+
+def test_upsets_best_calls_and_misjudged_teams():
+    standings = standings_of(
+        [0, 1, 1], [[0.9, 0.7], [0.6, 0.3], [0.8, 0.8]], [[9, 5], [2, -4], [7, 7]], [-1, 2, 7]
+    )
+    told = stories(standings)
+    assert [(upset.match, round(upset.backing, 9)) for upset in told.upsets] == [
+        (0, 0.2),
+        (1, 0.45),
+    ]
+    assert [(call.match, call.model) for call in told.calls] == [(1, 0)]
+    assert team_bias(standings, np.array([0, 1, 0]), np.array([1, 0, 1])).mean.tolist() == [
+        approx([10 / 3, 4]),
+        approx([-10 / 3, -4]),
+    ]
