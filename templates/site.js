@@ -48,15 +48,35 @@
     }
   }
 
-  // A fade at the edge shows that a table scrolls sideways.
+  // A table that fits its box lets its header stick to the screen. One that scrolls sideways
+  // cannot, so its header is moved by hand, and a fade at its edge shows that there is more.
 
-  const markOverflow = (box) =>
-    box.classList.toggle("more", box.scrollLeft + box.clientWidth < box.scrollWidth - 4);
-  const tableSizes = new ResizeObserver((entries) => entries.forEach((e) => markOverflow(e.target)));
+  function measure(box) {
+    const hidden = box.firstElementChild.offsetWidth - box.clientWidth;
+    box.classList.toggle("fits", hidden <= 0);
+    box.classList.toggle("more", box.scrollLeft < hidden - 4);
+  }
+
+  function holdHeaders() {
+    for (const header of all(":not(.numbers) > * > .table thead")) {
+      const box = header.closest(".table");
+      const { top, height } = box.getBoundingClientRect();
+      const room = box.classList.contains("fits") ? 0 : height - 2 * header.offsetHeight;
+      header.style.setProperty("--scrolled", `${Math.max(0, Math.min(-top, room))}px`);
+    }
+  }
+
+  const tableSizes = new ResizeObserver((entries) =>
+    requestAnimationFrame(() => entries.forEach(({ target }) => measure(target))),
+  );
   for (const box of all(".table")) {
     tableSizes.observe(box);
-    box.addEventListener("scroll", () => markOverflow(box), { passive: true });
+    box.addEventListener("scroll", () => measure(box), { passive: true });
   }
+  addEventListener("scroll", holdHeaders, { passive: true });
+
+  const current = document.querySelector(".masthead [aria-current]");
+  if (current) current.parentNode.scrollLeft = current.offsetLeft - innerWidth / 3;
 
   // Filtering
 
@@ -91,7 +111,7 @@
     const spec = structuredClone(window.sitegenCharts[kind]);
     Object.assign(spec, { width: box.clientWidth, height: box.clientHeight });
     Object.assign(spec.datasets, data);
-    params.labelRoom = Math.round(box.clientWidth * 0.38);
+    params.labelRoom = Math.round(box.clientWidth * 0.44);
     for (const param of spec.params) param.value = params[param.name] ?? param.value;
     const options = { renderer: "svg", actions: false };
     const { view } = await window.vegaEmbed(box.firstElementChild, spec, options);

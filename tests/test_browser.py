@@ -292,3 +292,14 @@ def test_serve_reloads_the_browser(browser, league, preview):
     ):
         league.write(name, content)
         expect(page.get_by_text(re.search(r"Fresh \w+", content)[0])).to_be_visible(timeout=30_000)
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_long_table_keeps_its_header_in_view(visit, project, width):
+    project.write(
+        "data/a.csv", simulated_league(rounds=2, noise={f"m{n}": n for n in range(40)})
+    ).ok("build")
+    with visit("index.html", project.site, width) as page:
+        table = page.locator("table").first
+        table.locator("tbody tr").nth(30).scroll_into_view_if_needed()
+        expect(table.locator("thead th").first).to_be_in_viewport()

@@ -144,6 +144,7 @@ def dots() -> alt.LayerChart:
             labelExpr="labels[datum.value]",
             labelLimit=_expr("labelRoom"),
             labelOverlap=False,
+            labelFontSize=11.5,
             labelColor="var(--ink)",
             grid=False,
         ),

@@ -18,6 +18,8 @@ def to_svg(
     """The counterpart of `draw` in site.js."""
     spec = _specs()[kind]
     filled = spec | {
+        # Text is measured here, not in the browser, so the font must have known widths.
+        "config": spec["config"] | {"font": "Helvetica, Arial, Liberation Sans, sans-serif"},
         "width": width,
         "height": height,
         "datasets": spec["datasets"] | dict(data),

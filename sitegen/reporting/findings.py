@@ -52,8 +52,15 @@ class Findings:
         sentences = [self.record(leader)]
         if len(first.order) > 1 and 0.0005 <= (gap := first.behind[first.order[1]]) < 10:
             runner_up = self._names[first.order[1]]
+            metric = first.loss.headline
+            own, theirs = standings.summary[metric.key][first.order[:2]]
+            despite = (
+                f"{runner_up} has the higher {in_sentence(metric)}, but on other matches. "
+                if theirs > own
+                else ""
+            )
             sentences.append(
-                f"Like for like, the {first.loss.error} of {runner_up} is {gap:.1%} higher."
+                f"{despite}Like for like, the {first.loss.error} of {runner_up} is {gap:.1%} worse."
             )
         for ranking in others:
             if len(ranking.order) > 1:
@@ -67,7 +74,7 @@ class Findings:
         too = " too" if leader == overall_leader else ""
         if self._standings.unbeaten_rivals(ranking):
             return f"{self._names[leader]} leads on {subject}{too}, within the reach of luck."
-        return f"{self._names[leader]} is the best on {subject}{too}."
+        return f"{self._names[leader]} is the best on {subject}{too if self.is_decided else ''}."
 
     def _verdict(self, ranking: Ranking) -> str:
         standings, names = self._standings, self._names

@@ -55,7 +55,7 @@ def choose_periods(analysis: Analysis, standings: Standings) -> Periods | None:
     for periods in _candidates(analysis, standings):
         count = len(periods.labels)
         sizes = np.bincount(periods.of_row[run_starts(standings.scores.match)])
-        if 3 <= count <= MOST_PERIODS and np.sort(sizes)[count // 4] >= FEWEST_MATCHES_A_PERIOD:
+        if 3 <= count <= MOST_PERIODS and np.sort(sizes)[count // 8] >= FEWEST_MATCHES_A_PERIOD:
             return periods
         usable += [periods] * (count > 1)
     return next((p for p in reversed(usable) if len(p.labels) > 2), usable[0] if usable else None)

@@ -130,7 +130,8 @@ def _dots(
     return Figure(
         "dots",
         title,
-        f"{subtitle} Lines are 95% intervals." + (" The table has them all." if left_out else ""),
+        f"{subtitle} Lines are 95% intervals."
+        + (" The table has them all." if left_out and view.root is not None else ""),
         f"Dot chart with values from {shown(float(points.min(initial=np.inf)), spec)} to {shown(float(points.max(initial=-np.inf)), spec)}. The table below has each.",
         {"models": series},
         {

@@ -15,6 +15,9 @@ from sitegen.website.html import cell, column, row, small, table
 from sitegen.website.site import View
 
 
+_MOST_ROWS = 8
+
+
 @dataclass(frozen=True)
 class Form:
     news: str
@@ -54,6 +57,7 @@ def form(view: View, latest_rounds: list[int]) -> Form | None:
             + small(moved)
         )
 
+    active = [m for m in standings.order if any(part[metric.count][1, m] for part in summaries)]
     rows = [
         row(
             [
@@ -66,8 +70,7 @@ def form(view: View, latest_rounds: list[int]) -> Form | None:
                 change(model),
             ]
         )
-        for model in standings.order
-        if any(part[metric.count][1, model] for part in summaries)
+        for model in active[:_MOST_ROWS]
     ]
     explanation = f"{metric.label} on these matches, against the naive model of all time."
     columns = [
@@ -78,6 +81,8 @@ def form(view: View, latest_rounds: list[int]) -> Form | None:
     ]
     dates = view.site.dates(scores.match[recent])
     covers = f" Recent form covers {dates or 'the last rounds'}." if len(windows) > 1 else ""
+    if len(active) > _MOST_ROWS:
+        covers += f" These are the top {_MOST_ROWS} of the {len(active)} models that are still forecasting."
     return Form(
         _news(view, before, old_place),
         f"Figures are {in_sentence(metric)}: {metric.direction}.{covers}",

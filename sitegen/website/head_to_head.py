@@ -100,10 +100,12 @@ def grid(view: View, loss: Loss) -> Markup:
     def entry(model: int, rival: int) -> str:
         if not shared[model][rival]:
             return cell("" if model == rival else "–")
-        verdict = pairs.verdict(model, rival)
+        verdict, percentage = pairs.verdict(model, rival), 100 * gap[model][rival]
+        figure = shown(percentage, "+.1f" if abs(percentage) < 10 or not numbered else "+.0f")
+        look = verdict if verdict != "undecided" else "ahead" if percentage < 0 else ""
         return cell(
-            f"{shown(gap[model][rival], '+.1%')}{_SIGNS[verdict]}{small(f'{shared[model][rival]:,}')}",
-            verdict if verdict != "undecided" else "",
+            figure + "%" * (not numbered) + _SIGNS[verdict] + small(f"{shared[model][rival]:,}"),
+            look,
         )
 
     rows = [
@@ -124,7 +126,10 @@ def grid(view: View, loss: Loss) -> Markup:
         for at, m in enumerate(order)
     ]
     return table(
-        f"All pairs on {loss.subject}", [column("Model", words=True), *columns], rows, kind="pairs"
+        f"All pairs on {loss.subject}",
+        [column("Model", words=True), *columns],
+        rows,
+        kind="pairs dense" if numbered else "pairs",
     )
 
 

@@ -17,6 +17,7 @@ from sitegen.website.site import Site, View
 
 OVERDUE_DAYS = 21
 MOST_MODEL_COLUMNS = 8
+MODELS_IN_HALF_A_PAGE = 4
 _MARKS = {1: ("right", "✓ "), -1: ("wrong", "✗ "), 0: ("", "")}
 _NONE = "<td>–</td>"
 
@@ -43,7 +44,7 @@ class Forecasts:
             if home == home:
                 lines.append(percent(home) + "†" * prob_derived)
                 if draw == draw:
-                    lines.append(f"draw {percent(draw)}")
+                    lines += f"draw {percent(draw)}", f"away {percent(round(1 - home - draw, 12))}"
             if margin == margin:
                 lines.append(shown(margin, self._spec) + "†" * margin_derived)
             if pick and (not lines or pick * (home - 0.5 if home == home else margin) <= 0):

@@ -26,6 +26,7 @@ from sitegen.website.html import (
     words,
 )
 from sitegen.website.layout import Layout, Page
+from sitegen.website.match_tables import MODELS_IN_HALF_A_PAGE
 from sitegen.website.output import File
 from sitegen.website.rounds import Rounds
 from sitegen.website.site import View
@@ -106,6 +107,7 @@ def upcoming(layout: Layout) -> Iterator[File]:
         "upcoming.html",
         Page("upcoming.html", "Upcoming matches", finding, has_charts=False),
         upcoming=layout.upcoming,
+        many_models=len(layout.site.model_paths) > MODELS_IN_HALF_A_PAGE,
         filter_box=filter_box("Upcoming matches", matches),
     )
 

@@ -37,7 +37,7 @@ from sitegen.website.html import (
 from sitegen.website.match_tables import MOST_MODEL_COLUMNS, Forecasts
 from sitegen.website.site import View
 
-_COLUMNS_ON_PAPER = 5
+_COLUMNS_ON_PAPER = 8
 
 
 class Rounds:

@@ -12,7 +12,7 @@ from sitegen.website import boards, breakdowns, head_to_head, listings, trends
 from sitegen.website.form import form
 from sitegen.website.html import filter_box
 from sitegen.website.layout import Layout, Link, Page
-from sitegen.website.match_tables import upsets_and_calls
+from sitegen.website.match_tables import MODELS_IN_HALF_A_PAGE, MOST_MODEL_COLUMNS, upsets_and_calls
 from sitegen.website.notes import notes
 from sitegen.website.output import File
 from sitegen.website.rounds import Rounds
@@ -20,7 +20,6 @@ from sitegen.website.site import Site, View, root_of
 
 COMPETITIONS = Link("Competitions", "competitions/index.html")
 _LATEST_IN_FULL = 2
-_MODELS_IN_HALF_A_PAGE = 4
 
 
 def standings_context(view: View) -> dict[str, Any]:
@@ -34,7 +33,7 @@ def standings_context(view: View) -> dict[str, Any]:
         "notes": notes(view),
         "all_metrics": boards.all_metrics(view),
         "metrics": standings.metrics,
-        "many_models": standings.size > _MODELS_IN_HALF_A_PAGE,
+        "many_models": standings.size > MODELS_IN_HALF_A_PAGE,
         "verdicts": head_to_head.leader_verdicts(view),
         "benchmark": boards.benchmark(view),
         "benchmark_name": "" if benchmark is None else view.analysis.model_names[benchmark],
@@ -94,6 +93,8 @@ def home(layout: Layout) -> Iterator[File]:
         **standings_context(view),
         form=form(view, numbers),
         latest=latest,
+        crowded=view.standings.size > MOST_MODEL_COLUMNS,
+        places_title=f"Every {kind}",
         upcoming=layout.upcoming,
         over_time=trends.over_time(view),
         by_competition=breakdowns.by_scope(view, "competition"),
