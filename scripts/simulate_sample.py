@@ -37,11 +37,13 @@ COMPETITIONS = {
     ),
     "Valleys Championship": (
         "Domestic", 3, 2, 8,
-        "Millrace, Foundry Row, Aberlinn, Slatebridge, Cwm Derrin, Old Weavers, Kilnworth, Pennard Ford",
+        "Millrace, Foundry Row, Aberlinn, Slatebridge, Cwm Derrin, Old Weavers, Kilnworth, "
+        "Pennard Ford",
     ),
     "Islands Cup": (
         "Domestic", 4, 1, 10,
-        "North Skerry, Puffin Holm, Great Ayle, Little Ayle, Selkie Rock, Farhaven, Kelp End, Inchmory",
+        "North Skerry, Puffin Holm, Great Ayle, Little Ayle, Selkie Rock, Farhaven, Kelp End, "
+        "Inchmory",
     ),
 }  # fmt: skip
 

@@ -165,7 +165,10 @@ def simulated_league(seed=0, seasons=(2023, 2024), rounds=10, teams=8, noise=Non
                             guess,
                         )
                     )
-    names = "date competition season round home away home_score away_score model home_prob predicted_margin"
+    names = (
+        "date competition season round home away home_score away_score model home_prob "
+        "predicted_margin"
+    )
     return pd.DataFrame(rows, columns=names.split())
 
 

@@ -53,7 +53,8 @@ KINDS = {
     ),
     "derived and averaged": (
         LEAGUE.drop(columns="home_prob"),
-        'benchmark = "blunt"\n[models.sharp]\nmargin_scale = 20\n[models.mean]\naverage_of = ["sharp", "blunt"]',
+        'benchmark = "blunt"\n[models.sharp]\nmargin_scale = 20\n[models.mean]\naverage_of = '
+        '["sharp", "blunt"]',
     ),
     "three-way, excluded draws": (
         LEAGUE.assign(home_prob=LEAGUE["home_prob"] * 0.9, draw_prob=0.1),

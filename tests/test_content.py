@@ -7,7 +7,8 @@ from support import odd_names, words
 def test_pages_images_and_links(league):
     league.write(
         "content/About Us.md",
-        "---\ntitle: 'Who: us'\n---\n![Crest](img/crest.png) [elo](models/elo.md) [rules](rules.pdf)\n\n| a | b |\n|---|---|\n| 1 | 2 |\n",
+        "---\ntitle: 'Who: us'\n---\n![Crest](img/crest.png) [elo](models/elo.md) "
+        "[rules](rules.pdf)\n\n| a | b |\n|---|---|\n| 1 | 2 |\n",
     )
     league.write(
         "content/competitions/Bay Cup.md", "![Crest](../img/crest.png) [us](/About%20Us.md#top)"
@@ -40,7 +41,11 @@ def test_many_pages_get_an_index(league):
 
 
 def test_embeds(league):
-    source = 'It got {{ figure("accuracy", model="ELO", competition="Bay Cup") }}. `{{ kept }}`\n\n{{ chart("brier_skill", by="round", season=2025) }}\n\n{{ table() }}\n\n{{ chart("calibration") }}'
+    source = (
+        'It got {{ figure("accuracy", model="ELO", competition="Bay Cup") }}. `{{ kept }}`\n\n{{ '
+        'chart("brier_skill", by="round", season=2025) }}\n\n{{ table() }}\n\n{{ '
+        'chart("calibration") }}'
+    )
     league.write("content/essay.md", source).ok("build")
     page = league.page("essay.html")
     assert "It got 70.0% . {{ kept }}" in words(page) and "too few scored matches" in page

@@ -232,7 +232,12 @@ CELLS = st.sampled_from(
         "2.5",
     ]
 )
-COLUMNS = "date competition level season round match_id neutral home_score away_score actual_margin outcome model version predicted_at pick hindsight backtest home_prob draw_prob away_prob home_odds away_odds home_moneyline away_moneyline predicted_margin home_spread doubleheader_game"
+COLUMNS = (
+    "date competition level season round match_id neutral home_score away_score actual_margin "
+    "outcome model version predicted_at pick hindsight backtest home_prob draw_prob away_prob "
+    "home_odds away_odds home_moneyline away_moneyline predicted_margin home_spread "
+    "doubleheader_game"
+)
 
 
 def ends_in_a_result_or_a_message(project):

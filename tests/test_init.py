@@ -48,22 +48,26 @@ def test_several_files_after_one_from_are_copied_in(league, tmp_path):
 
 PUBLISHERS = {
     "nfl.csv": (
-        "date,season,team1,team2,elo1_pre,elo_prob1,qbelo_prob1,score1,score2\n2020-09-10,2020,A,B,1500,0.6,0.7,3,0",
+        "date,season,team1,team2,elo1_pre,elo_prob1,qbelo_prob1,score1,score2\n"
+        "2020-09-10,2020,A,B,1500,0.6,0.7,3,0",
         "qbelo",
         {"brier": 0.09, "n_margin": 1},
     ),
     "mlb.csv": (
-        "date,team1,team2,elo_prob1,pitcher1,score1,score2\n2020-09-10,A,B,0.6,X,3,0\n2020-09-10,A,B,0.6,Y,0,1",
+        "date,team1,team2,elo_prob1,pitcher1,score1,score2\n2020-09-10,A,B,0.6,X,3,0\n"
+        "2020-09-10,A,B,0.6,Y,0,1",
         "elo",
         {"accuracy": 0.5},
     ),
     "spi.csv": (
-        "date,league,team1,team2,prob1,prob2,probtie,proj_score1,proj_score2,score1,score2\n2020-09-10,L,A,B,0.5,0.3,0.2,2,1,3,0",
+        "date,league,team1,team2,prob1,prob2,probtie,proj_score1,proj_score2,score1,score2\n"
+        "2020-09-10,L,A,B,0.5,0.3,0.2,2,1,3,0",
         "SPI",
         {"brier": 0.16, "bias": -2},
     ),
     "games.csv": (
-        "season,week,gameday,away_team,away_score,home_team,home_score,result,spread_line\n2020,1,2020-09-10,B,0,A,3,3,4.5",
+        "season,week,gameday,away_team,away_score,home_team,home_score,result,spread_line\n"
+        "2020,1,2020-09-10,B,0,A,3,3,4.5",
         "market",
         {"bias": 1.5},
     ),
@@ -100,7 +104,8 @@ def test_squiggle_and_next_years_file(project):
     project.write("data/games_2020.json", games(2020, 1, 100))
     project.write(
         "data/tips.csv",
-        "gameid,source,tip,hconfidence,hmargin,margin,updated\n1,Bot,A,60,5,5,2021-01-01\n2,Bot,A,60,5,5,",
+        "gameid,source,tip,hconfidence,hmargin,margin,updated\n1,Bot,A,60,5,5,2021-01-01\n"
+        "2,Bot,A,60,5,5,",
     )
     project.ok("init", "--from", project.folder / "data")
     assert project.write("data/games_2021.json", games(2021, 2, 50)).counts() == {

@@ -59,7 +59,8 @@ def test_each_model_has_the_naive_figures_of_its_own_matches(league):
 def test_three_way_forecasts_keep_draws_in_rps(project):
     project.write(
         "data/a.csv",
-        "date,home,away,outcome,home_prob,draw_prob\n2025-04-05,A,B,0.5,0.5,0.3\n2025-04-06,A,B,1,0.4,0.3",
+        "date,home,away,outcome,home_prob,draw_prob\n2025-04-05,A,B,0.5,0.5,0.3\n"
+        "2025-04-06,A,B,1,0.4,0.3",
     )
     figures = project.settings('draws = "exclude"').metrics("Model")
     assert figures["rps"] == approx(((0.25 + 0.04) / 2 + (0.36 + 0.09) / 2) / 2)
@@ -81,7 +82,8 @@ def test_the_side_picked(project, cells, accuracy):
 def test_margin_scale_works_both_ways_but_not_from_certainty(project):
     project.write(
         "data/a.csv",
-        "date,home,away,actual_margin,home_prob,predicted_margin\n2025-04-05,A,B,1,,20\n2025-04-06,A,B,1,0.2,\n2025-04-07,A,B,1,1,",
+        "date,home,away,actual_margin,home_prob,predicted_margin\n2025-04-05,A,B,1,,20\n"
+        "2025-04-06,A,B,1,0.2,\n2025-04-07,A,B,1,1,",
     )
     rows = project.settings("[models.model]\nmargin_scale = 20").scored()
     assert rows["home_prob"].tolist() == approx([10 / 11, 0.2, 1])

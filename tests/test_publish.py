@@ -21,7 +21,8 @@ def git(folder, *arguments):
 def remote(tmp_path, monkeypatch):
     config = tmp_path / "gitconfig"
     config.write_text(
-        "[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main\n[core]\nautocrlf = true\n"
+        "[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main\n"
+        "[core]\nautocrlf = true\n"
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
     monkeypatch.setenv("GIT_CONFIG_SYSTEM", os.devnull)

@@ -139,7 +139,10 @@ def test_a_sports_scale_makes_no_difference(project, whole):
 
 
 def test_home_advantage_neutral_grounds_and_time_away(project):
-    fixtures = "date,home,away,neutral\n2024-04-06,X,Y,0\n2024-04-06,Z,W,1\n2024-04-06,T0,T1,1\n2034-04-06,T0,T1,1"
+    fixtures = (
+        "date,home,away,neutral\n2024-04-06,X,Y,0\n2024-04-06,Z,W,1\n2024-04-06,T0,T1,1\n"
+        "2034-04-06,T0,T1,1"
+    )
     project.write("data/results.csv", MATCHES).write(
         "data/fixtures.csv",
         fixtures.replace("date,", "competition,date,").replace("\n", "\nLeague,"),
@@ -190,7 +193,8 @@ def test_archived_seasons_get_no_backtests(league):
 
 def test_line_ups_go_through_the_same_readers(league):
     league.settings(
-        '[teams]\nOtters = ["OTT"]\n[[sources]]\nfiles = "data/lineups/{date}.csv"\ncolumns = { player = "Name" }'
+        '[teams]\nOtters = ["OTT"]\n[[sources]]\nfiles = "data/lineups/{date}.csv"\ncolumns = { '
+        'player = "Name" }'
     )
     league.write(
         "data/lineups/2025-04-05.csv",

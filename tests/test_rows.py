@@ -90,7 +90,8 @@ def test_problems_come_together_and_a_flood_is_cut(project):
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(project):
     project.write(
         "data/a.csv",
-        'Title\n\ndate,home,away,home_prob,note\n2025-04-05,A,B,0.5,"two\nlines"\n\n2025-04-06,A,B,x\n',
+        'Title\n\ndate,home,away,home_prob,note\n2025-04-05,A,B,0.5,"two\nlines"\n\n'
+        "2025-04-06,A,B,x\n",
     )
     project.refuses("row 6")
 
@@ -127,7 +128,8 @@ def test_a_column_cannot_mix_day_first_and_month_first(project):
 def test_names(project):
     project.write(
         "data/a.csv",
-        "date,home,away,model,pick,outcome\n2025-04-05,NA,Béziers,None,NA,1\n2025-04-06,BE\u0301ZIERS ,NA,none,NA,1\n2025-04-07,Béziers,NA,None,NA,0\n",
+        "date,home,away,model,pick,outcome\n2025-04-05,NA,Béziers,None,NA,1\n"
+        "2025-04-06,BE\u0301ZIERS ,NA,none,NA,1\n2025-04-07,Béziers,NA,None,NA,0\n",
     )
     rows = project.scored()
     assert rows["home"].tolist() == ["NA", "Béziers", "Béziers"]
@@ -145,7 +147,8 @@ def test_set_beats_the_path_which_beats_a_column(project):
         "home,away,season,competition,outcome,home_prob\nA,B,1999,Cup,1,0.6\n",
     )
     project.settings(
-        '[[sources]]\nfiles = "data/{season}/{model}/week_{round}.csv"\nset = { model = "set" }\n[[sources]]\nfiles = "data/**"\npercent = true'
+        '[[sources]]\nfiles = "data/{season}/{model}/week_{round}.csv"\nset = { model = "set" }\n'
+        '[[sources]]\nfiles = "data/**"\npercent = true'
     )
     assert project.scored().iloc[0][["season", "round", "model", "competition"]].tolist() == [
         "2020",
@@ -158,10 +161,12 @@ def test_set_beats_the_path_which_beats_a_column(project):
 def test_a_column_for_each_model(project):
     project.write(
         "data/a.csv",
-        "day,t1,t2,outcome,home_prob,a,b,level\n2025-04-05,A,B,1,0.1,60,,x\n2025-04-06,A,C,0,0.1,30,45,x\n",
+        "day,t1,t2,outcome,home_prob,a,b,level\n2025-04-05,A,B,1,0.1,60,,x\n"
+        "2025-04-06,A,C,0,0.1,30,45,x\n",
     )
     project.settings(
-        '[[sources]]\nfiles = "data/a.csv"\npercent = true\ncolumns = { date = "Day", home = "t1", away = "t2", level = "" }\n'
+        '[[sources]]\nfiles = "data/a.csv"\npercent = true\ncolumns = { date = "Day", home = '
+        '"t1", away = "t2", level = "" }\n'
         '[sources.models.first]\nhome_prob = "a"\n[sources.models.second]\nhome_prob = "b"'
     )
     rows = project.scored()
@@ -181,7 +186,8 @@ def test_placeholder_scores(project):
     rows = "".join(f"2025-04-05,H{n},A{n},0,0,0,0.6\n" for n in range(3))
     project.write(
         "data/a.csv",
-        f"date,home,away,home_score,away_score,done,home_prob\n2025-03-01,A,B,0,0,100.0,0.6\n{rows}",
+        "date,home,away,home_score,away_score,done,home_prob\n2025-03-01,A,B,0,0,100.0,0.6\n"
+        f"{rows}",
     )
     project.refuses("0-0", "`played`")
     assert project.settings(
@@ -220,7 +226,8 @@ def test_faulty_settings(league, text, mentions):
 
 def test_settings_that_apply_to_nothing_are_warnings(league):
     league.settings(
-        '[models.eloo]\nhindsight = true\n[competitions."Bay Cupp"]\nlevel = "Pro"\n[[sources]]\nfiles = "elo.csv"'
+        '[models.eloo]\nhindsight = true\n[competitions."Bay Cupp"]\nlevel = "Pro"\n[[sources]]\n'
+        'files = "elo.csv"'
     )
     assert league.ok("check").err.count("warning:") == 3
     league.refuses("eloo", "Bay Cupp", "no file fits", options=["--strict"])

@@ -159,8 +159,8 @@ def test_a_round(league):
     league.write("data/form.csv", RIVAL).ok("build")
     page = league.page("competitions/bay-cup/2025/2.html")
     assert (
-        "Herons 15 Seals 15 12 Apr 2025 – 60% +3.0 Terns 30 Otters 18 13 Apr 2025 ✓ 55% +1.0 ✗ 20% −8.0"
-        in words(page)
+        "Herons 15 Seals 15 12 Apr 2025 – 60% +3.0 Terns 30 Otters 18 13 Apr 2025 ✓ 55% +1.0 ✗ "
+        "20% −8.0" in words(page)
     )
     assert "form led the round on probabilities and called 1 of 1 right" in words(page)
     assert re.findall(r'rel="(prev|next)" href="[^"]*/(\d)\.html"', page) == [
@@ -208,7 +208,8 @@ def test_versions_lead_time_and_calibration_on_a_models_page(sample_site):
 def test_the_home_page_tells_what_changed(league):
     league.write(
         "data/form.csv",
-        "date,home,away,model,home_prob\n2025-04-05,Otters,Herons,form,0.8\n2025-04-06,Seals,Terns,form,0.4\n2025-04-19,Otters,Seals,form,0.1\n",
+        "date,home,away,model,home_prob\n2025-04-05,Otters,Herons,form,0.8\n"
+        "2025-04-06,Seals,Terns,form,0.4\n2025-04-19,Otters,Seals,form,0.1\n",
     ).ok("build")
     assert "The latest round put elo ahead of form." in league.page()
 

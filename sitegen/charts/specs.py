@@ -99,7 +99,10 @@ def lines() -> alt.LayerChart:
 
     models = series("models").encode(color=_colour(), detail="id:N")
     grey = f"datum.slot == {GREY} && datum.id != focus"
-    tip = "{'Model': datum.name, 'When': labels[datum.x], 'Value': format(datum.y, valueFormat), 'Matches': format(datum.n, ',')}"
+    tip = (
+        "{'Model': datum.name, 'When': labels[datum.x], 'Value': format(datum.y, valueFormat), "
+        "'Matches': format(datum.n, ',')}"
+    )
     versions = _data("versions").encode(x=x, color=_colour())
     return _finish(
         [

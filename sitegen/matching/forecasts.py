@@ -107,8 +107,10 @@ def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems)
         lambda at: (
             f"{rows.place(live.index[mixed & (model == at)][0])}: in {count[at]:,.0f} of "
             f"{both[at]:,.0f} rows of the model {quoted(live['model'].cat.categories[at])}, "
-            "probability and margin favour different teams. If the margins are handicaps (-3.5 means "
-            "home by 3.5), call the column home_spread; if they are home minus away, predicted_margin."
+            "probability and margin favour different teams. If the margins are handicaps (-3.5 "
+            "means "
+            "home by 3.5), call the column home_spread; if they are home minus away, "
+            "predicted_margin."
         ),
     )
     return int(mixed.sum())

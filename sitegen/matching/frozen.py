@@ -39,7 +39,8 @@ def defer_to_archives(
         differing,
         lambda row: (
             f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
-            f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. {_STANDS}"
+            f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. "
+            f"{_STANDS}"
         ),
     )
     status = forecasts["status"].mask(stray & scored, int(Status.OVERRULED))
@@ -71,7 +72,8 @@ def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
         row[renamed],
         lambda at: (
             f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, "
-            "season or match_id, and counts only there. If the competition was renamed, add the old "
+            "season or match_id, and counts only there. If the competition was renamed, add the "
+            "old "
             "name to its `aliases`."
         ),
     )

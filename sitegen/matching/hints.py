@@ -91,7 +91,8 @@ class _NearMisses:
                 if mine != theirs and UNSTATED not in (mine, theirs):
                     names = self._table[field].cat.categories
                     self.reasons[claim] = (
-                        f"Those teams meet then under {field} {quoted(names[theirs])}, not {quoted(names[mine])}. {fix}"
+                        f"Those teams meet then under {field} {quoted(names[theirs])}, not "
+                        f"{quoted(names[mine])}. {fix}"
                     )
         elif claim.agrees_with(match) and not any(
             listed in other.teams
@@ -126,7 +127,8 @@ class _NearMisses:
                 *others,
             ]
             lines.append(
-                f"{json.dumps(shown, ensure_ascii=False)} = {json.dumps(others, ensure_ascii=False)}"
+                f"{json.dumps(shown, ensure_ascii=False)} = "
+                f"{json.dumps(others, ensure_ascii=False)}"
             )
         return "\n".join(sorted(lines))
 

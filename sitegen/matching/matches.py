@@ -174,7 +174,8 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
         np.flatnonzero((size >= 3) & (np.bincount(round_, goalless) == size)),
         lambda at: (
             f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
-            f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the scores, "
+            f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the "
+            "scores, "
             "or mark real results with `played` in the file's [[sources]] table."
         ),
     )

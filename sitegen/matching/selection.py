@@ -150,8 +150,10 @@ def _contest(
             where(conflict),
             lambda at: (
                 f"{rows.place(row[best[at]])} and {rows.place(row[at])} give different "
-                f"forecasts of {rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, "
-                "and neither is the more recent. Add a predicted_at column; set doubleheaders = true "
+                f"forecasts of {rows.fixture(row[at])} by "
+                f"{quoted(rows.table['model'].iat[row[at]])}, "
+                "and neither is the more recent. Add a predicted_at column; set doubleheaders = "
+                "true "
                 'if they are two games; or let the later row win with conflicts = "last".'
             ),
         )

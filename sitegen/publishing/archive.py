@@ -68,13 +68,15 @@ def _archive(
     chosen = [scope for scope in wanted if scope not in analysis.archived]
     if not chosen and request.season:
         raise UserError(
-            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from data/, add --replace."
+            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
+            "data/, add --replace."
         )
     for scope in chosen:
         if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
             problems.errors.add(
                 "unfinished seasons",
-                f"{scope.title} has {counted(waiting, 'upcoming match', 'upcoming matches')}. Add the "
+                f"{scope.title} has {counted(waiting, 'upcoming match', 'upcoming matches')}. "
+                "Add the "
                 "results first or, to freeze it without them, add --unfinished.",
             )
     problems.stop_on_errors()
@@ -162,7 +164,8 @@ class _Writer:
             shutil.rmtree(draft, ignore_errors=True)
         before = f" (it had {old.manifest.predictions:,})" if old else ""
         return (
-            f"Archived {scope.title} in {archive_format.FOLDER}/{folder.relative_to(self._top).as_posix()}: "
+            f"Archived {scope.title} in "
+            f"{archive_format.FOLDER}/{folder.relative_to(self._top).as_posix()}: "
             f"{counted(manifest.predictions, 'scored prediction')}{before}."
         )
 

@@ -37,7 +37,10 @@ class PagesBranch:
             Git(project).run(
                 "rev-parse",
                 "--show-toplevel",
-                failure="The project is not in a git repository that can be used ({}). Run `git init`, and add a remote.",
+                failure=(
+                    "The project is not in a git repository that can be used ({}). Run `git "
+                    "init`, and add a remote."
+                ),
             )
         )
         self._git = Git(self._top)
@@ -45,12 +48,16 @@ class PagesBranch:
             "remote",
             "get-url",
             self._remote,
-            failure=f"The repository has no remote called {self._remote}. Add one with `git remote add {self._remote} ADDRESS`.",
+            failure=(
+                f"The repository has no remote called {self._remote}. Add one with `git remote "
+                f"add {self._remote} ADDRESS`."
+            ),
         )
         self._ref = f"refs/heads/{self._branch}"
         if self._git.ask("symbolic-ref", "HEAD") == self._ref:
             raise UserError(
-                f"{self._branch} is the branch that you are working on. Switch to your source branch, or {_OTHER_BRANCH}."
+                f"{self._branch} is the branch that you are working on. Switch to your source "
+                f"branch, or {_OTHER_BRANCH}."
             )
         self._tip = self._fetch()
         self._tree = self._read_tree()
@@ -79,7 +86,8 @@ class PagesBranch:
     def _read_manifest(self) -> set[str]:
         if FILE_NAME in self._tree:
             raise UserError(
-                f"{self.name} is a source branch: it holds {FILE_NAME}. To publish, {_OTHER_BRANCH}."
+                f"{self.name} is a source branch: it holds {FILE_NAME}. To publish, "
+                f"{_OTHER_BRANCH}."
             )
         if (
             all(is_welcome(path.split("/")[0]) for path in self._tree)
@@ -142,7 +150,8 @@ class PagesBranch:
             path for path in changes.changed if path not in self._ours and not path.startswith(".")
         ]:
             raise UserError(
-                f"The site would overwrite {listed(strangers, 3)} on {self.name}, which sitegen did not write. Remove it there first."
+                f"The site would overwrite {listed(strangers, 3)} on {self.name}, which sitegen "
+                "did not write. Remove it there first."
             )
         lost = [
             f"content/{path.rpartition('/')[0]}"
@@ -151,7 +160,8 @@ class PagesBranch:
         ]
         if lost and not drop_archives:
             raise UserError(
-                f"This would remove a published archive, since the project lacks {listed(lost, 3)}. "
+                "This would remove a published archive, since the project lacks "
+                f"{listed(lost, 3)}. "
                 "Pull or restore it from git or, to unpublish it, add --drop-archives."
             )
 
@@ -160,7 +170,10 @@ class PagesBranch:
             self._git.run(
                 "var",
                 f"GIT_{role}_IDENT",
-                failure='git has no identity to commit with. Set one with `git config user.name "Name"` and `git config user.email ADDRESS`.',
+                failure=(
+                    "git has no identity to commit with. Set one with `git config user.name "
+                    '"Name"` and `git config user.email ADDRESS`.'
+                ),
             )
         git = Git(self._top, GIT_INDEX_FILE=str(index))
         git.run(
@@ -177,5 +190,8 @@ class PagesBranch:
             "--recurse-submodules=no",
             self._remote,
             f"{commit}:{self._ref}",
-            failure=f"The push to {self.name} was rejected ({{}}), so nothing was published. Check your access, and publish again.",
+            failure=(
+                f"The push to {self.name} was rejected ({{}}), so nothing was published. Check "
+                "your access, and publish again."
+            ),
         )

@@ -169,6 +169,7 @@ def serve(project: Path, port: int) -> None:
                 elif server.preview.folder.exists():
                     say("The last good site stays up.")
                 say(
-                    f"Serving http://{HOST}:{server.server_port}{quote(server.preview.base)} (Ctrl+C stops)"
+                    f"Serving http://{HOST}:{server.server_port}{quote(server.preview.base)} "
+                    "(Ctrl+C stops)"
                 )
             time.sleep(SECONDS_BETWEEN_LOOKS)

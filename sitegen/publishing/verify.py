@@ -41,7 +41,8 @@ def _differences(archive: Archive) -> list[str]:
         analysis.scores
     ) != manifest.predictions:
         return [
-            f"{archive.label}/{archive_format.MANIFEST} does not describe the archive's predictions."
+            f"{archive.label}/{archive_format.MANIFEST} does not describe the archive's "
+            "predictions."
         ]
     if sorted(stored.get("model", [])) != sorted(keys["model"]):
         return [f"{label} does not list the models in the archive's predictions."]
@@ -49,7 +50,8 @@ def _differences(archive: Archive) -> list[str]:
     for name in figures.keys() & stored.keys():
         recomputed = dict(zip(keys["model"], figures[name].tolist(), strict=True))
         found += [
-            f"{label}: {name} of {model} is {cell or 'empty'}, but the archive's data give {recomputed[model]:.12g}."
+            f"{label}: {name} of {model} is {cell or 'empty'}, but the archive's data give "
+            f"{recomputed[model]:.12g}."
             for model, cell in zip(stored["model"], stored[name], strict=True)
             if not _agree(cell, recomputed[model])
         ]

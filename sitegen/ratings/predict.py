@@ -118,7 +118,8 @@ def _free_label(project: Path, settings: Settings, now: datetime) -> str:
             return label
     raise UserError(
         "sitegen.toml would ignore or remap the models' files in data/predictions/. Take them out "
-        'of `ignore`, or add a first [[sources]] table with only files = "data/predictions/glicko-*.csv".'
+        "of `ignore`, or add a first [[sources]] table with only files = "
+        '"data/predictions/glicko-*.csv".'
     )
 
 

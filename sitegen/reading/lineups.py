@@ -61,7 +61,8 @@ def _each_player_once(stack: Stack, table: pd.DataFrame, settings: Settings) -> 
             where(differs),
             lambda at: (
                 f"{stack.place(table.index[at])} and {stack.place(last[group[at]])} disagree "
-                f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win with "
+                f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win "
+                "with "
                 'conflicts = "last".'
             ),
         )

@@ -186,7 +186,8 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
         (table["outcome"].notna() & (table["day"] > latest_day_begun())).to_numpy(),
         lambda i: (
             f"is still to come, yet {stack.cell('home', i)} v {stack.cell('away', i)} has a "
-            "result. Correct the date, empty the scores, or tell real scores from placeholders with "
+            "result. Correct the date, empty the scores, or tell real scores from placeholders "
+            "with "
             "`played` in the file's [[sources]] table."
         ),
     )

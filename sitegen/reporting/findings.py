@@ -98,7 +98,10 @@ class Findings:
             else "every ranked rival"
         )
         backtest = " in backtests" if self._is_backtested(leader) else ""
-        return f"{names[leader]} is the best{backtest}: it beats {rivals} by more than luck can explain."
+        return (
+            f"{names[leader]} is the best{backtest}: it beats {rivals} by more than luck can "
+            "explain."
+        )
 
     def _is_backtested(self, model: int) -> bool:
         summary = self._standings.summary
@@ -114,7 +117,10 @@ class Findings:
                 f"{name} cannot be measured against the naive model yet, as every result was alike."
             )
         if (verdict := self._standings.verdict_on_naive(model, ranking.loss)) != "undecided":
-            return f"{name} {'beats' if verdict == 'better' else 'trails'} {naive} by more than luck can explain."
+            return (
+                f"{name} {'beats' if verdict == 'better' else 'trails'} {naive} by more than luck "
+                "can explain."
+            )
         position = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
         return f"{name} is {position} {naive}, but it is too close to call."
 
@@ -127,7 +133,8 @@ class Findings:
                 for key in ("accuracy", "naive_accuracy")
             )
             parts.append(
-                f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive pick: {naive})"
+                f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive "
+                f"pick: {naive})"
             )
         skills = [
             METRICS[key]
@@ -137,7 +144,8 @@ class Findings:
         if skills:
             article = "a" if skills[0].key == "brier_skill" else "an"
             parts.append(
-                f"has {article} {skills[0].label} of {skills[0].show(summary[skills[0].key][model])}"
+                f"has {article} {skills[0].label} of "
+                f"{skills[0].show(summary[skills[0].key][model])}"
             )
         return f"{self._names[model]} {' and '.join(parts)}." if parts else ""
 

@@ -67,7 +67,9 @@ def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
     yield f"{tally.read:>9,}  predictions read"
     for status, count in tally.by_status.items():
         if status is Status.SCORED:
-            yield f"{count:>9,}  scored, of which {tally.moved:,} moved and {tally.flipped:,} flipped"
+            yield (
+                f"{count:>9,}  scored, of which {tally.moved:,} moved and {tally.flipped:,} flipped"
+            )
         elif count or status is not Status.OVERRULED:
             yield f"{count:>9,}  {status.label}"
     if tally.from_archives:
@@ -75,7 +77,10 @@ def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
     if tally.replaced_predictions or tally.replaced_results:
         yield _replaced(tally) + "."
     if tally.mixed_signals:
-        yield f"In {counted(tally.mixed_signals, 'row')}, probability and margin favour different teams."
+        yield (
+            f"In {counted(tally.mixed_signals, 'row')}, probability and margin favour different "
+            "teams."
+        )
 
 
 def aligned(rows: list[list[str]], text_columns: int = 1) -> Iterator[str]:

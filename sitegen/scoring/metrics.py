@@ -70,7 +70,8 @@ METRICS = {
         ),
         Metric(
             "brier_skill", "Brier skill", "+.3f", "higher", "n_prob",
-            "How much of the naive model's Brier score the model removes: 0 is no better, 1 is perfect.",
+            "How much of the naive model's Brier score the model removes: 0 is no better, 1 is "
+            "perfect.",
             "1 − Brier score / naive Brier score",
             has_interval=True,
         ),
@@ -93,7 +94,8 @@ METRICS = {
         ),
         Metric(
             "rmse_skill", "RMSE skill", "+.3f", "higher", "n_margin",
-            "How much of the naive model's margin error the model removes: 0 is no better, 1 is perfect.",
+            "How much of the naive model's margin error the model removes: 0 is no better, 1 is "
+            "perfect.",
             "1 − RMSE / naive RMSE",
             has_interval=True,
         ),

@@ -213,7 +213,10 @@ def benchmark(view: View) -> Markup:
         for model in view.standings.order
         if view.codes[model] != view.analysis.benchmark and skills
     ]
-    explanation = "Taking the side of the benchmark's margin that the model favoured. A push is a result exactly on that margin."
+    explanation = (
+        "Taking the side of the benchmark's margin that the model favoured. A push is a result "
+        "exactly on that margin."
+    )
     columns = [
         MODEL,
         *(

@@ -132,7 +132,8 @@ def _dots(
         title,
         f"{subtitle} Lines are 95% intervals."
         + (" The table has them all." if left_out and view.root is not None else ""),
-        f"Dot chart with values from {shown(float(points.min(initial=np.inf)), spec)} to {shown(float(points.max(initial=-np.inf)), spec)}. The table below has each.",
+        f"Dot chart with values from {shown(float(points.min(initial=np.inf)), spec)} to "
+        f"{shown(float(points.max(initial=-np.inf)), spec)}. The table below has each.",
         {"models": series},
         {
             "labels": [labels[at] for at in drawn_rows],

@@ -40,7 +40,10 @@ _READINGS = {
 _FEWEST_TO_CLEAR = 100
 _HISTOGRAM_HEIGHT = 0.16
 _SPLIT = {
-    "miscalibration": "What the Brier score would fall by if the probabilities were recalibrated. Lower is better.",
+    "miscalibration": (
+        "What the Brier score would fall by if the probabilities were recalibrated. Lower is "
+        "better."
+    ),
     "discrimination": "How well the forecasts tell wins from losses. Higher is better.",
     "uncertainty": "The naive Brier score: how hard the matches were.",
 }
@@ -133,7 +136,8 @@ def _reliability(view: View, model: int, fit: Calibration, reading: str) -> Figu
         "plot",
         f"Calibration of {view.names[model]}"
         + (f": {view.scope.title}" if view.scope.kind == "level" else ""),
-        f"How often the home side won, over {counted(fit.n, 'match', 'matches')}. Nearer the diagonal is better. Bars count forecasts.",
+        f"How often the home side won, over {counted(fit.n, 'match', 'matches')}. Nearer the "
+        "diagonal is better. Bars count forecasts.",
         f"Reliability diagram. {reading}",
         {
             "curves": [
@@ -231,7 +235,8 @@ def margin_figures(view: View, model: int) -> list[Figure]:
                 if fit.grouped
                 else ""
             ),
-            f"Scatter chart of {counted(len(actual), 'match', 'matches')}, with a mean error of {np.abs(predicted - actual).mean():.2f}.",
+            f"Scatter chart of {counted(len(actual), 'match', 'matches')}, with a mean error of "
+            f"{np.abs(predicted - actual).mean():.2f}.",
             {
                 "points": [
                     series
@@ -282,7 +287,8 @@ def margin_figures(view: View, model: int) -> list[Figure]:
                 "plot",
                 "Spread of margin errors",
                 "Matches by size of error. Narrower, and centred on zero, is better.",
-                f"Histogram with mean {shown((predicted - actual).mean(), '+.2f')} and standard deviation {(predicted - actual).std():.2f}.",
+                f"Histogram with mean {shown((predicted - actual).mean(), '+.2f')} and standard "
+                f"deviation {(predicted - actual).std():.2f}.",
                 {
                     "bars": [
                         series

@@ -14,7 +14,6 @@ from sitegen.website.boards import MODEL, model_head
 from sitegen.website.html import cell, column, row, small, table
 from sitegen.website.site import View
 
-
 _MOST_ROWS = 8
 
 
@@ -82,7 +81,10 @@ def form(view: View, latest_rounds: list[int]) -> Form | None:
     dates = view.site.dates(scores.match[recent])
     covers = f" Recent form covers {dates or 'the last rounds'}." if len(windows) > 1 else ""
     if len(active) > _MOST_ROWS:
-        covers += f" These are the top {_MOST_ROWS} of the {len(active)} models that are still forecasting."
+        covers += (
+            f" These are the top {_MOST_ROWS} of the {len(active)} models that are still "
+            "forecasting."
+        )
     return Form(
         _news(view, before, old_place),
         f"Figures are {in_sentence(metric)}: {metric.direction}.{covers}",
@@ -101,5 +103,11 @@ def _news(view: View, before: Standings, old_place: dict[int, int]) -> str:
         return f"The latest round changed the verdict. Before it: {was.headline}"
     moves = sum(old_place.get(view.codes[m], place) != place for m, place in ranking.place.items())
     if moves:
-        return f"{view.names[leader]} kept the lead in the latest round, and {counted(moves, 'model')} changed places."
-    return f"The latest round left {'the order and ' if len(ranking.order) > 1 else ''}the verdict as before."
+        return (
+            f"{view.names[leader]} kept the lead in the latest round, and "
+            f"{counted(moves, 'model')} changed places."
+        )
+    return (
+        f"The latest round left {'the order and ' if len(ranking.order) > 1 else ''}the verdict "
+        "as before."
+    )

@@ -71,7 +71,8 @@ def verdicts(view: View, model: int, loss: Loss) -> Markup:
         column("Verdict", words=True),
         column(
             "Difference",
-            f"The mean {unit} of {view.names[model]} minus the rival's, with bounds that hold however often they are read. Below zero is better.",
+            f"The mean {unit} of {view.names[model]} minus the rival's, with bounds that hold "
+            "however often they are read. Below zero is better.",
         ),
         column("Shared matches"),
     ]

@@ -81,7 +81,8 @@ def table(
         return Markup()
     box = filter_box(label, len(rows)) if filtered else ""
     return Markup(
-        f'<div class="listing">{box}<div class="table {kind}" role="group" aria-label="{escape(label)}" tabindex="0" style="--columns:{len(columns)}"><table>'
+        f'<div class="listing">{box}<div class="table {kind}" role="group" '
+        f'aria-label="{escape(label)}" tabindex="0" style="--columns:{len(columns)}"><table>'
         f"<thead><tr>{''.join(columns)}</tr></thead>\n<tbody>{chr(10).join(rows)}</tbody>"
         f"{foot and f'<tfoot>{foot}</tfoot>'}</table></div></div>\n"
     )

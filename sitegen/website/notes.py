@@ -44,7 +44,10 @@ def _on_ranking(view: View) -> Iterator[str]:
             cause = (
                 f"gives no {ranking.loss.subject}" if reason is Apart.SILENT else reason.value[1]
             )
-            yield f"Shown apart, because {'each' if len(models) > 1 else 'it'} {cause}: {_names(view, models)}."
+            yield (
+                f"Shown apart, because {'each' if len(models) > 1 else 'it'} {cause}: "
+                f"{_names(view, models)}."
+            )
 
 
 def _on_figures(view: View, among: Array) -> Iterator[str]:
@@ -56,14 +59,18 @@ def _on_figures(view: View, among: Array) -> Iterator[str]:
     if those(summary["n"] < SMALL_SAMPLE):
         yield (
             "Skill over few matches reads low, because the naive model knows those very matches' "
-            "home win rate and mean margin. Over six matches, even a good model often scores below zero."
+            "home win rate and mean margin. Over six matches, even a good model often scores "
+            "below zero."
         )
     for key, naive, alike in (
         ("brier_skill", "naive_brier", "outcome"),
         ("rmse_skill", "naive_rmse", "margin"),
     ):
         if models := those(summary[naive] == 0):
-            yield f"No {METRICS[key].label} for {_names(view, models)}: every match had the same {alike}, so the naive model made no error to improve on."
+            yield (
+                f"No {METRICS[key].label} for {_names(view, models)}: every match had the same "
+                f"{alike}, so the naive model made no error to improve on."
+            )
     for model in those(np.isinf(summary["log_loss"])):
         matches = scores.match[np.isinf(scores.log_loss) & (view.standings.model == model)].tolist()
         named = [
@@ -71,7 +78,10 @@ def _on_figures(view: View, among: Array) -> Iterator[str]:
             for m in matches[:_MOST_NAMED]
         ]
         more = f" and {len(matches) - _MOST_NAMED:,} more" if len(matches) > _MOST_NAMED else ""
-        yield f"Log loss is infinite for {text(view.names[model])}, which was certain and wrong about {', '.join(named)}{more}."
+        yield (
+            f"Log loss is infinite for {text(view.names[model])}, which was certain and wrong "
+            f"about {', '.join(named)}{more}."
+        )
     for mark, what, source in (
         ("n_prob_derived", "Probabilities", "margins"),
         ("n_margin_derived", "Margins", "probabilities"),

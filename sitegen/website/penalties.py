@@ -62,7 +62,8 @@ def penalty_figures() -> list[Figure]:
                 "plot",
                 f"{name} of one forecast",
                 f"Lower is better. {limit}",
-                f"A wrong call at 99.9% costs {costs[1][-1]:{spec}}, and a right one {costs[0][-1]:{spec}}.",
+                f"A wrong call at 99.9% costs {costs[1][-1]:{spec}}, and a right one "
+                f"{costs[0][-1]:{spec}}.",
                 {
                     "curves": curves,
                     "points": [end | {"low": end["y"], "high": end["y"]} for end in ends],

@@ -85,7 +85,8 @@ class Content:
             if re.search(r'[\\:*?"<>|]', name):
                 problems.errors.add(
                     "pages",
-                    f"content/{name}: a published file's name cannot hold any of \\ : * ? \" < > |. Rename it.",
+                    f"content/{name}: a published file's name cannot hold any of \\ : * ? \" < > "
+                    "|. Rename it.",
                 )
 
     def addition(self, path: str) -> Markup:
@@ -116,7 +117,8 @@ class Content:
         )
         if twin := next((draft for draft in self._drafts.values() if draft.path == path), None):
             raise UserError(
-                f"content/{name} and content/{twin.name} are both for the page {path}. Rename or merge them."
+                f"content/{name} and content/{twin.name} are both for the page {path}. Rename or "
+                "merge them."
             )
         self._drafts[name] = _Draft(
             name, path, bool(generated), front, source, source[block.end() if block else 0 :]
@@ -141,7 +143,8 @@ class Content:
         if name_key(subject) not in by_key and pages:
             self._problems.warnings.add(
                 "unused pages",
-                f"content/{stem}.md is not shown: no {folder[:-1]} of that name has a page.{did_you_mean(subject, pages)}",
+                f"content/{stem}.md is not shown: no {folder[:-1]} of that name has a "
+                f"page.{did_you_mean(subject, pages)}",
             )
         return by_key.get(name_key(subject), "")
 
@@ -213,7 +216,8 @@ class Content:
         elif is_image or name.lower().endswith(_MARKDOWN):
             self._problems.warnings.add(
                 "broken links",
-                f"{where} links to {address}, which is not published from content/.{did_you_mean(name, self._files)}",
+                f"{where} links to {address}, which is not published from "
+                f"content/.{did_you_mean(name, self._files)}",
             )
         return (
             root_of(draft.path)

@@ -46,7 +46,8 @@ def scoring(layout: Layout) -> Iterator[File]:
         Page(
             "scoring.html",
             "How it is scored",
-            "Every model is measured against a naive one, on the same matches, with an allowance for luck.",
+            "Every model is measured against a naive one, on the same matches, with an allowance "
+            "for luck.",
         ),
         metrics=METRICS.values(),
         models=tables,
@@ -76,7 +77,10 @@ def data(layout: Layout) -> Iterator[File]:
         for seasons in site.seasons.values()
         for scope in reversed(seasons)
     ]
-    finding = f"{counted(len(site.analysis.scores), 'prediction')} scored, and every other one accounted for."
+    finding = (
+        f"{counted(len(site.analysis.scores), 'prediction')} scored, and every other one "
+        "accounted for."
+    )
     yield layout.render(
         "data.html",
         Page("data/index.html", "Data", finding, has_charts=False),

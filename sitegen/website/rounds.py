@@ -103,7 +103,10 @@ class Rounds:
         if not leaders:
             return "No ranked model was scored in this round."
         if len(leaders) > 1:
-            return f"{joined([view.names[model] for model in leaders])} were level in this round: too close to call."
+            return (
+                f"{joined([view.names[model] for model in leaders])} were level in this round: "
+                "too close to call."
+            )
         name, right = view.names[leaders[0]], self._right(at, leaders[0])
         if sum(self._summary["n"][at][model] > 0 for model in view.standings.ranking.order) == 1:
             return (
@@ -112,7 +115,10 @@ class Rounds:
                 else f"{name} forecast this round, in which every match was drawn."
             )
         called = f" and called {right} right" if right else ""
-        return f"{name} led the round on {view.standings.ranking.loss.subject}{called}, but one round is too close to call."
+        return (
+            f"{name} led the round on {view.standings.ranking.loss.subject}{called}, but one "
+            "round is too close to call."
+        )
 
     @cached_property
     def _entries(self) -> list[tuple[int, int, str]]:

@@ -108,7 +108,10 @@ def home(layout: Layout) -> Iterator[File]:
 def competitions(layout: Layout) -> Iterator[File]:
     view = View(layout.site, OVERALL, "../")
     scopes, levels = view.analysis.scopes("competition"), view.analysis.scopes("level")
-    finding = f"{counted(view.standings.matches, 'match', 'matches')} scored in {counted(len(scopes), 'competition')}."
+    finding = (
+        f"{counted(view.standings.matches, 'match', 'matches')} scored in "
+        f"{counted(len(scopes), 'competition')}."
+    )
     yield layout.render(
         "competitions.html",
         Page(COMPETITIONS.path, COMPETITIONS.label, finding, has_charts=False),

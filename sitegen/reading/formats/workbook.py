@@ -30,7 +30,8 @@ def read_workbook(data: bytes, is_header: IsHeader, sheet: str | None) -> Table:
         raise
     except Exception as error:  # zip, zlib and XML errors share no narrower class
         raise UserError(
-            f"it cannot be opened as a workbook ({error}). Save it again as .xlsx, with no password."
+            f"it cannot be opened as a workbook ({error}). Save it again as .xlsx, with no "
+            "password."
         ) from None
     rows = [[cell if type(cell) is str else as_text(cell) for cell in row] for row in cells]
     # A date or a round merged down the side of its matches belongs to each of them.
