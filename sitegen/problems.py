@@ -82,5 +82,6 @@ def listed(words: Iterable[str], most: int = 40) -> str:
     return ", ".join(items[:most]) + more
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+def counted(count: int, noun: str) -> str:
+    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{ending}"

@@ -1,6 +1,7 @@
 """Runs a command that is killed, or finds the disk full, at its Nth change to the project.
 
-Usage: interrupted.py kill|full N PROJECT COMMAND [OPTION...]   (exit status 0 if it never got there)
+Usage: interrupted.py kill|full N PROJECT COMMAND [OPTION...]
+The exit status is 0 if it never got that far.
 """
 
 import errno

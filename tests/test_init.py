@@ -117,10 +117,18 @@ def test_squiggle_and_next_years_file(project):
 def test_a_proposal_for_an_unknown_file(project):
     table = pd.DataFrame(
         {
-            "Match Date": GAMES["date"], "Host": GAMES["home"], "Visitor": GAMES["away"], "Home Pts": GAMES["home_score"], "Away Pts": GAMES["away_score"],
-            "Elo Home Win %": GAMES["home_prob"] * 100, "Elo Margin": GAMES["predicted_margin"], "form_prob": [70, 20, 50, 80, 60], "fav_prob": [70, 80, 55, 80, 60], "Venue": "x",
+            "Match Date": GAMES["date"],
+            "Host": GAMES["home"],
+            "Visitor": GAMES["away"],
+            "Home Pts": GAMES["home_score"],
+            "Away Pts": GAMES["away_score"],
+            "Elo Home Win %": GAMES["home_prob"] * 100,
+            "Elo Margin": GAMES["predicted_margin"],
+            "form_prob": [70, 20, 50, 80, 60],
+            "fav_prob": [70, 80, 55, 80, 60],
+            "Venue": "x",
         }
-    )  # fmt: skip
+    )
     assert "2 choices" in init_from(project, "tips.csv", table).err
     assert source_of(project)["models"] == {
         "Elo": {"home_prob": "Elo Home Win %"},

@@ -11,7 +11,7 @@ from pytest import approx
 from sklearn import metrics as sklearn
 from support import PREDICTIONS, RIVAL, Project, read_csv, run, simulated_league, standings_of
 
-from sitegen.scoring.metrics import METRICS, shown
+from sitegen.scoring.metrics import shown, shown_interval
 from sitegen.scoring.summary import running
 
 
@@ -203,4 +203,4 @@ def test_number_formats():
         "–",
         "−∞",
     ]
-    assert METRICS["brier_skill"].show_interval(-math.inf, 1) == "too few to bound"
+    assert shown_interval(-math.inf, 1, ".1f") == "too few to bound"

@@ -152,7 +152,7 @@ def test_any_shape_of_data_builds_and_archives(project, shape):
 
 def test_no_chart_for_a_metric_that_no_model_has(project):
     project.write("data/a.csv", SHAPES["margins only"]).ok("build")
-    assert "RMSE by" in project.page() and "Brier" not in words(project.page())
+    assert "RMSE skill by model" in project.page() and "Brier" not in words(project.page())
 
 
 def test_a_round(league):

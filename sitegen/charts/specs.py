@@ -133,7 +133,7 @@ def lines() -> alt.LayerChart:
 
 
 def dots() -> alt.LayerChart:
-    """A value and its interval for each model in each named row, against zero."""
+    """A value and its interval for each model in each named row, against a reference."""
     x = alt.X(
         "value:Q",
         scale=_domain("span"),
@@ -170,7 +170,10 @@ def dots() -> alt.LayerChart:
     return _finish(
         [
             stripes.mark_rule(color="var(--grid)").encode(y=y),
-            alt.Chart(alt.InlineData([{"value": 0}])).mark_rule(**_NAIVE).encode(x=x),
+            alt.Chart(alt.InlineData([{}]))
+            .transform_calculate(value="reference")
+            .mark_rule(**_NAIVE)
+            .encode(x=x),
             models.mark_rule(strokeWidth=2, opacity=_opacity("0.5")).encode(
                 x=alt.X("low:Q"), x2="high:Q"
             ),
@@ -187,6 +190,7 @@ def dots() -> alt.LayerChart:
         span=[0, 1],
         axisFormat="",
         labelRoom=130,
+        reference=0,
     )
 
 
@@ -215,8 +219,8 @@ def plot() -> alt.LayerChart:
         ],
         xSpan=[0, 1],
         ySpan=[0, 1],
-        xFormat="",
-        yFormat="",
+        xFormat=",~f",
+        yFormat=",~f",
     )
 
 

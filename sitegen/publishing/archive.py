@@ -18,7 +18,7 @@ from sitegen.reporting.findings import Findings
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.safe_writes import only_writer, write_whole
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.website.match_tables import Forecasts
+from sitegen.website.parts.match_tables import Forecasts
 from sitegen.website.report import season_report
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
@@ -75,7 +75,7 @@ def _archive(
         if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
             problems.errors.add(
                 "unfinished seasons",
-                f"{scope.title} has {counted(waiting, 'upcoming match', 'upcoming matches')}. "
+                f"{scope.title} has {counted(waiting, 'upcoming match')}. "
                 "Add the "
                 "results first or, to freeze it without them, add --unfinished.",
             )

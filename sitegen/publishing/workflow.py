@@ -79,7 +79,8 @@ def _origin_of_this_copy(repository: Path) -> str:
         if (local / ".git").exists() and (
             found := github_repository(clone.ask("remote", "get-url", "origin") or "")
         ):
-            return f"git+https://github.com/{'/'.join(found)}@{commit or clone.ask('rev-parse', 'HEAD')}"
+            commit = commit or clone.ask("rev-parse", "HEAD")
+            return f"git+https://github.com/{'/'.join(found)}@{commit}"
     raise UserError(
         "This copy of sitegen came from a place that GitHub cannot reach. Say where the workflow "
         "should get it: --install-from git+https://github.com/OWNER/REPOSITORY@COMMIT"

@@ -10,7 +10,7 @@ _DAYS_A_SEASON = 365
 
 
 def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
-    """The listed matches in order of `day`, with their own date as `date`, and which are `rated`."""
+    """The listed matches in order of `day`, with their own `date`, and which are `rated`."""
     matches = matches[matches["listed"] & matches["home"].notna()]
     matches = matches.assign(date=matches["day"])
     if matches["day"].isna().all():
@@ -18,7 +18,7 @@ def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     elif undated := int(matches["day"].isna().sum()):
         problems.warnings.add(
             "undated matches",
-            f"The models leave out {counted(undated, 'match', 'matches')} with no date, since the "
+            f"The models leave out {counted(undated, 'match')} with no date, since the "
             "others have one. Add the dates.",
         )
     played = matches["outcome"].notna()
@@ -30,7 +30,7 @@ def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
 
 
 def _days_from_rounds(matches: pd.DataFrame) -> Array:
-    """With no dates at all, seasons are a year apart and rounds a week, or less if they are many."""
+    """With no dates, seasons are a year apart and rounds a week, or less if they are many."""
     season, _ = group_numbers(codes(matches["season"]))
     round_ = matches["round_number"] - matches.groupby("season_number")["round_number"].transform(
         "min"

@@ -1,5 +1,6 @@
 """A file's columns under sitegen's names, as its `[[sources]]` table describes them."""
 
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -93,7 +94,7 @@ def _name_columns(file: DataFile, table: Table, known: Collection[str]) -> list[
         _refuse_split_decimals(table, found)
         return replace(
             sheet,
-            cells=sheet.cells | {name: table.columns[at] for name, at in found.items()},
+            cells=sheet.cells | {name: _shared(table.columns[at]) for name, at in found.items()},
             headers=sheet.headers | {name: table.header[at].strip() for name, at in found.items()},
         )
 
@@ -136,6 +137,11 @@ def _name_columns(file: DataFile, table: Table, known: Collection[str]) -> list[
     if has_results and source.played:
         sheet = _without_placeholders(sheet, table, keys)
     return [replace(sheet, lists_matches=has_results or not has_forecasts), *models]
+
+
+def _shared(cells: Row) -> Row:
+    """Most cells repeat another, so keeping each text once saves memory."""
+    return tuple(map(sys.intern, cells))
 
 
 def _positions(keys: Sequence[str | None], wanted: str) -> list[int]:

@@ -19,7 +19,8 @@ def joined(names: Sequence[str], most: int = 3) -> str:
 
 
 def ordinal(place: int) -> str:
-    return f"{place}{'th' if 10 <= place % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
+    endings = {} if 10 <= place % 100 <= 20 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
 
 
 def in_sentence(metric: Metric) -> str:
@@ -89,7 +90,7 @@ class Findings:
             return f"{joined(level)} are level, so it is too close to call."
         if unbeaten := standings.unbeaten_rivals(ranking):
             few = standings.matches < FEWEST_FOR_VERDICT
-            reason = f"after only {counted(standings.matches, 'match', 'matches')} " if few else ""
+            reason = f"after only {counted(standings.matches, 'match')} " if few else ""
             rivals = "" if few else f" against {joined([names[rival] for rival in unbeaten])}"
             return f"{names[leader]} leads, but {reason}it is too close to call{rivals}."
         rivals = (
@@ -133,8 +134,7 @@ class Findings:
                 for key in ("accuracy", "naive_accuracy")
             )
             parts.append(
-                f"called {accuracy} of {counted(picks, 'match', 'matches')} right (the naive "
-                f"pick: {naive})"
+                f"called {accuracy} of {counted(picks, 'match')} right (the naive pick: {naive})"
             )
         skills = [
             METRICS[key]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 MINUS = "−"
+UNBOUNDED = "too few to bound"
 
 
 def shown(value: float, spec: str) -> str:
@@ -15,6 +16,12 @@ def shown(value: float, spec: str) -> str:
     if text[0] in "+-" and not text.strip("+-0.%"):
         return text[1:]
     return text.replace("-", MINUS)
+
+
+def shown_interval(low: float, high: float, spec: str) -> str:
+    if math.isnan(low):
+        return ""
+    return UNBOUNDED if math.isinf(low) else f"{shown(low, spec)} to {shown(high, spec)}"
 
 
 @dataclass(frozen=True)
@@ -39,13 +46,6 @@ class Metric:
 
     def show(self, value: float) -> str:
         return shown(value, self.spec)
-
-    def show_interval(self, low: float, high: float) -> str:
-        if math.isnan(low):
-            return ""
-        if math.isinf(low):
-            return "too few to bound"
-        return f"{self.show(low)} to {self.show(high)}"
 
     def badness(self, value: float) -> float:
         return (

@@ -111,7 +111,7 @@ def latest_rounds(analysis: Analysis) -> list[int]:
 
 
 def is_recent(analysis: Analysis, standings: Standings) -> Array:
-    """Rows in the last RECENT_WEEKS weeks that had matches (or rounds, where there are no dates)."""
+    """Rows in the last RECENT_WEEKS weeks that had matches (rounds, if there are no dates)."""
     match = standings.scores.match
     day = analysis.day[match]
     period = analysis.round_number[match] if np.isnan(day).all() else np.nan_to_num(week_start(day))

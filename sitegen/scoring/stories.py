@@ -74,7 +74,7 @@ class TeamBias:
     teams: list[int]
     n: Array
     mean: Array
-    half_width: Array  # of the 95% interval; NaN where matches are too few
+    half_width: Array  # of the 95% interval; infinite where matches are too few
 
 
 def team_bias(standings: Standings, home: Array, away: Array) -> TeamBias:
@@ -91,12 +91,14 @@ def team_bias(standings: Standings, home: Array, away: Array) -> TeamBias:
         np.bincount(cell, signed**power, len(teams) * standings.size).reshape(-1, standings.size)
         for power in range(3)
     )
-    mean, degrees = ratio(total, n), np.where(n >= FEWEST_FOR_INTERVAL, n - 1, np.nan)
+    mean, degrees = ratio(total, n), np.maximum(n - 1, 1)
     variance = np.maximum(ratio(squares, n) - mean**2, 0)
     return TeamBias(
         bool(by_margin),
         teams.tolist(),
         n.astype(int),
         mean,
-        student_t(degrees) * np.sqrt(variance / degrees),
+        np.where(
+            n >= FEWEST_FOR_INTERVAL, student_t(degrees) * np.sqrt(variance / degrees), np.inf
+        ),
     )

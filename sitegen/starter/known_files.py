@@ -57,7 +57,7 @@ def follow(recipe: Recipe, headers: Collection[str]) -> Proposal:
 
 
 def season_starts(recipe: Recipe, table: Table) -> dict[str, str]:
-    """Where a file is one season, its competition's season starts in the month of its first match."""
+    """Where a file is one season, the season starts in the month of its first match."""
     by_key = dict(zip(map(header_key, table.header), table.columns, strict=True))
     if not recipe.get("one_season_a_file") or "date" not in by_key:
         return {}

@@ -10,11 +10,12 @@ from sitegen.problems import UserError, did_you_mean, listed, quoted
 from sitegen.reporting.findings import NOTHING_SCORED
 from sitegen.scoring.analysis import OVERALL
 from sitegen.scoring.metrics import METRICS
-from sitegen.website import boards, breakdowns, diagnostics, penalties, trends
 from sitegen.website.html import Figure
+from sitegen.website.parts import boards, breakdowns, history, penalties, reliability, trends
+from sitegen.website.parts.margin_figures import margin_figures
+from sitegen.website.parts.uncertainty import WITH_INTERVALS, by_model
 from sitegen.website.site import Site, View
 
-_RACES = ("accuracy", "brier_skill", "rmse_skill")
 _TOO_FEW = Markup('<div class="note">There are too few scored matches to show this yet.</div>')
 
 
@@ -58,7 +59,7 @@ class Embeds:
 
     def chart(self, name: str, by: str = "time", model: str | None = None, **where: Any) -> Markup:
         _choose(name, (*METRICS, "calibration", "margins", "lead_time", "penalty"), "chart")
-        _choose(by, ("time", "round", "competition", "level"), "way to divide a chart")
+        _choose(by, ("time", "round", "competition", "level", "model"), "way to divide a chart")
         view = self._view(**where)
         figures: Sequence[Figure | None] = []
         if name == "penalty":
@@ -74,18 +75,20 @@ class Embeds:
         one = self._model(view, model)
         only = None if model is None else one
         if name == "calibration":
-            return [found.figure] if (found := diagnostics.calibration(view, one)) else []
+            return [found.figure] if (found := reliability.calibration(view, one)) else []
         if name == "margins":
-            return diagnostics.margin_figures(view, one)
+            return margin_figures(view, one)
         if name == "lead_time":
             if view.scope != OVERALL:
                 raise UserError(
                     "The lead_time chart covers all of a model's matches; give only model=."
                 )
-            return diagnostics.lead_time_figures(view, one)
+            return history.lead_time_figures(view, one)
         if by == "time":
             return trends.over_time(view, [name], only)
-        _choose(name, _RACES, f'chart with by="{by}"')
+        _choose(name, WITH_INTERVALS, f'chart with by="{by}"')
+        if by == "model":
+            return by_model(view, [name])
         if by != "round":
             return breakdowns.by_scope(view, by, [name], only)
         if view.scope.kind != "season":

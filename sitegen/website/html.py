@@ -7,7 +7,9 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
+from numpy.typing import ArrayLike
 
 from sitegen.scoring.metrics import Metric
 
@@ -123,6 +125,9 @@ class Figure:
         return {"kind": self.kind, "data": self.data, "params": self.params}
 
 
-def plain(values: Iterable[float]) -> list[float | None]:
+def lists(**fields: ArrayLike) -> dict[str, Any]:
     """Numbers for a chart: short, and None where they cannot be drawn."""
-    return [round(value, 6) if math.isfinite(value) else None for value in values]
+    rounded = {name: np.asarray(values).round(6).tolist() for name, values in fields.items()}
+    return {
+        name: [v if math.isfinite(v) else None for v in values] for name, values in rounded.items()
+    }

@@ -13,8 +13,8 @@ from sitegen.files import is_visible_inside, read_bytes
 from sitegen.problems import Problems, UserError, quoted
 from sitegen.scoring.analysis import OVERALL
 from sitegen.website.html import Figure
-from sitegen.website.match_tables import Forecasts, upcoming
 from sitegen.website.output import File
+from sitegen.website.parts.match_tables import Forecasts, upcoming
 from sitegen.website.prose import Content
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme, hashed

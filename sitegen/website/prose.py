@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from sitegen import archive_format, limits
 from sitegen.files import list_files, read_text
-from sitegen.names import name_key, slugs
+from sitegen.names import name_key, slugs, tidy
 from sitegen.problems import Problems, UserError, did_you_mean
 from sitegen.website.embeds import Embeds
 from sitegen.website.html import Figure
@@ -227,7 +227,7 @@ class Content:
 
 
 def _title_from(name: str) -> str:
-    words = re.sub(r"[-_]+", " ", Path(name).stem)
+    words = re.sub(r"[-_]+", " ", tidy(Path(name).stem))
     return words[:1].upper() + words[1:]
 
 

@@ -4,11 +4,11 @@ from markupsafe import Markup
 
 from sitegen.charts.static import to_svg
 from sitegen.scoring.analysis import Scope
-from sitegen.website.diagnostics import calibration
 from sitegen.website.html import Figure
-from sitegen.website.match_tables import Forecasts
-from sitegen.website.rounds import Rounds
-from sitegen.website.scope_pages import season_context
+from sitegen.website.pages.scopes import season_context
+from sitegen.website.parts.match_tables import Forecasts
+from sitegen.website.parts.reliability import calibration
+from sitegen.website.parts.rounds import Rounds
 from sitegen.website.site import Site, View
 from sitegen.website.theme import Theme, inline_css
 

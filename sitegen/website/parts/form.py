@@ -10,8 +10,8 @@ from sitegen.reporting.findings import Findings, in_sentence, ordinal
 from sitegen.scoring.metrics import shown
 from sitegen.scoring.periods import is_recent
 from sitegen.scoring.standings import Standings
-from sitegen.website.boards import MODEL, model_head
 from sitegen.website.html import cell, column, row, small, table
+from sitegen.website.parts.boards import MODEL, model_head
 from sitegen.website.site import View
 
 _MOST_ROWS = 8
@@ -42,7 +42,7 @@ def form(view: View, latest_rounds: list[int]) -> Form | None:
     finer = metric.spec.replace(".3", ".4").replace(".1%", ".2%").removeprefix("+")
 
     def figure(value: float, n: int) -> str:
-        return cell(metric.show(value) + small(counted(n, "match", "matches"))) if n else cell("–")
+        return cell(metric.show(value) + small(counted(n, "match"))) if n else cell("–")
 
     def change(model: int) -> str:
         code, place = view.codes[model], ranking.place.get(model)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from sitegen.problems import counted
 from sitegen.reporting.findings import ordinal
-from sitegen.scoring.metrics import METRICS, Metric
+from sitegen.scoring.metrics import METRICS, Metric, shown_interval
 from sitegen.scoring.ranking import Apart, Ranking
 from sitegen.scoring.summary import Summary
 from sitegen.website.html import cell, column, count, head, metric_column, row, small, table
@@ -38,12 +38,12 @@ def metric_cell(
     below = ""
     if f"{metric.key}_low" in summary:
         below = small(
-            metric.show_interval(
-                summary[f"{metric.key}_low"][at], summary[f"{metric.key}_high"][at]
+            shown_interval(
+                summary[f"{metric.key}_low"][at], summary[f"{metric.key}_high"][at], metric.spec
             )
         )
     if 0 < n < summary["n"][at]:
-        below += small(counted(n, "match", "matches"))
+        below += small(counted(n, "match"))
     figure = metric.show(value) + (mark if n else "")
     return cell((f"<mark>{figure}</mark>" if best else figure) + below)
 
@@ -164,7 +164,7 @@ def all_metrics(view: View) -> Markup:
     def figure(metric: Metric, model: int) -> str:
         value, n = metric.show(summary[metric.key][model]), summary[metric.count][model]
         naive = f"naive {metric.show(summary[metric.naive][model])}" if metric.naive and n else ""
-        own_count = counted(n, "match", "matches") if 0 < n < summary["n"][model] else ""
+        own_count = counted(n, "match") if 0 < n < summary["n"][model] else ""
         return cell(value + derived_mark(view, metric, model) + small(naive) + small(own_count))
 
     rows = [
@@ -198,7 +198,7 @@ def benchmark(view: View) -> Markup:
                 *(
                     cell(
                         m.show(against[f"{m.key}_benchmark"][model])
-                        + small(counted(against[f"{m.count}_benchmark"][model], "match", "matches"))
+                        + small(counted(against[f"{m.count}_benchmark"][model], "match"))
                     )
                     for m in skills
                 ),

@@ -11,7 +11,7 @@ from sitegen.reporting.findings import in_sentence
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.periods import Periods, by_round
 from sitegen.scoring.summary import Summary, running
-from sitegen.website.html import Figure, Key, column, head, plain, row, table, text
+from sitegen.website.html import Figure, Key, column, head, lists, row, table, text
 from sitegen.website.site import Site, View
 
 CORE_CHARTS = ("accuracy", "brier_skill", "log_loss", "rmse")
@@ -20,8 +20,8 @@ _MOST_VERSION_LABELS = 5
 _MOST_COLUMNS = 8
 
 
-def axis_format(metric: Metric) -> str:
-    return "~%" if metric.spec.endswith("%") else ",~f"
+def axis_format(spec: str) -> str:
+    return "~%" if spec.endswith("%") else ",~f"
 
 
 def legend(site: Site, models: Sequence[int]) -> list[Key]:
@@ -82,16 +82,16 @@ def lines(
         {
             # Grey lines go first, to be drawn underneath.
             "models": [
-                site.series(code) | {"y": plain(y), "n": n}
+                site.series(code) | lists(y=y) | {"n": n}
                 for code, (y, n) in sorted(series.items(), key=lambda item: -site.slots[item[0]])
             ],
-            "naive": [{"y": plain(reference), "n": []}] if reference else [],
+            "naive": [lists(y=reference, n=[])] if reference else [],
             "versions": [mark for mark in versions if mark["id"] in series],
         },
         {
             "labels": labels,
             "ticks": round(1 / (26 + 7 * max(map(len, labels))), 4),
-            "axisFormat": axis_format(metric),
+            "axisFormat": axis_format(metric.spec),
             "valueFormat": metric.spec,
         },
         table(

@@ -6,11 +6,12 @@ from markupsafe import Markup
 
 from sitegen.problems import counted
 from sitegen.scoring.analysis import OVERALL
-from sitegen.website import diagnostics, head_to_head, listings, trends
 from sitegen.website.html import filter_box
 from sitegen.website.layout import Layout, Link, Page
-from sitegen.website.notes import notes
 from sitegen.website.output import File
+from sitegen.website.parts import head_to_head, history, listings, reliability, trends
+from sitegen.website.parts.margin_figures import margin_figures
+from sitegen.website.parts.notes import notes
 from sitegen.website.site import Site, View
 
 MODELS = Link("Models", "models/index.html")
@@ -49,7 +50,7 @@ def index(layout: Layout) -> Iterator[File]:
     )
 
 
-def models(layout: Layout) -> Iterator[File]:
+def each(layout: Layout) -> Iterator[File]:
     """One job, so that only one process pays for importing SciPy and dividing up the sample."""
     site, view = layout.site, _overall(layout.site)
     analysis = site.analysis
@@ -68,7 +69,7 @@ def models(layout: Layout) -> Iterator[File]:
             for level in own
             if level.summary["n"][level.codes.index(code)] < view.summary["n"][model]
         ]
-        by_level = (diagnostics.calibration(level, level.codes.index(code)) for level in partial)
+        by_level = (reliability.calibration(level, level.codes.index(code)) for level in partial)
         competitions = analysis.scopes("competition")
         members = (
             analysis.model_code(member)
@@ -95,11 +96,11 @@ def models(layout: Layout) -> Iterator[File]:
                     (head_to_head.verdicts(view, model, r.loss) for r in view.standings.rankings),
                 )
             ],
-            calibration=diagnostics.calibration(view, model),
+            calibration=reliability.calibration(view, model),
             calibration_by_level=[*filter(None, by_level)],
-            margins=diagnostics.margin_figures(view, model),
-            lead_time=diagnostics.lead_time_figures(view, model),
-            versions=diagnostics.versions(view, model),
+            margins=margin_figures(view, model),
+            lead_time=history.lead_time_figures(view, model),
+            versions=history.versions(view, model),
         )
 
 

@@ -12,7 +12,6 @@ from sitegen.reading.dates import iso
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import METRICS
-from sitegen.website import penalties
 from sitegen.website.html import (
     column,
     count,
@@ -26,9 +25,10 @@ from sitegen.website.html import (
     words,
 )
 from sitegen.website.layout import Layout, Page
-from sitegen.website.match_tables import MODELS_IN_HALF_A_PAGE
 from sitegen.website.output import File
-from sitegen.website.rounds import Rounds
+from sitegen.website.parts import penalties
+from sitegen.website.parts.match_tables import MODELS_IN_HALF_A_PAGE
+from sitegen.website.parts.rounds import Rounds
 from sitegen.website.site import View
 from sitegen.website.theme import inline_css
 
@@ -103,7 +103,7 @@ def data(layout: Layout) -> Iterator[File]:
 def upcoming(layout: Layout) -> Iterator[File]:
     matches = layout.upcoming.matches
     finding = (
-        f"The latest forecasts for {counted(matches, 'match', 'matches')} to come."
+        f"The latest forecasts for {counted(matches, 'match')} to come."
         if matches
         else "No forecast is waiting for a result."
     )

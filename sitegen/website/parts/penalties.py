@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from sitegen.arrays import Array
 from sitegen.scoring.scores import brier, log_loss
-from sitegen.website.html import Figure, Key, cell, column, head, plain, row, table
+from sitegen.website.html import Figure, Key, cell, column, head, lists, row, table
 
 _IN_TABLE = np.array([0.001, 0.01, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 0.999])
 _IN_CHART = np.array([0.001, 0.002, 0.005, 0.01, *np.arange(1, 50) / 50, 0.99, 0.995, 0.998, 0.999])
@@ -44,8 +44,7 @@ def penalty_figures() -> list[Figure]:
             {
                 "id": slot,
                 "slot": slot,
-                "x": plain(_IN_CHART.tolist()),
-                "y": plain(values),
+                **lists(x=_IN_CHART, y=values),
                 "tip": [
                     f"A {call} call at {p * 100:g}% costs {cost:{spec}}"
                     for p, cost in zip(_IN_CHART, values, strict=True)

@@ -6,9 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from sitegen.problems import counted
-from sitegen.scoring.metrics import BRIER, MISSES, Loss, shown
+from sitegen.scoring.metrics import BRIER, MISSES, UNBOUNDED, Loss, shown, shown_interval
 from sitegen.scoring.pairs import Duel, duel, shared_rows
-from sitegen.website.boards import model_head
 from sitegen.website.html import (
     Figure,
     Key,
@@ -16,14 +15,15 @@ from sitegen.website.html import (
     column,
     count,
     head,
+    lists,
     percent,
-    plain,
     row,
     small,
     table,
     text,
     words,
 )
+from sitegen.website.parts.boards import model_head
 from sitegen.website.site import View
 
 _VERDICTS = {"better": "Better", "worse": "Worse", "undecided": "Too close to call"}
@@ -49,11 +49,7 @@ def verdicts(view: View, model: int, loss: Loss) -> Markup:
                 pairs.high[model, rival],
                 pairs.verdict(model, rival),
             )
-            bounds = (
-                f"{shown(low, spec)} to {shown(high, spec)}"
-                if np.isfinite(low)
-                else "too few to bound"
-            )
+            bounds = shown_interval(low, high, spec)
             difference = cell(shown(pairs.difference[model, rival], spec) + small(bounds))
             rows.append(
                 row(
@@ -189,8 +185,7 @@ def _running(
     ]
     totals = [shown(value, spec) for value in lead.tolist()]
     luck = [
-        f"±{value:{spec[1:]}}" if np.isfinite(value) else "too few to bound"
-        for value in radius.tolist()
+        f"±{value:{spec[1:]}}" if np.isfinite(value) else UNBOUNDED for value in radius.tolist()
     ]
     one, other, unit = (
         view.names[leader],
@@ -198,7 +193,7 @@ def _running(
         _UNITS[loss.key][0].removeprefix("share of "),
     )
     tips = [
-        f"{total} after {counted(m, 'match', 'matches')} ({day})"
+        f"{total} after {counted(m, 'match')} ({day})"
         for total, m, day in zip(totals, n, when, strict=True)
     ]
     return Figure(
@@ -207,20 +202,11 @@ def _running(
         f"Total {unit} saved. Above zero, {one} is ahead; outside the band, it is beyond luck.",
         f"{tips[-1]}. {verdict}.",
         {
-            "curves": [
-                view.site.series(view.codes[leader])
-                | {"x": n, "y": plain(lead.tolist()), "tip": tips}
-            ],
-            "band": [
-                {
-                    "x": (at + 1)[bounded].tolist(),
-                    "y": plain((-radius[bounded]).tolist()),
-                    "y2": plain(radius[bounded].tolist()),
-                }
-            ],
-            "reference": [{"x": [0, n[-1]], "y": [0, 0]}],
+            "curves": [view.site.series(view.codes[leader]) | lists(x=n, y=lead) | {"tip": tips}],
+            "band": [lists(x=at[bounded] + 1, y=-radius[bounded], y2=radius[bounded])],
+            "reference": [lists(x=[0, n[-1]], y=[0, 0])],
         },
-        {"xSpan": [0, n[-1]], "ySpan": plain([-reach, reach]), "xFormat": ",~f", "yFormat": ",~f"},
+        lists(xSpan=[0, n[-1]], ySpan=[-reach, reach]),
         table(
             f"Running lead over {other}",
             [

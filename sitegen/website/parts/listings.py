@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from sitegen.reporting.findings import ordinal
 from sitegen.scoring.analysis import Scope
-from sitegen.website.boards import MATCHES, main_metrics, metric_cell
 from sitegen.website.html import cell, column, count, head, metric_column, row, small, table, words
+from sitegen.website.parts.boards import MATCHES, main_metrics, metric_cell
 from sitegen.website.site import View
 
 

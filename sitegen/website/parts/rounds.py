@@ -12,15 +12,6 @@ from sitegen.reporting.findings import Findings, joined
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.periods import by_round
 from sitegen.scoring.standings import Standings
-from sitegen.website.boards import (
-    MATCHES,
-    MODEL,
-    NAIVE,
-    derived_mark,
-    main_metrics,
-    model_head,
-    naive_cells,
-)
 from sitegen.website.html import (
     cell,
     column,
@@ -34,7 +25,16 @@ from sitegen.website.html import (
     text,
     words,
 )
-from sitegen.website.match_tables import MOST_MODEL_COLUMNS, Forecasts
+from sitegen.website.parts.boards import (
+    MATCHES,
+    MODEL,
+    NAIVE,
+    derived_mark,
+    main_metrics,
+    model_head,
+    naive_cells,
+)
+from sitegen.website.parts.match_tables import MOST_MODEL_COLUMNS, Forecasts
 from sitegen.website.site import View
 
 _COLUMNS_ON_PAPER = 8
@@ -66,7 +66,7 @@ class Rounds:
         return self._view.site.dates(self._view.standings.scores.match[self._rows[at]])
 
     def size(self, at: int) -> str:
-        return counted(self._sizes[at], "match", "matches")
+        return counted(self._sizes[at], "match")
 
     @cached_property
     def _leaders(self) -> list[list[int]]:

@@ -8,14 +8,20 @@ from sitegen.reporting.findings import NOTHING_SCORED
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.scoring.periods import latest_rounds
-from sitegen.website import boards, breakdowns, head_to_head, listings, trends
-from sitegen.website.form import form
 from sitegen.website.html import filter_box
 from sitegen.website.layout import Layout, Link, Page
-from sitegen.website.match_tables import MODELS_IN_HALF_A_PAGE, MOST_MODEL_COLUMNS, upsets_and_calls
-from sitegen.website.notes import notes
 from sitegen.website.output import File
-from sitegen.website.rounds import Rounds
+from sitegen.website.parts import boards, breakdowns, head_to_head, listings, trends
+from sitegen.website.parts.form import form
+from sitegen.website.parts.match_tables import (
+    MODELS_IN_HALF_A_PAGE,
+    MOST_MODEL_COLUMNS,
+    upsets_and_calls,
+)
+from sitegen.website.parts.notes import notes
+from sitegen.website.parts.rounds import Rounds
+from sitegen.website.parts.teams import misjudged_teams
+from sitegen.website.parts.uncertainty import by_model
 from sitegen.website.site import Site, View, root_of
 
 COMPETITIONS = Link("Competitions", "competitions/index.html")
@@ -25,7 +31,7 @@ _LATEST_IN_FULL = 2
 def standings_context(view: View) -> dict[str, Any]:
     """What standings.html needs."""
     standings, benchmark = view.standings, view.analysis.benchmark
-    counts = counted(standings.matches, "match", "matches"), counted(standings.size, "model")
+    counts = counted(standings.matches, "match"), counted(standings.size, "model")
     return {
         "extent": " · ".join(filter(None, (*counts, view.site.dates(standings.scores.match)))),
         "detail": view.findings.detail,
@@ -43,7 +49,7 @@ def standings_context(view: View) -> dict[str, Any]:
 def season_context(view: View) -> dict[str, Any]:
     """What a season's page and its archived report share."""
     upsets, calls = upsets_and_calls(view)
-    misjudged, teams = breakdowns.misjudged_teams(view)
+    misjudged, teams = misjudged_teams(view)
     return standings_context(view) | {
         "race": trends.race(view),
         "upsets": upsets,
@@ -97,6 +103,7 @@ def home(layout: Layout) -> Iterator[File]:
         places_title=f"Every {kind}",
         upcoming=layout.upcoming,
         over_time=trends.over_time(view),
+        by_model=by_model(view),
         by_competition=breakdowns.by_scope(view, "competition"),
         by_level=breakdowns.by_scope(view, "level"),
         places=places[::-1] if kind == "season" else places,
@@ -109,7 +116,7 @@ def competitions(layout: Layout) -> Iterator[File]:
     view = View(layout.site, OVERALL, "../")
     scopes, levels = view.analysis.scopes("competition"), view.analysis.scopes("level")
     finding = (
-        f"{counted(view.standings.matches, 'match', 'matches')} scored in "
+        f"{counted(view.standings.matches, 'match')} scored in "
         f"{counted(len(scopes), 'competition')}."
     )
     yield layout.render(
@@ -138,6 +145,7 @@ def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File]:
         **standings_context(view),
         listing=listings.leaders(view, parts),
         over_time=trends.over_time(view),
+        by_model=by_model(view),
         by_competition=breakdowns.by_scope(view, "competition") if is_level else [],
     )
 
