@@ -64,8 +64,8 @@ def open_archive(label: str, folder: Path) -> Archive:
         text = (folder / MANIFEST).read_bytes()
         if (version := _Versioned.model_validate_json(text).format) > VERSION:
             raise UserError(
-                f"{label} is in archive format {version}, and this sitegen reads up to "
-                f"{VERSION}. Upgrade sitegen."
+                f"{label} is in archive format {version}, and this sitegen reads up to {VERSION}. "
+                "Upgrade sitegen."
             )
         return Archive(label, folder, Manifest.model_validate_json(text))
     except (ValidationError, FileNotFoundError):

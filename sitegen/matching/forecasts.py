@@ -87,8 +87,8 @@ def _picked_side(
         "picks of another team",
         stated.index[(pick >= 0) & (match >= 0) & (side == 0)],
         lambda row: (
-            f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither "
-            f"team in {rows.fixture(row)}. Name one of the two, or add the spelling under [teams]."
+            f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither team in "
+            f"{rows.fixture(row)}. Name one of the two, or add the spelling under [teams]."
         ),
     )
     return np.asarray(side)
@@ -108,8 +108,7 @@ def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems)
             f"{rows.place(live.index[mixed & (model == at)][0])}: in {count[at]:,.0f} of "
             f"{both[at]:,.0f} rows of the model {quoted(live['model'].cat.categories[at])}, "
             "probability and margin favour different teams. If the margins are handicaps (-3.5 "
-            "means "
-            "home by 3.5), call the column home_spread; if they are home minus away, "
+            "means home by 3.5), call the column home_spread; if they are home minus away, "
             "predicted_margin."
         ),
     )

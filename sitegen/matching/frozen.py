@@ -63,17 +63,16 @@ def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
         "results that an archive lacks",
         row[added],
         lambda at: (
-            f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a "
-            f"team was renamed, add the old name under [teams]. {_STANDS}"
+            f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a team was "
+            f"renamed, add the old name under [teams]. {_STANDS}"
         ),
     )
     problems.warnings.add_each(
         "results archived under another name",
         row[renamed],
         lambda at: (
-            f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, "
-            "season or match_id, and counts only there. If the competition was renamed, add the "
-            "old "
+            f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, season "
+            "or match_id, and counts only there. If the competition was renamed, add the old "
             "name to its `aliases`."
         ),
     )

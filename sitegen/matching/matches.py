@@ -175,8 +175,7 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
         lambda at: (
             f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
             f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the "
-            "scores, "
-            "or mark real results with `played` in the file's [[sources]] table."
+            "scores, or mark real results with `played` in the file's [[sources]] table."
         ),
     )
     keys = unordered_result(played)
@@ -188,8 +187,8 @@ def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None
         "results a day apart",
         np.flatnonzero(repeats & (np.diff(day[order]) == 1) & (np.diff(file[order]) != 0)),
         lambda at: (
-            f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same "
-            f"score a day later in {rows.place(row[order[at + 1]])}. They count as two matches; if "
-            "they are one, correct a date."
+            f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same score a "
+            f"day later in {rows.place(row[order[at + 1]])}. They count as two matches; if they "
+            "are one, correct a date."
         ),
     )

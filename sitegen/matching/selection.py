@@ -105,9 +105,9 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
         "late predictions",
         where(late),
         lambda at: (
-            f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
-            f"{made.text(at)}, after kick-off ({kick_off.text(at)}), so it is late and not scored. "
-            "To score such rows, mark them hindsight or backtest."
+            f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at {made.text(at)}, "
+            f"after kick-off ({kick_off.text(at)}), so it is late and not scored. To score such "
+            "rows, mark them hindsight or backtest."
         ),
     )
     return np.asarray(row[late])

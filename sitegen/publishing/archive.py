@@ -75,9 +75,8 @@ def _archive(
         if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
             problems.errors.add(
                 "unfinished seasons",
-                f"{scope.title} has {counted(waiting, 'upcoming match')}. "
-                "Add the "
-                "results first or, to freeze it without them, add --unfinished.",
+                f"{scope.title} has {counted(waiting, 'upcoming match')}. Add the results first "
+                "or, to freeze it without them, add --unfinished.",
             )
     problems.stop_on_errors()
     if not chosen:

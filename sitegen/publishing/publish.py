@@ -161,8 +161,8 @@ class PagesBranch:
         if lost and not drop_archives:
             raise UserError(
                 "This would remove a published archive, since the project lacks "
-                f"{listed(lost, 3)}. "
-                "Pull or restore it from git or, to unpublish it, add --drop-archives."
+                f"{listed(lost, 3)}. Pull or restore it from git or, to unpublish it, add "
+                "--drop-archives."
             )
 
     def _push(self, tree: Tree, index: Path, message: str) -> None:

@@ -18,8 +18,8 @@ def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     elif undated := int(matches["day"].isna().sum()):
         problems.warnings.add(
             "undated matches",
-            f"The models leave out {counted(undated, 'match')} with no date, since the "
-            "others have one. Add the dates.",
+            f"The models leave out {counted(undated, 'match')} with no date, since the others "
+            "have one. Add the dates.",
         )
     played = matches["outcome"].notna()
     latest = matches["day"].where(played).groupby(codes(matches["competition"])).transform("max")

@@ -158,8 +158,8 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
         "rows with one team",
         used & one_team & (match_id < 0),
         lambda i: (
-            f"{quoted(stack.cell('home', i) or stack.cell('away', i))} has no opponent. "
-            "A row needs both home and away, or a match_id. Complete the row or remove it."
+            f"{quoted(stack.cell('home', i) or stack.cell('away', i))} has no opponent. A row "
+            "needs both home and away, or a match_id. Complete the row or remove it."
         ),
     )
     table.loc[one_team, ["home", "away"]] = np.nan
@@ -167,8 +167,8 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
         "teams that play themselves",
         used & (home >= 0) & (home == away),
         lambda i: (
-            f"{quoted(stack.cell('home', i))} and {quoted(stack.cell('away', i))} are the "
-            "same team. Correct the row, or the alias under [teams]."
+            f"{quoted(stack.cell('home', i))} and {quoted(stack.cell('away', i))} are the same "
+            "team. Correct the row, or the alias under [teams]."
         ),
     )
     dated = stack.satisfies("date", cells.identifier) & ~stack.satisfies("date", "NaT".__eq__)
@@ -177,8 +177,8 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
         "rows with no date",
         used & ~dated & ~in_round & (match_id < 0),
         lambda i: (
-            f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date. Give it a "
-            "date, a match_id, or both a season and a round (which `files` can take from the path)."
+            f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date. Give it a date, a "
+            "match_id, or both a season and a round (which `files` can take from the path)."
         ),
     )
     stack.report_cell(
@@ -187,8 +187,7 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
         lambda i: (
             f"is still to come, yet {stack.cell('home', i)} v {stack.cell('away', i)} has a "
             "result. Correct the date, empty the scores, or tell real scores from placeholders "
-            "with "
-            "`played` in the file's [[sources]] table."
+            "with `played` in the file's [[sources]] table."
         ),
     )
 

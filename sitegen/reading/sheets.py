@@ -172,8 +172,8 @@ def _column_list(table: Table) -> str:
 def _require(sheet: Sheet, table: Table, present: bool, needed: str) -> None:
     if not present or not sheet.headers:
         raise UserError(
-            f"no usable header: it needs the columns {needed}. "
-            f"Its columns are {_column_list(table)}. {_MAP_THEM}"
+            f"no usable header: it needs the columns {needed}. Its columns are "
+            f"{_column_list(table)}. {_MAP_THEM}"
         )
 
 
@@ -183,7 +183,8 @@ def _refuse_bare_margin(table: Table) -> None:
             raise UserError(
                 f"the column {quoted(header)} means opposite things in different files. Rename or "
                 "map it to predicted_margin (a forecast of home minus away), home_spread (a "
-                "handicap: -3.5 means home by 3.5) or actual_margin (the result, home minus away)."
+                "handicap: -3.5 means home by 3.5) or actual_margin (the result, home minus "
+                "away)."
             )
 
 

@@ -40,8 +40,8 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
         if path.suffix.casefold() in UNREAD_TABLES:
             problems.warnings.add(
                 "unread files",
-                f"{label} was not read: sitegen reads {', '.join(SUFFIXES)}. "
-                "Save it as one of those, or list it under `ignore`.",
+                f"{label} was not read: sitegen reads {', '.join(SUFFIXES)}. Save it as one of "
+                "those, or list it under `ignore`.",
             )
         elif path.suffix.casefold() in SUFFIXES:
             fits = _fitting_sources(label, settings)

@@ -24,8 +24,8 @@ def check_destination(project: Path, out: Path) -> None:
         folder = Path(os.path.realpath(project / name))
         if target.is_relative_to(folder) or folder.is_relative_to(target):
             raise UserError(
-                f"The output folder {out} is, holds or lies inside the project's {name}/. "
-                "Choose another with --out."
+                f"The output folder {out} is, holds or lies inside the project's {name}/. Choose "
+                "another with --out."
             )
     if out.exists() and not out.is_dir():
         raise UserError(f"The output folder {out} is a file. Choose another with --out.")

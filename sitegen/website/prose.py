@@ -239,8 +239,9 @@ def _front_matter(text: str, name: str) -> dict[str, Any]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise UserError(
-            f"content/{name}, line {mark.line + 2 if mark else 1}: the front matter cannot be read "
-            f"({getattr(error, 'problem', error)}). Put quotes round a value that holds a colon."
+            f"content/{name}, line {mark.line + 2 if mark else 1}: the front matter cannot be "
+            f"read ({getattr(error, 'problem', error)}). Put quotes round a value that holds a "
+            "colon."
         ) from None
     if not isinstance(front, dict) or any(
         isinstance(front.get(key), list | dict) for key in ("title", "description")

@@ -18,8 +18,8 @@ def read_json(text: str) -> Table:
         raise _too_deep() from None
     except json.JSONDecodeError as error:
         raise UserError(
-            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). "
-            "It should be one array of records."
+            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). It "
+            "should be one array of records."
         ) from None
     arrays = dict(_record_arrays(document, "", 0))
     filled = {name: records for name, records in arrays.items() if records}

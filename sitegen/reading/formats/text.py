@@ -38,8 +38,8 @@ def read_delimited(data: bytes, is_header: IsHeader) -> Table:
         rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise UserError(
-            f"row {len(rows) + 1} has a quotation mark that is not closed at the end of its "
-            f"cell, or a cell that is far too long ({error}). Correct that cell."
+            f"row {len(rows) + 1} has a quotation mark that is not closed at the end of its cell, "
+            f"or a cell that is far too long ({error}). Correct that cell."
         ) from None
     return from_rows(
         rows, f"{_ENCODINGS.get(encoding, encoding)} text, {_SEPARATORS[separator]}", is_header

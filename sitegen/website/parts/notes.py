@@ -35,8 +35,8 @@ def _on_ranking(view: View) -> Iterator[str]:
     ranking = view.standings.ranking
     if len(set(view.summary["n"][ranking.order].tolist())) > 1:
         yield (
-            "The models forecast different matches, so the order compares each pair on the matches "
-            "that both forecast. It can differ from the order of their own averages."
+            "The models forecast different matches, so the order compares each pair on the "
+            "matches that both forecast. It can differ from the order of their own averages."
         )
     for reason in Apart:
         models = [model for model, why in ranking.apart.items() if why is reason]
