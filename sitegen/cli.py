@@ -280,6 +280,9 @@ def archive(
     replace: Annotated[
         bool, typer.Option("--replace", help="Renew an archive from data/.")
     ] = False,
+    drop_missing: Annotated[
+        bool, typer.Option("--drop-missing", help="Let --replace drop what data/ lacks.")
+    ] = False,
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="Freeze despite upcoming matches.")
     ] = False,
@@ -288,7 +291,7 @@ def archive(
     """Freeze season reports for good, or verify them."""
     if bool(season) + finished + verify != 1:
         raise typer.BadParameter("give one of --season, --finished and --verify.")
-    if verify and (competition or replace or unfinished or dry_run):
+    if verify and (competition or replace or drop_missing or unfinished or dry_run):
         raise typer.BadParameter("--verify takes no other option.")
     from sitegen.config import load_settings
 
@@ -304,7 +307,7 @@ def archive(
             lines = archive_seasons(
                 project,
                 settings,
-                Request(season, competition, replace, unfinished, dry_run),
+                Request(season, competition, replace, drop_missing, unfinished, dry_run),
                 problems,
             )
         for line in lines:

@@ -11,6 +11,7 @@ MATCH = (
         "home",
         "away",
         "date",
+        "time",
         "competition",
         "level",
         "season",
@@ -24,7 +25,7 @@ RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 PROBABILITY = (
     *("home_prob", "draw_prob", "away_prob"),
     *("home_odds", "draw_odds", "away_odds"),
-    *("home_moneyline", "away_moneyline"),
+    *("home_moneyline", "draw_moneyline", "away_moneyline"),
 )
 MARGIN = ("predicted_margin", "predicted_home_score", "predicted_away_score", "home_spread")
 FORECAST = ("pick", *PROBABILITY, *MARGIN)

@@ -11,6 +11,7 @@ from sitegen.console import say
 from sitegen.problems import UserError
 
 LOCK = ".sitegen-lock"
+STAGING = ".sitegen-staging"
 SECONDS_TO_WAIT = 300
 
 

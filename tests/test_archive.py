@@ -191,3 +191,24 @@ def test_an_archive_in_format_1_opens_whole(project):
 
 def test_the_samples_archive_verifies():
     assert "agree" in run("archive", REPOSITORY, "--verify").out
+
+
+def test_replacing_never_loses_matches_by_accident(archived):
+    archived.write("data/2023.csv", OLD.tail(2))
+    options = ["--season", "2023", "--replace"]
+    archived.refuses(
+        "31 matches and 62 predictions", "--drop-missing", command="archive", options=options
+    )
+    assert (
+        "2 scored predictions (it had 64)" in archived.ok("archive", *options, "--drop-missing").out
+    )
+
+
+def test_the_same_score_in_another_competition_is_another_match(archived):
+    archived.write(
+        "data/women.csv",
+        pd.concat([OLD.head(2), OLD.tail(2).assign(home_score=99)]).assign(competition="Women"),
+    )
+    before = archived.export()
+    (archived.folder / "data/2023.csv").unlink()
+    assert archived.metrics("sharp")["n_pick"] == 66 and archived.export() == before

@@ -126,3 +126,11 @@ def test_links_that_lead_outside_publish_nothing(league):
         (league.folder / name).symlink_to(target)
     assert league.ok("build").err.count("is a link") == 4
     assert not any(b"PRIVATE" in path.read_bytes() for path in league.site.rglob("*.*"))
+
+
+def test_every_faulty_embed_is_reported_and_braces_can_be_shown(league):
+    league.write("content/a.md", '{{ chart("a") }}\n\n{{ b }}').refuses(
+        "line 1", "line 3", r"\{{", command="build"
+    )
+    league.write("content/a.md", r"\{{ b }}").ok("build")
+    assert "{{ b }}" in league.page("a.html")

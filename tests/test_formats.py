@@ -80,7 +80,7 @@ SAVED = {
     "dots.csv": dated("%d.%m.%Y"),
     "month names.csv": dated("%d-%b-%y"),
     "long dates.csv": dated("%A, %B %d, %Y"),
-    "midnights.csv": dated("%Y-%m-%dT00:00:00Z"),
+    "midnights.csv": dated("%Y-%m-%d 00:00:00"),
     "serial numbers.csv": GAMES.assign(date=[45752, 45753, 45759, 45760, 45766]).to_csv(
         index=False
     ),
@@ -278,3 +278,17 @@ def test_any_damage(tmp_path_factory, name, cuts):
     ends_in_a_result_or_a_message(
         Project(tmp_path_factory.mktemp("damage")).write(f"data/{name}", data)
     )
+
+
+def test_two_sheets_of_one_workbook(project):
+    with pd.ExcelWriter(saved := io.BytesIO()) as book:
+        for name, text in ("Tips", PREDICTIONS), ("Scores", RESULTS):
+            pd.read_csv(io.StringIO(text)).to_excel(book, sheet_name=name, index=False)
+    assert (
+        'sheet "Tips", not "Scores"'
+        in project.write("data/a.xlsx", saved.getvalue()).ok("check").out
+    )
+    sources = (
+        f'[[sources]]\nfiles = "data/a.xlsx"\nsheet = "{name}"\n' for name in ("Tips", "Scores")
+    )
+    assert project.settings("".join(sources)).counts() == {"scored": 5}

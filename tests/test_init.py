@@ -195,3 +195,34 @@ def test_sources_that_a_workflow_cannot_use(project, monkeypatch, tmp_path, opti
     installed_from(monkeypatch, {"url": (tmp_path / "a.whl").as_uri()})
     project.refuses(mention, command="init", options=["--workflow", *options])
     assert tree(project.folder) == {}
+
+
+BARE = GAMES.drop(columns=["model", "home_prob", "predicted_margin"])
+
+
+def test_a_column_of_picks_for_each_tipster(project):
+    init_from(
+        project, "a.csv", BARE.assign(Alice=BARE["home"], Bob=BARE["away"], Winner=BARE["home"])
+    )
+    assert source_of(project)["models"] == {"Alice": {"pick": "Alice"}, "Bob": {"pick": "Bob"}}
+
+
+def test_further_models_beside_standard_columns(project):
+    said = init_from(project, "a.csv", BARE.assign(home_prob=0.5, elo_prob=GAMES["home_prob"])).err
+    assert "taken as the home side's chance" in said
+    assert (project.metrics("Model")["brier"], project.metrics("elo")["brier"]) == pytest.approx(
+        (0.2, 0.182)
+    )
+
+
+def test_a_picks_chance_and_a_status_are_choices(project):
+    table = BARE.assign(
+        pick=BARE["home"], win_prob=GAMES["home_prob"], status=["FT"] * 4 + ["Postponed"]
+    )
+    assert "2 choices" in init_from(project, "a.csv", table).err
+    assert project.metrics("Model")["n_prob"] == 0
+
+
+def test_fractional_goals_are_a_forecast(project):
+    init_from(project, "a.csv", "date,home,away,home_goals,away_goals\n2025-04-05,A,B,1.6,1.1")
+    assert project.counts() == {"upcoming": 1}

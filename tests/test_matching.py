@@ -153,7 +153,7 @@ def test_the_suggested_aliases_can_be_pasted(league):
         PREDICTIONS.replace("Otters", 'The "Otters"'.join('""').replace('"Otters"', '""Otters""')),
     )
     said = league.ok("check").err
-    league.settings(said[said.index("[teams]\n") :])
+    league.settings("[teams]\n" + said.partition("same team:\n")[2])
     assert league.counts() == {"scored": 5}
     assert "OTT" in (league.folder / "sitegen.toml").read_text()
 
@@ -184,6 +184,9 @@ def test_a_competition_under_another_name(project):
         ("2025-04-05 15:00", "2025-04-05 15:01", "", "late"),
         ("2025-04-05T19:35+13:00", "2025-04-05T09:00Z", "", "late"),
         ("2025-04-05T19:35-08:00", "2025-04-06T01:00Z", "", "scored"),
+        ("2025-04-05T19:30-05:00", "2025-04-06T00:00Z", "", "scored"),
+        ("2025-04-05T00:00Z", "2025-04-05T15:00Z", "", "late"),
+        ("2025-04-05 00:00:00", "2025-04-05 15:00", "", "scored"),
         ("2025-04-05 15:00", "2025-04-01T14:30Z", "", "scored"),
         ("2025-04-05 15:00", "2025-04-05T14:30Z", 'timezone = "Europe/London"', "late"),
         ("2025-04-05 15:00", "2025-04-05T14:30Z", 'timezone = "UTC"', "scored"),
@@ -360,3 +363,52 @@ def test_every_prediction_is_counted_once(tmp_path_factory, rows):
     counts, scored = project.counts(), project.scored()
     assert sum(counts.values()) == len(rows)
     assert counts.get("scored", 0) == len(scored) == len(scored.drop_duplicates(["match", "model"]))
+
+
+TWO_GAMES = "date,home,away,outcome\n2025-04-05 19:00,A,B,0\n2025-04-05 13:00,A,B,1"
+
+
+@pytest.mark.parametrize(
+    ("rows", "scored"),
+    [
+        (["2025-04-05 19:00,A,B,0.1,"], {0: 0.1}),
+        (["2025-04-05,A,B,0.9,", "2025-04-05,A,B,0.1,"], {1: 0.9, 0: 0.1}),
+        (["2025-04-05,A,B,0.9,2025-04-04", "2025-04-05,A,B,0.1,2025-04-05"], {1: 0.9, 0: 0.1}),
+        (
+            [
+                f"2025-04-05,A,B,{p},2025-04-05 0{hour}:00"
+                for p, hour in ((0.6, 8), (0.4, 8), (0.9, 9), (0.1, 9))
+            ],
+            {1: 0.9, 0: 0.1},
+        ),
+    ],
+)
+def test_which_game_of_a_doubleheader(project, rows, scored):
+    predict(project, *rows, header=f"{PLAIN},predicted_at", results=TWO_GAMES)
+    found = project.settings('[[sources]]\nfiles = "data/*.csv"\ndoubleheaders = true').scored()
+    assert dict(zip(found["outcome"], found["home_prob"], strict=True)) == scored
+
+
+def test_a_time_column_gives_the_kick_off(project):
+    results = "date,Time,home,away,outcome\n15/04/2025,3:00 pm,A,B,1\n15/04/2025,TBC,C,D,1"
+    rows = (f"2025-04-15,{teams},0.99,2025-04-15 18:00" for teams in ("A,B", "C,D"))
+    assert predict(project, *rows, header=f"{PLAIN},predicted_at", results=results).counts() == {
+        "scored": 1,
+        "late": 1,
+    }
+
+
+def test_rows_that_are_not_scored_count_once_too(project):
+    rows = ["2025-04-05,Otters,Herons,0.6,2025-05-01", "2025-04-05,X,Y,0.6,"] * 2
+    assert predict(project, *rows, header=f"{PLAIN},predicted_at").counts() == {
+        "duplicate": 2,
+        "late": 1,
+        "unmatched": 1,
+    }
+
+
+def test_an_id_used_again_a_year_later(project):
+    project.write(
+        "data/a.csv", "date,match_id,home,away,outcome\n2024-03-01,1,A,B,1\n2025-03-01,1,A,B,"
+    )
+    assert "add a season column" in project.ok("check").err

@@ -211,3 +211,56 @@ def test_line_ups_go_through_the_same_readers(league):
 def test_nothing_to_rate(project):
     project.refuses("no results or fixtures", command="predict")
     assert list(project.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "settings"),
+    [
+        (
+            {
+                "results": "season,round,home,away,outcome\n2024,1,A,B,1\n2024,2,B,A,1",
+                "tips": (
+                    "date,season,round,home,away,home_prob\n2024-03-01,2024,1,A,B,0.6\n"
+                    "2024-03-08,2024,2,B,A,0.6"
+                ),
+            },
+            'benchmark = "glicko-club"',
+        ),
+        ({"results": "season,round,home,away,outcome\n2024,1,A,B,1\n2024,1,C,D,\n2024,2,A,C,"}, ""),
+        (
+            {"results": "date,home,away,outcome\n2024-03-01,A,B,1\n2199-03-01,A,B,"},
+            "[models.glicko-club]\nmargin_scale = 20",
+        ),
+    ],
+)
+def test_a_second_run_has_nothing_to_add(project, files, settings):
+    for name, text in files.items():
+        project.write(f"data/{name}.csv", text)
+    project.settings(settings).ok("predict")
+    assert "Nothing new" in project.ok("predict").err
+    assert project.counts().keys() <= {"scored", "upcoming"} and project.dataset().tally.moved == 0
+
+
+def test_an_undated_final_tells_nothing_about_the_semi_final(tmp_path):
+    def semi_final(margin):
+        rows = (
+            "season,round,home,away,actual_margin\n1,1,A,B,5\n1,Semi-final,A,C,3\n"
+            f"1,Final,A,B,{margin}"
+        )
+        return (
+            forecasts(Project(tmp_path / str(margin)).write("data/a.csv", rows))
+            .set_index("round")
+            .loc["Semi-final", "home_prob"]
+        )
+
+    assert semi_final(30) == semi_final(-30)
+
+
+def test_a_kick_off_time_added_later_still_compares(project):
+    project.write("data/a.csv", "date,home,away,actual_margin\n2023-10-01,A,B,5\n2023-10-07,A,B,")
+    forecasts(project, datetime(2023, 10, 6, 20, tzinfo=UTC))
+    project.write(
+        "data/a.csv", "date,home,away,actual_margin\n2023-10-01,A,B,9\n2023-10-07 15:00,A,B,"
+    )
+    forecasts(project, datetime(2023, 10, 7, 9, tzinfo=UTC))
+    assert project.counts() == {"scored": 1, "upcoming": 1, "superseded": 1}

@@ -25,6 +25,7 @@ def one_row(project, **cells):
         ({"home_odds": 2, "draw_odds": 4, "away_odds": 2.5}, 0.5 / 1.15, 0.25 / 1.15),
         ({"home_moneyline": -300, "away_moneyline": "+150"}, 0.75 / 1.15, math.nan),
         ({"home_moneyline": "-1,900", "away_moneyline": "+1,900"}, 0.95, math.nan),
+        ({"home_moneyline": 100, "draw_moneyline": 300, "away_moneyline": 300}, 0.5, 0.25),
         ({"home_prob": 0.6, "home_odds": 9, "away_odds": 1.1}, 0.6, math.nan),
         ({"home_prob": "n/a", "home_odds": 2, "away_odds": 2}, 0.5, math.nan),
     ],
@@ -246,3 +247,23 @@ def test_check_says_how_each_file_was_read(league):
     out = league.ok("check").out
     assert "data/results.csv (UTF-8 text, semicolons): 5 results, 1 fixture, 1 row skipped" in out
     assert "5  scored, of which 0 moved and 0 flipped" in out
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings", "warning"),
+    [
+        ({"Home Win Prob": 0.6}, "", '"Home Win Prob" went unread'),
+        ({"home_odds": 1.85, "X": 3.6, "away_odds": 4.2}, "", "draw_odds"),
+        (
+            {"status": "FT"},
+            '[[sources]]\nfiles = "data/*"\nplayed = { status = "Finished" }',
+            '"FT"',
+        ),
+    ],
+)
+def test_signs_of_a_misread_file(project, cells, settings, warning):
+    assert warning in one_row(project, **cells).settings(settings).ok("check").err
+
+
+def test_check_lists_ignored_columns(project):
+    assert "ignored: Venue" in one_row(project, Venue="x").ok("check").out

@@ -301,3 +301,9 @@ def test_upsets_best_calls_and_misjudged_teams():
         approx([10 / 3, 4]),
         approx([-10 / 3, -4]),
     ]
+
+
+def test_a_long_backtest_is_never_best_over_a_new_live_model():
+    y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12, 4])
+    p[:1450, 2] = np.nan
+    assert standings_of(y, p, backtest=[0, 1]).ranking.order == [2]

@@ -57,6 +57,10 @@ def load_dataset(
     if archives is None:
         archives = find_archives(project, problems)
     files = [file for file in find_files(project, settings, problems) if not file.holds_lineups]
+    if not files and not archives:
+        problems.warnings.add(
+            "no data", "There is no data file in data/. `sitegen init` writes an example."
+        )
     sheets = read_sheets(tracked("Reading files", files), columns.STANDARD, problems)
     return match_sheets(sheets, archives, settings, problems)
 
@@ -71,8 +75,9 @@ def match_sheets(
     links = link_rows(rows, problems)
     stated = describe_matches(rows, links.size, links.claim, links.listed, links.predicted)
     stated, replaced_results = settle_results(rows, stated, links.listed, settings, problems)
-    matches = calendar.with_defaults(stated, settings)
+    matches = calendar.with_defaults(stated, settings).assign(to_come=links.to_come)
     check_results(rows, matches, problems)
+    hints.warn_of_reused_ids(rows, matches, links, problems)
 
     forecasts = orient(rows, links, matches, settings, problems)
     mixed_signals = count_mixed_signals(rows, forecasts, problems)
@@ -87,7 +92,9 @@ def match_sheets(
     standing = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) | forecasts["earlier"]
     kept = forecasts.loc[standing & ~forecasts["shadowed"], _HANDED_ON]
     with_averages = averages.with_averages(kept, settings)
-    tally = _tally(forecasts, mixed_signals, replaced_results, len(with_averages) - len(kept))
+    is_average = forecasts["model"].map(lambda name: bool(settings.model(name).average_of)).eq(True)
+    averaged = len(with_averages) - len(kept) + int(is_average.sum())
+    tally = _tally(forecasts[~is_average], mixed_signals, replaced_results, averaged)
     return _in_order(rows, matches, with_averages, tally, archives)
 
 

@@ -53,6 +53,7 @@ def orient(
     home, draw, margin = (stated[name].to_numpy() for name in ("home_prob", "draw_prob", "margin"))
     forecasts = stated[list(_KEPT)].assign(
         match=match,
+        claim=links.claim[predicts],
         status=links.status[predicts],
         moved=links.moved[predicts],
         flipped=flipped,
@@ -88,7 +89,8 @@ def _picked_side(
         stated.index[(pick >= 0) & (match >= 0) & (side == 0)],
         lambda row: (
             f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither team in "
-            f"{rows.fixture(row)}. Name one of the two, or add the spelling under [teams]."
+            f"{rows.fixture(row)}. A pick names one of the two (a draw, H or 1 cannot be scored); "
+            "if it does, add the spelling under [teams]."
         ),
     )
     return np.asarray(side)

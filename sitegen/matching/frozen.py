@@ -5,13 +5,13 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.columns import RESULT
-from sitegen.matching.matches import unordered_result
+from sitegen.matching.matches import ARCHIVE_STANDS, unordered_result
 from sitegen.matching.selection import VALUES, same_values
 from sitegen.matching.status import Status
 from sitegen.problems import Problems, quoted
 from sitegen.reading.rows import Rows
 
-_STANDS = "The archive stands; `sitegen archive --replace` renews it."
+_SHARE_OF_A_RENAMED_SEASON = 0.9
 
 
 def defer_to_archives(
@@ -40,7 +40,7 @@ def defer_to_archives(
         lambda row: (
             f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
             f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. "
-            f"{_STANDS}"
+            f"{ARCHIVE_STANDS}"
         ),
     )
     status = forecasts["status"].mask(stray & scored, int(Status.OVERRULED))
@@ -57,14 +57,21 @@ def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
     season, _ = group_numbers(codes(matches["competition"]), codes(matches["season"]))
     added = live & np.isin(season, season[frozen])
     result, _ = group_numbers(matches["day"].to_numpy(), *unordered_result(matches))
-    renamed = live & ~added & np.isin(result, result[frozen]) & matches["home"].notna().to_numpy()
+    # A men's and a women's match can share teams, day and score; a whole season's cannot.
+    twinned = (
+        live
+        & np.isin(result, result[frozen & ~matches["in_data"].to_numpy()])
+        & matches["home"].notna().to_numpy()
+    )
+    mostly = np.bincount(season, twinned) >= _SHARE_OF_A_RENAMED_SEASON * np.bincount(season, live)
+    renamed = twinned & ~added & mostly[season]
     row = matches["result_row"].to_numpy()
     problems.warnings.add_each(
         "results that an archive lacks",
         row[added],
         lambda at: (
             f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a team was "
-            f"renamed, add the old name under [teams]. {_STANDS}"
+            f"renamed, add the old name under [teams]. {ARCHIVE_STANDS}"
         ),
     )
     problems.warnings.add_each(

@@ -7,15 +7,19 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from sitegen.arrays import where
 from sitegen.config import Settings
 from sitegen.matching.claims import UNSTATED, Claim, as_claims, claim_columns
+from sitegen.matching.links import Links
 from sitegen.matching.status import Status
 from sitegen.names import name_key
 from sitegen.problems import Problems, did_you_mean, quoted
+from sitegen.reading.dates import iso
 from sitegen.reading.rows import Rows
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
+_DAYS_A_MATCH_MAY_MOVE = 200
 _FIXES = {
     "competition": "If they are one competition, add `aliases` under [competitions].",
     "season": 'Spell them alike, or ignore one with columns = { season = "" }.',
@@ -40,13 +44,22 @@ def warn_of_unmatched(
         rows, as_claims(claim_columns(matches[matches["listed"]])), set(claims.values())
     )
     status = forecasts.loc[lost.drop_duplicates(["file", "row"]).index, "status"]
-    usual = "Check its teams and date, or list it as a fixture if it was called off."
+
+    def reason(claim: Claim) -> str:
+        if claim.day == UNSTATED:
+            return near.reasons.get(
+                claim, "Having no date, it needs one that states its season and round."
+            )
+        return near.reasons.get(
+            claim, "Check its teams and date, or list it as a fixture if it was called off."
+        )
+
     problems.warnings.add_each(
         "rows with unmatched predictions",
         status.index[status == Status.UNMATCHED],
         lambda row: (
             f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
-            f"unmatched and not scored. {near.reasons.get(claims[row], usual)}"
+            f"unmatched and not scored. {reason(claims[row])}"
         ),
     )
     problems.warnings.add_each(
@@ -58,9 +71,10 @@ def warn_of_unmatched(
         ),
     )
     if lines := near.alias_lines(settings):
-        problems.warnings.add(
-            "aliases", f"If these are the same teams, put this in sitegen.toml:\n[teams]\n{lines}"
-        )
+        place = "in sitegen.toml:\n[teams]\n"
+        if "teams" in settings.model_fields_set:
+            place = "under [teams] in sitegen.toml, in place of any line for the same team:\n"
+        problems.warnings.add("aliases", f"If these are the same teams, put this {place}{lines}")
 
 
 class _NearMisses:
@@ -131,6 +145,19 @@ class _NearMisses:
                 f"{json.dumps(others, ensure_ascii=False)}"
             )
         return "\n".join(sorted(lines))
+
+
+def warn_of_reused_ids(rows: Rows, matches: pd.DataFrame, links: Links, problems: Problems) -> None:
+    match = np.where(links.listed >= 0, links.listed, links.predicted)
+    day = np.append(matches["day"], np.nan)[match]
+    problems.warnings.add_each(
+        "ids that may be reused",
+        where(np.abs(rows.table["day"].to_numpy() - day) > _DAYS_A_MATCH_MAY_MOVE),
+        lambda row: (
+            f"{rows.place(row)}: {rows.fixture(row)} counts as the match of {iso(day[row])}, "
+            "which has the same match_id. If ids start again each season, add a season column."
+        ),
+    )
 
 
 def warn_of_misspelt_names(

@@ -31,9 +31,10 @@ MONTHS_LATE = 6
 
 @dataclass(frozen=True)
 class Links:
-    """Arrays with one entry a row."""
+    """The arrays have one entry a row, but for the first."""
 
     size: int  # how many matches there are
+    to_come: Array  # one entry a match: it has no result, and is not overdue
     claim: Array
     listed: Array  # the match that the row's result or fixture is
     predicted: Array  # the match that its prediction is about
@@ -59,6 +60,7 @@ class _Linker:
         self.predicts = rows.table["predicts"].to_numpy()
         self.index = MatchIndex(any_undated=bool(rows.table["day"].isna().any()))
         self.played: set[int] = set()
+        self.to_come: set[int] = set()
         # One entry a claim.
         self.listed = np.full(len(self.claims), NO_MATCH)
         self.predicted = np.full(len(self.claims), NO_MATCH)
@@ -68,6 +70,7 @@ class _Linker:
     def links(self) -> Links:
         return Links(
             len(self.index.matches),
+            np.isin(np.arange(len(self.index.matches)), list(self.to_come)),
             self.claim,
             np.where(self.lists, self.listed[self.claim], NO_MATCH),
             np.where(self.predicts, self.predicted[self.claim], NO_MATCH),
@@ -96,11 +99,13 @@ class _Linker:
 
     def join_the_rest(self) -> None:
         pending = self.predicts & ~np.isin(self.predicted, list(self.played))[self.claim]
-        if not pending.any():
+        if not pending.any() and len(self.played) == len(self.index.matches):
             return
         links = self.links()
         table = describe_matches(self.rows, links.size, self.claim, links.listed, links.predicted)
         results = _Results(as_claims(claim_columns(table)), self.played)
+        unplayed = set(range(links.size)) - self.played
+        self.to_come = {m for m in unplayed if results.is_still_to_come(results.matches[m])}
         for number in self._fullest_first(pending):
             claim, fixture = self.claims[number], self.predicted[number]
             if fixture != NO_MATCH and claim.match_id != UNSTATED:
@@ -111,6 +116,7 @@ class _Linker:
                 self.status[number] = Status.UPCOMING
                 if fixture == NO_MATCH:
                     self.predicted[number] = self._apply(self.index.add, number)
+                self.to_come.add(int(self.predicted[number]))
             elif (match := results.moved(claim)) is not None:
                 self.predicted[number], self.moved[number] = match, True
             else:

@@ -12,6 +12,7 @@ from sitegen.problems import Problems
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 
+ARCHIVE_STANDS = "The archive stands, until you archive that season again with --replace."
 _DESCRIPTION = (
     "competition",
     "level",
@@ -69,6 +70,9 @@ def describe_matches(
         int
     )
     matches["listed"] = first(listed >= 0) >= 0
+    in_round = table["day"].isna() & table["season"].notna() & table["round"].notna()
+    matches["listed_by_round"] = first((listed >= 0) & in_round) >= 0
+    matches["in_data"] = first((listed >= 0) & ~frozen) >= 0
     matches["frozen"] = first(frozen) >= 0
     return matches
 
@@ -121,7 +125,7 @@ def settle_results(
     problems.warnings.add_each(
         "results that differ from an archive",
         dissent[archived],
-        lambda row: f"{versus(row)} The archive stands; `sitegen archive --replace` renews it.",
+        lambda row: f"{versus(row)} {ARCHIVE_STANDS}",
     )
     if not last_wins:
         problems.errors.add_each(

@@ -61,7 +61,12 @@ def select(
     in_play = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) & ~frozen
     late = _late(rows, forecasts[in_play], matches, problems)
     forecasts.loc[late, "status"] = int(Status.LATE)
-    contenders = forecasts[in_play & (forecasts["status"] != Status.LATE)]
+    unscored = forecasts[
+        forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
+    ]
+    repeats = unscored[["claim", "model", *MADE, *VALUES]].round(9).duplicated()
+    forecasts.loc[unscored.index[repeats], "status"] = int(Status.DUPLICATE)
+    contenders = forecasts[in_play & ~forecasts.index.isin(late)]
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]
     if len(contested):
         settled = _contest(rows, contested, settings, problems)
@@ -143,16 +148,17 @@ def _contest(
     rival = run_leader(run_starts(*(key[order] for key in (*group, *standing[:2])))) == best
     _ask_for_timezone(rows, row, made, made.take(best), rival, problems)
     duplicate = (position != equal) & same_values(values, values[equal])
-    conflict = (position != best) & (equal == best) & ~duplicate
+    conflict = rival & (position != equal) & ~duplicate
     if not last_wins:
         problems.errors.add_each(
             "conflicting predictions",
             where(conflict),
             lambda at: (
-                f"{rows.place(row[best[at]])} and {rows.place(row[at])} give different "
+                f"{rows.place(row[equal[at]])} and {rows.place(row[at])} give different "
                 f"forecasts of {rows.fixture(row[at])} by "
                 f"{quoted(rows.table['model'].iat[row[at]])}, "
-                "and neither is the more recent. Add a predicted_at column; set doubleheaders = "
+                "and neither is the more recent. Add a predicted_at column, or a model column if "
+                "they are two models; set doubleheaders = "
                 "true "
                 'if they are two games; or let the later row win with conflicts = "last".'
             ),

@@ -1,29 +1,31 @@
 """Freezing seasons into content/archive/."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from sitegen import __version__, archive_format
 from sitegen.archive_format import Archive, Manifest
 from sitegen.config import Settings
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.matching.dataset import load_dataset
-from sitegen.names import fingerprinted
+from sitegen.matching.dataset import load_dataset, match_sheets
+from sitegen.names import fingerprinted, name_key
 from sitegen.problems import Problems, UserError, counted, listed
 from sitegen.reading.archives import find_archives
 from sitegen.reporting.exports import metrics_csv
 from sitegen.reporting.findings import Findings
 from sitegen.reporting.season_files import SeasonFiles
-from sitegen.safe_writes import only_writer, write_whole
+from sitegen.safe_writes import STAGING, only_writer, write_whole
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.parts.match_tables import Forecasts
 from sitegen.website.report import season_report
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 
-_DRAFT = ".sitegen-staging"
 _DAYS_A_SEASON_MAY_RESUME = 45
 
 
@@ -32,6 +34,7 @@ class Request:
     season: str | None  # None for every finished season
     competition: str | None
     replace: bool
+    drop_missing: bool
     unfinished: bool
     dry_run: bool
 
@@ -78,6 +81,16 @@ def _archive(
                 f"{scope.title} has {counted(waiting, 'upcoming match')}. Add the results first "
                 "or, to freeze it without them, add --unfinished.",
             )
+        if (
+            scope in old
+            and not request.drop_missing
+            and (lost := _losses(analysis, scope, old[scope]))
+        ):
+            problems.errors.add(
+                "losses",
+                f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore "
+                "the season's files in data/ or, to lose them, add --drop-missing.",
+            )
     problems.stop_on_errors()
     if not chosen:
         yield "There is no finished season that is not archived."
@@ -109,18 +122,40 @@ def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
     ]
 
 
+def _losses(analysis: Analysis, scope: Scope, old: Archive) -> str:
+    """What the archive has and the live season lacks. A damaged one can only be counted."""
+    standings = analysis.standings(scope)
+    matches, predictions = (
+        old.manifest.matches - standings.matches,
+        old.manifest.predictions - len(standings.scores),
+    )
+    if not old.damage():
+        settings = Settings(teams=analysis.settings.teams)
+        frozen = match_sheets([], [old], settings, Problems()).matches
+        live = analysis.matches[analysis.matches["season_number"] == standings.scores.season[0]]
+        matches = max(
+            matches, (_meetings(frozen) - _meetings(live[live["outcome"].notna()])).total()
+        )
+    return " and ".join(
+        counted(n, noun) for n, noun in ((matches, "match"), (predictions, "prediction")) if n > 0
+    )
+
+
+def _meetings(matches: pd.DataFrame) -> Counter[frozenset[str]]:
+    """By teams alone, so that correcting a date or a score is no loss."""
+    teams = zip(matches["home"], matches["away"], strict=True)
+    return Counter(frozenset(name_key(str(team)) for team in pair) for pair in teams)
+
+
 def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
     """Fixtures and forecasts with no result, including any that name no competition or season."""
     matches, own = analysis.matches, analysis.scores.season[analysis.rows[scope][0]]
     played = matches["outcome"].notna()
-    latest = matches["day"][played & (matches["competition"] == scope.competition)].max()
     end = matches["day"][played & (matches["season_number"] == own)].max()
     has_results = matches["season_number"].isin(matches["season_number"][played])
     perhaps = ~has_results & matches["competition"].isin([scope.competition, DEFAULT_COMPETITION])
     perhaps &= matches["day"].between(end, end + _DAYS_A_SEASON_MAY_RESUME)
-    return int(
-        (~played & ~(matches["day"] < latest) & ((matches["season_number"] == own) | perhaps)).sum()
-    )
+    return int((matches["to_come"] & ((matches["season_number"] == own) | perhaps)).sum())
 
 
 class _Writer:
@@ -140,7 +175,7 @@ class _Writer:
             archive_format.METRICS: metrics_csv(self._analysis, [scope]).encode(),
         }
         manifest = self._manifest(scope, contents)
-        draft = self._top / _DRAFT
+        draft = self._top / STAGING
         shutil.rmtree(draft, ignore_errors=True)
         try:
             for name, content in contents.items():

@@ -37,7 +37,7 @@ class Priors(NamedTuple):
 
 
 class Forecasts(NamedTuple):
-    margin: Array  # NaN until some margin has been seen
+    margin: Array  # NaN where earlier results had no scores, and so no scale
     probability: Array
 
 
@@ -169,10 +169,8 @@ def run_filter(
             spread_after[match[rows]] - weight**2 * variance[rows],
         )
 
-    first_margin = day[~np.isnan(margin)].min(initial=np.inf)
-    shown = np.where(
-        (day > first_margin) | ((day == day[0]) & (first_margin == day[0])), expected, np.nan
-    )
+    first_result, first_margin = (day[~np.isnan(v)].min(initial=np.inf) for v in (outcome, margin))
+    shown = np.where((day > first_result) & (day <= first_margin), np.nan, expected)
     named, after = (Forecasts(shown[view], ndtr(sharpness * z[view])) for view in range(2))
     mean, variance = ratings.on(day[~np.isnan(outcome)].max(initial=day[0]), np.arange(len(kind)))
     return Filtered(

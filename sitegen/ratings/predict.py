@@ -16,7 +16,7 @@ from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.names import name_key
 from sitegen.problems import Problems, UserError
-from sitegen.ratings.models import MINUTES, Rated, rate
+from sitegen.ratings.models import CLUB, LINEUP, MINUTES, Rated, rate
 from sitegen.ratings.schedule import schedule
 from sitegen.ratings.sides import name_sides
 from sitegen.reading.dates import DAY, iso
@@ -38,7 +38,7 @@ def predict(
     project: Path, settings: Settings, problems: Problems, now: datetime | None = None
 ) -> Predicted:
     with only_writer(project / "data"):
-        dataset = load_dataset(project, settings, problems)
+        dataset = load_dataset(project, _before_any_forecast(settings), problems)
         listed = schedule(dataset.matches, problems)
         sides = name_sides(listed, read_lineups(project, settings, problems), problems)
         matches = listed[listed["rated"]]
@@ -52,12 +52,22 @@ def predict(
     return Predicted(matches, rated, new, label)
 
 
+def _before_any_forecast(settings: Settings) -> Settings:
+    """Settings may name these models, as a benchmark say, before their first run."""
+    theirs = {
+        name: table
+        for name, table in settings.models.items()
+        if name_key(name) not in (CLUB, LINEUP, MINUTES) and not table.average_of
+    }
+    return settings.model_copy(update={"benchmark": None, "models": theirs})
+
+
 def _timestamp(dataset: Dataset, settings: Settings, now: datetime | None) -> datetime:
     """Written so that it compares with the kick-off times, and after any earlier run's."""
     zone = ZoneInfo(settings.timezone) if settings.timezone else None
     now = (now or datetime.now().astimezone()).replace(microsecond=0)
     now = now.astimezone(zone) if zone else now
-    if (dataset.matches["time"].notna() & dataset.matches["offset"].isna()).any():
+    if not zone and dataset.matches["offset"].isna().all():
         now = now.replace(tzinfo=None)
     made = dataset.forecasts["made_day"] * DAY + dataset.forecasts["made_time"]
     taken = set(made[(made - _seconds(now)).abs() < 60].tolist())
@@ -134,7 +144,7 @@ def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
     def flags(values: "pd.Series[bool]") -> list[str]:
         return ["true" if value else "false" for value in values]
 
-    undated = matches["date"].isna()
+    undated = matches["listed_by_round"]
     columns = {
         "date": ["" if math.isnan(day) else iso(day) for day in matches["date"]],
         "competition": names("competition", matches["competition"] != DEFAULT_COMPETITION),

@@ -1,12 +1,16 @@
 """The matches that the models run through: every result, and the fixtures still to come."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
+from sitegen.matching.calendar import UNDATED
 from sitegen.problems import Problems, UserError, counted
 
 _DAYS_A_SEASON = 365
+_NUMBERED = re.compile(r"(?:round|r|week|wk|gw|matchday)? ?(\d+)", re.IGNORECASE)
 
 
 def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
@@ -21,19 +25,28 @@ def schedule(matches: pd.DataFrame, problems: Problems) -> pd.DataFrame:
             f"The models leave out {counted(undated, 'match')} with no date, since the others "
             "have one. Add the dates.",
         )
-    played = matches["outcome"].notna()
-    latest = matches["day"].where(played).groupby(codes(matches["competition"])).transform("max")
-    matches = matches.assign(rated=matches["day"].notna() & (played | ~(matches["day"] < latest)))
+    wanted = matches["outcome"].notna() | matches["to_come"]
+    matches = matches.assign(rated=matches["day"].notna() & wanted)
     if not matches["rated"].any():
         raise UserError("There are no results or fixtures to rate. Put them in a file in data/.")
     return matches.sort_values("day", kind="stable")
 
 
 def _days_from_rounds(matches: pd.DataFrame) -> Array:
-    """With no dates, seasons are a year apart and rounds a week, or less if they are many."""
+    """Seasons are a year apart and numbered rounds a week, or less if they are many.
+
+    Names do not say whether a final follows a semi-final, so all other rounds share the last day.
+    """
+    if (matches["round"] == UNDATED).any():
+        raise UserError(
+            "The models need the order of play. Give each match a date, or a season and a round."
+        )
+    found = [_NUMBERED.fullmatch(name) for name in matches["round"].cat.categories]
+    number = np.array([int(match[1]) if match else np.inf for match in found])[
+        codes(matches["round"])
+    ]
+    rounds, round_ = np.unique(number, return_inverse=True)
     season, _ = group_numbers(codes(matches["season"]))
-    round_ = matches["round_number"] - matches.groupby("season_number")["round_number"].transform(
-        "min"
+    return np.asarray(
+        round_ * min(7.0, _DAYS_A_SEASON / max(len(rounds), 1)) + season * _DAYS_A_SEASON
     )
-    step = np.minimum(7, _DAYS_A_SEASON / (round_.to_numpy().max(initial=0) + 1))
-    return np.asarray(round_ * step + season * _DAYS_A_SEASON)

@@ -70,6 +70,14 @@ def readings(text: str, date_format: str | None) -> tuple[Moment | None, Moment 
     return _with_time(day_first, clock), _with_time(month_first, clock)
 
 
+def with_clock_time(day: str, time: str) -> str:
+    """A date cell and a time cell as one, if the second is a time of day and the first has none."""
+    clock = _TIME.fullmatch(f" {tidy(time).casefold()}")
+    if not clock or int(clock["hour"]) > 23 or ":" in day or not re.search(r"\d\D+\d", day):
+        return day
+    return f"{day.strip()} {time.strip()}"
+
+
 def _try(text: str, formats: tuple[str, ...]) -> datetime | None:
     for format in formats:
         with suppress(ValueError):

@@ -7,6 +7,7 @@ from sitegen.reading import cells
 from sitegen.reading.stack import Stack
 
 SMALLEST_IMPLIED_DRAW = 0.02
+SMALLEST_BOOK = 0.9
 ROUNDING_ALLOWANCE = 0.02
 TOLERANCE = 1e-9
 
@@ -55,14 +56,26 @@ def predicted_margin(stack: Stack) -> Array:
 def probabilities(stack: Stack) -> tuple[Array, Array]:
     """The chance of a home win, and of a draw where the forecast is three-way."""
     home, draw = _stated_probabilities(stack)
-    home_odds, away_odds = _pair(stack, "home_odds", "away_odds", cells.decimal_odds)
-    draw_odds = stack.values("draw_odds", cells.decimal_odds)
-    lines = _pair(stack, "home_moneyline", "away_moneyline", cells.moneyline_as_decimal_odds)
-    book = 1 / home_odds + 1 / away_odds + np.nan_to_num(1 / draw_odds)
-    return (
-        _first_of(home, 1 / home_odds / book, 1 / lines[0] / (1 / lines[0] + 1 / lines[1])),
-        np.where(np.isnan(home), 1 / draw_odds / book, draw),
+    for kind, parse in ("odds", cells.decimal_odds), ("moneyline", cells.moneyline_as_decimal_odds):
+        priced = _priced(stack, kind, parse, np.isnan(home))
+        home, draw = _first_of(home, priced[0]), np.where(np.isnan(home), priced[1], draw)
+    return home, draw
+
+
+def _priced(stack: Stack, kind: str, parse: cells.Parser, needed: Array) -> tuple[Array, Array]:
+    home, away = _pair(stack, f"home_{kind}", f"away_{kind}", parse)
+    draw = stack.values(f"draw_{kind}", parse)
+    book = 1 / home + 1 / away + np.nan_to_num(1 / draw)
+    stack.report(
+        "prices that add up to too little",
+        needed & (book < SMALLEST_BOOK),
+        lambda at: (
+            f"its {kind} columns imply chances that add up to only {book[at]:.0%}. If there is a "
+            f"price for the draw, call it draw_{kind}; American odds go in the moneyline columns."
+        ),
+        warn=True,
     )
+    return 1 / home / book, 1 / draw / book
 
 
 def _stated_probabilities(stack: Stack) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from sitegen.config import Settings
 from sitegen.names import name_key, tidy
 from sitegen.problems import Problems, quoted
 from sitegen.reading import cells, dates, quantities
+from sitegen.reading.games import game_numbers
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.stack import Stack
 
@@ -27,6 +28,7 @@ class FileReport:
     label: str
     format: str
     headers: dict[str, list[str]]  # sitegen's name, and the file's
+    ignored: Sequence[str]
     unit: str
     results: int
     fixtures: int
@@ -81,7 +83,7 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     _check(stack, table)
     _name_default_model(table, problems)
     problems.stop_on_errors()
-    table["game"] = _game_numbers(stack, table)
+    table["game"] = game_numbers(stack, table)
     used = (table["lists"] | table["predicts"]).to_numpy()
     return Rows(table[used].reset_index(drop=True), _reports(stack, table))
 
@@ -209,28 +211,6 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
         )
 
 
-def _game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
-    """Which of a day's games between two teams each row is, or -1 where that is not stated."""
-    game = np.nan_to_num(stack.values("doubleheader_game", cells.number), nan=-1).astype(np.int64)
-    numbered = stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (
-        codes(table["home"]) >= 0
-    )
-    if numbered.any():
-        part = table[numbered]
-        home, away = codes(part["home"]), codes(part["away"])
-        group, _ = group_numbers(
-            stack.sheet[numbered],
-            np.minimum(home, away),
-            np.maximum(home, away),
-            np.where(part["day"].isna(), codes(part["round"]), -1),
-            *(codes(part[column]) for column in ("competition", "season")),
-            *(part[column].fillna(-1).to_numpy() for column in ("day", "made_day")),
-            codes(pd.Series(stack.names(["model"])[0]))[numbered],
-        )
-        game[numbered] = pd.Series(group).groupby(group).cumcount() + 1
-    return game
-
-
 def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
     def count(rows: Array) -> list[int]:
         return list(np.bincount(stack.file[rows], minlength=len(stack.files)).tolist())
@@ -252,6 +232,7 @@ def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
             sheet.label,
             sheet.format,
             headers.get(sheet.label, {}),
+            sheet.ignored,
             sheet.unit,
             results[number],
             fixtures[number],

@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from sitegen import columns
 from sitegen.columns import header_key
 from sitegen.config import Source
 from sitegen.names import name_key
 from sitegen.problems import Problems, UserError, did_you_mean, listed, quoted
+from sitegen.reading import suspicions
 from sitegen.reading.cells import plain_label
+from sitegen.reading.dates import with_clock_time
 from sitegen.reading.formats import read_table
 from sitegen.reading.formats.table import Row, Table
-from sitegen.reading.sources import DataFile
+from sitegen.reading.sources import PLAIN, DataFile
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
@@ -30,6 +31,7 @@ class Sheet:
     headers: dict[str, str] = field(default_factory=dict)  # as the file spells them
     first_row: int = 2
     unit: str = "row"
+    ignored: Sequence[str] = ()
     lists_matches: bool = False
     one_of_many_models: bool = False
     frozen: bool = False  # from a season archive
@@ -45,7 +47,7 @@ def read_sheets(
             table = _read(file, known)
             if table.size:
                 headers.setdefault(id(file.source), (file, set()))[1].update(table.header)
-            sheets += _name_columns(file, table, known)
+            sheets += _name_columns(file, table, known, problems)
         except UserError as error:
             problems.errors.add("unreadable files", f"{file.label}: {error}")
         except OSError as error:
@@ -78,65 +80,94 @@ def _read(file: DataFile, known: Collection[str]) -> Table:
     return read_table(file.path, is_header, file.source.sheet)
 
 
-def _name_columns(file: DataFile, table: Table, known: Collection[str]) -> list[Sheet]:
+def _name_columns(
+    file: DataFile, table: Table, known: Collection[str], problems: Problems
+) -> list[Sheet]:
     source = file.source
-    empty = Sheet(file.label, source, table.format, 0, {}, {}, table.first_row, table.unit)
+    sheet = Sheet(file.label, source, table.format, 0, {}, {}, table.first_row, table.unit)
     if not any(map(any, table.columns)):
-        return [empty]
+        return [sheet]
     keys = [*map(header_key, table.header)]
+    sheet = _with_columns(replace(sheet, size=table.size), table, _own_columns(source, keys, known))
+    sheet = _with_constants(
+        sheet, {k: v for k, v in (file.from_path | source.set).items() if k in known}
+    )
+    names = sheet.cells.keys()
+    if file.holds_lineups:
+        _require(sheet, table, {"date", "team", "player"} <= names, "date, team and player")
+        return [sheet]
+
+    _require(
+        sheet, table, {"home", "away"} <= names or "match_id" in names, "home and away, or match_id"
+    )
+    models = _model_sheets(sheet, table, keys)
+    has_results = not names.isdisjoint(columns.RESULT)
+    has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
+    lists_matches = has_results or not has_forecasts
+    if lists_matches or "time" in source.columns:
+        sheet, models = _with_kick_off(sheet), [*map(_with_kick_off, models)]
+    used = {*map(header_key, (*sheet.headers.values(), *_mapped_headers(source), *source.played))}
+    ignored = [
+        h.strip() for h, key in zip(table.header, keys, strict=True) if key and key not in used
+    ]
+    if not has_forecasts:
+        if not has_results:
+            suspicions.refuse_bare_margin(table)
+        if "model" in sheet.headers:
+            raise UserError(
+                "it has a model column but no prediction column, such as home_prob, "
+                f"predicted_margin or pick. Its columns are {_column_list(table)}. {_MAP_THEM}"
+            )
+        suspicions.warn_of_unread_columns(
+            file.label, ignored, not has_results, source is not PLAIN, problems
+        )
+    if has_results and source.played:
+        sheet = _without_placeholders(sheet, table, keys, problems)
+    return [replace(sheet, lists_matches=lists_matches, ignored=ignored), *models]
+
+
+def _own_columns(source: Source, keys: list[str], known: Collection[str]) -> dict[str, list[int]]:
+    """Where each of sitegen's columns is. A header that is mapped no longer means what it says."""
     taken = set(map(header_key, _mapped_headers(source)))
     unmapped = [None if key in taken else columns.SYNONYMS.get(key, key) for key in keys]
     own = {name: _positions(unmapped, name) for name in known if name in unmapped}
-    mapped = {name: header for name, header in source.columns.items() if name in known}
-
-    def with_columns(sheet: Sheet, positions: dict[str, list[int]]) -> Sheet:
-        found = {name: _only(table, name, at) for name, at in positions.items() if at}
-        _refuse_split_decimals(table, found)
-        return replace(
-            sheet,
-            cells=sheet.cells | {name: _shared(table.columns[at]) for name, at in found.items()},
-            headers=sheet.headers | {name: table.header[at].strip() for name, at in found.items()},
-        )
-
-    for name, header in mapped.items():
-        own[name] = (_positions(keys, header_key(header)) or own.get(name, [])) if header else []
-    if source.models:
-        own = {name: at for name, at in own.items() if name not in ("model", *columns.FORECAST)}
-    sheet = with_columns(replace(empty, size=table.size), own)
-    constants = {k: v for k, v in (file.from_path | source.set).items() if k in known}
-    sheet = _with_constants(sheet, constants)
-    if file.holds_lineups:
-        _require(
-            sheet, table, {"date", "team", "player"} <= sheet.cells.keys(), "date, team and player"
-        )
-        return [sheet]
-
-    names = sheet.cells.keys()
-    has_match = {"home", "away"} <= names or "match_id" in names
-    _require(sheet, table, has_match, "home and away, or match_id")
-    shared = replace(sheet, cells={k: v for k, v in sheet.cells.items() if k not in columns.RESULT})
-    models = [
-        _with_constants(replace(part, one_of_many_models=True), {"model": model})
-        for model, mapping in source.models.items()
-        for part in [
-            with_columns(
-                shared, {k: _positions(keys, header_key(v)) for k, v in mapping.items() if v}
+    for name, header in source.columns.items():
+        if name in known:
+            own[name] = (
+                (_positions(keys, header_key(header)) or own.get(name, [])) if header else []
             )
-        ]
-        if not part.cells.keys().isdisjoint(columns.FORECAST)
-    ]
-    has_results = not names.isdisjoint(columns.RESULT)
-    has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
-    if not (has_results or has_forecasts):
-        _refuse_bare_margin(table)
-    if "model" in sheet.headers and not has_forecasts:
-        raise UserError(
-            "it has a model column but no prediction column, such as home_prob, predicted_margin "
-            f"or pick. Its columns are {_column_list(table)}. {_MAP_THEM}"
-        )
-    if has_results and source.played:
-        sheet = _without_placeholders(sheet, table, keys)
-    return [replace(sheet, lists_matches=has_results or not has_forecasts), *models]
+    not_its_own = ("model", *columns.FORECAST) if source.models else ()
+    return {name: at for name, at in own.items() if name not in not_its_own}
+
+
+def _model_sheets(sheet: Sheet, table: Table, keys: list[str]) -> list[Sheet]:
+    cells = {name: column for name, column in sheet.cells.items() if name not in columns.RESULT}
+    shared, sheets = replace(sheet, cells=cells, one_of_many_models=True), []
+    for model, mapping in sheet.source.models.items():
+        positions = {name: _positions(keys, header_key(h)) for name, h in mapping.items() if h}
+        own = _with_columns(shared, table, positions)
+        if not own.cells.keys().isdisjoint(columns.FORECAST):
+            sheets.append(_with_constants(own, {"model": model}))
+    return sheets
+
+
+def _with_columns(sheet: Sheet, table: Table, positions: dict[str, list[int]]) -> Sheet:
+    found = {name: _only(table, name, at) for name, at in positions.items() if at}
+    suspicions.refuse_split_decimals(table, found)
+    return replace(
+        sheet,
+        cells=sheet.cells | {name: _shared(table.columns[at]) for name, at in found.items()},
+        headers=sheet.headers | {name: table.header[at].strip() for name, at in found.items()},
+    )
+
+
+def _with_kick_off(sheet: Sheet) -> Sheet:
+    """Joins each clock time in a `time` column to its date; `TBC` and the like are no time."""
+    if not {"date", "time"} <= sheet.cells.keys():
+        return sheet
+    pairs = list(zip(sheet.cells["date"], sheet.cells["time"], strict=True))
+    joined = {pair: with_clock_time(*pair) for pair in set(pairs)}
+    return replace(sheet, cells=sheet.cells | {"date": [joined[pair] for pair in pairs]})
 
 
 def _shared(cells: Row) -> Row:
@@ -177,32 +208,7 @@ def _require(sheet: Sheet, table: Table, present: bool, needed: str) -> None:
         )
 
 
-def _refuse_bare_margin(table: Table) -> None:
-    for header in table.header:
-        if header_key(header) in columns.NEVER_GUESSED:
-            raise UserError(
-                f"the column {quoted(header)} means opposite things in different files. Rename or "
-                "map it to predicted_margin (a forecast of home minus away), home_spread (a "
-                "handicap: -3.5 means home by 3.5) or actual_margin (the result, home minus "
-                "away)."
-            )
-
-
-def _refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
-    """`0,64` without quotes in a comma-separated file would read as 0, then 64."""
-    numeric = [at for name, at in found.items() if name in (*columns.PROBABILITY, *columns.MARGIN)]
-    for index, row in table.overlong if table.format.endswith("commas") else ():
-        for at, (whole, fraction) in enumerate(pairwise(row)):
-            split = whole.lstrip("+-−").isdigit() and fraction.rstrip(" %").isdigit()
-            if at in numeric and split and any(row[len(table.header) :]):
-                raise UserError(
-                    f"row {table.first_row + index} has more cells than the header, and "
-                    f"{table.header[at]} looks like {whole},{fraction} cut in two at a decimal "
-                    "comma. Put such numbers in quotes, or separate columns with semicolons."
-                )
-
-
-def _without_placeholders(sheet: Sheet, table: Table, keys: list[str]) -> Sheet:
+def _without_placeholders(sheet: Sheet, table: Table, keys: list[str], problems: Problems) -> Sheet:
     played = [True] * sheet.size
     for header, values in sheet.source.played.items():
         if header_key(header) not in keys:
@@ -214,6 +220,13 @@ def _without_placeholders(sheet: Sheet, table: Table, keys: list[str]) -> Sheet:
         cells = table.columns[keys.index(header_key(header))]
         fits = {cell: name_key(plain_label(cell)) in wanted for cell in set(cells)}
         played = [so_far and fits[cell] for so_far, cell in zip(played, cells, strict=True)]
+    scores = (cell for name in columns.RESULT for cell in sheet.cells.get(name, ()))
+    if not any(played) and any(cell.strip(" 0.,") for cell in scores):
+        problems.warnings.add(
+            "files with nothing played",
+            f"{sheet.label} has scores, but no row fits `played`, so none is a result. Its "
+            f"{header} column holds {listed(map(quoted, sorted(fits)), 5)}.",
+        )
     results = {
         name: [cell if real else "" for cell, real in zip(cells, played, strict=True)]
         for name, cells in sheet.cells.items()

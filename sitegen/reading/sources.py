@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sitegen.config import Settings, Source
 from sitegen.files import list_files
+from sitegen.names import name_key
 from sitegen.problems import Problems, quoted
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".parquet")
@@ -47,6 +48,7 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
             fits = _fitting_sources(label, settings)
             fitted |= {id(source) for source, _ in fits}
             found.append(DataFile(label, path, *(fits[0] if fits else (PLAIN, {}))))
+            found += _further_sheets(found[-1], fits[1:])
     for source in settings.sources:
         if id(source) not in fitted and found:
             problems.warnings.add(
@@ -55,6 +57,16 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
                 f"Paths start at the project folder, as in {quoted(found[0].label)}.",
             )
     return found
+
+
+def _further_sheets(first: DataFile, later: list[tuple[Source, dict[str, str]]]) -> list[DataFile]:
+    """A later source that names another sheet of a workbook reads that sheet too."""
+    by_sheet = {name_key(first.source.sheet or ""): first}
+    for source, values in later if first.path.suffix.casefold() == ".xlsx" else ():
+        label = f"{first.label} [{source.sheet}]"
+        if source.sheet:
+            by_sheet.setdefault(name_key(source.sheet), DataFile(label, first.path, source, values))
+    return list(by_sheet.values())[1:]
 
 
 def _is_ignored(label: str, settings: Settings) -> bool:

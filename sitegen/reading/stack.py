@@ -1,5 +1,6 @@
 """Every sheet's rows end to end, so that each distinct cell is parsed only once."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
@@ -63,11 +64,14 @@ class Stack:
         sheet = self.sheets[self.sheet[index]]
         return f"{sheet.label}, {sheet.unit} {self.row[index]}"
 
-    def report(self, kind: str, faulty: Array, describe: Callable[[int], str]) -> None:
-        """An error for each faulty row, though the row be in several sheets."""
+    def report(
+        self, kind: str, faulty: Array, describe: Callable[[int], str], warn: bool = False
+    ) -> None:
+        """A message for each faulty row, though the row be in several sheets."""
         rows = np.flatnonzero(faulty)
         once = rows[group_numbers(self.file[rows], self.row[rows])[1]]
-        self.problems.errors.add_each(kind, once, lambda i: f"{self.place(i)}: {describe(i)}")
+        messages = self.problems.warnings if warn else self.problems.errors
+        messages.add_each(kind, once, lambda i: f"{self.place(i)}: {describe(i)}")
 
     def report_cell(self, column: str, faulty: Array, cause: Callable[[int], str]) -> None:
         def describe(index: int) -> str:
@@ -152,8 +156,8 @@ class Stack:
                     known[cell, format] = dates.readings(distinct[cell][:80], format)
             both = [known[cell, format] for cell in cells.tolist()]
             chosen = self._one_order(column, both, rows[first])
-            if not sheet.frozen and not any(moment.time > 0 for moment in chosen):
-                # A column of midnights is how many programs write plain dates.
+            if not sheet.frozen and all(not m.time > 0 and math.isnan(m.offset) for m in chosen):
+                # A column of midnights with no offset is how many programs write plain dates.
                 chosen = [dates.NO_MOMENT._replace(day=moment.day) for moment in chosen]
             result[rows] = np.array([dates.in_zone(moment, zone) for moment in chosen])[inverse]
         return result[:, 0], result[:, 1], result[:, 2]
@@ -179,7 +183,11 @@ class Stack:
             if day and month and day.day > 0 and day.day != month.day
         ]
         if unreadable:
-            refuse(unreadable, f"is not a date. Write it like 2024-03-17, or set {setting}.")
+            refuse(
+                unreadable,
+                "is not a date that sitegen can read. Write it like 2024-03-17 or 2024-03-17 "
+                "15:00+01:00, or describe it with date_format in [[sources]].",
+            )
         if only_day_first and only_month_first:
             fewer, more = sorted((only_day_first, only_month_first), key=len)
             other = quoted(self.cell(column, rows[more[0]]))

@@ -98,21 +98,19 @@ class Findings:
             if len(ranking.order) < 4
             else "every ranked rival"
         )
-        backtest = " in backtests" if self._is_backtested(leader) else ""
+        backtest = " in backtests" if standings.mostly_backtested[leader] else ""
         return (
             f"{names[leader]} is the best{backtest}: it beats {rivals} by more than luck can "
             "explain."
         )
 
-    def _is_backtested(self, model: int) -> bool:
-        summary = self._standings.summary
-        return bool(summary["n_backtest"][model] > summary["n"][model] / 2)
-
     def _against_naive(self, model: int, ranking: Ranking) -> str:
         summary, metric = self._standings.summary, ranking.loss.headline
         lead = summary[metric.key][model] - (summary[metric.naive][model] if metric.naive else 0)
         name = self._names[model] + (", the only ranked model," if self._standings.size > 1 else "")
-        naive = "the naive model" + (" in backtests" if self._is_backtested(model) else "")
+        naive = "the naive model" + (
+            " in backtests" if self._standings.mostly_backtested[model] else ""
+        )
         if math.isnan(lead):
             return (
                 f"{name} cannot be measured against the naive model yet, as every result was alike."

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from sitegen.columns import header_key
 from sitegen.matching.status import Status, Tally
-from sitegen.problems import counted
+from sitegen.problems import counted, listed
 from sitegen.reading.rows import FileReport
 from sitegen.reporting.exports import metrics_table
 from sitegen.reporting.findings import Findings
@@ -50,7 +50,8 @@ def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
             name if [*map(header_key, headers)] == [name] else f"{name} = {' / '.join(headers)}"
             for name, headers in file.headers.items()
         )
-        alike[mapping].append(file)
+        ignored = f"\n  ignored: {listed(file.ignored, 12)}" if file.ignored else ""
+        alike[mapping + ignored].append(file)
     for mapping, group in alike.items():
         for file in group:
             counts = (

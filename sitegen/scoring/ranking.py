@@ -113,9 +113,10 @@ def rank(
 
     set_apart(Apart.HINDSIGHT, hindsight)
     left = set_apart(Apart.SILENT, n == 0)
+    # Before the count, or a long backtest would make every live model's matches seem few.
+    left = set_apart(Apart.BACKTEST, backtest & (left & ~backtest).any())
     set_apart(Apart.FEW, n < fewest_to_rank(int(n[left].max(initial=0))))
     left = set_apart(Apart.SKIPPED, skipped)
-    left = set_apart(Apart.BACKTEST, backtest & (left & ~backtest).any())
     left = set_apart(Apart.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, left))
     ranked = np.flatnonzero(left)
     if not len(ranked):

@@ -39,6 +39,10 @@ class Standings:
             )
         return table
 
+    @property
+    def mostly_backtested(self) -> Array:
+        return self.summary["n_backtest"] > self.summary["n"] / 2
+
     @cached_property
     def metrics(self) -> list[Metric]:
         """Those that some model has."""
@@ -88,7 +92,7 @@ class Standings:
         marks = (
             summary["n_hindsight"] > 0,
             np.max(z, axis=0) > SKIPPING_Z,
-            summary["n_backtest"] > summary["n"] / 2,
+            self.mostly_backtested,
         )
         rankings = [
             rank(loss, self.pairs(loss), summary[loss.score.count], *marks) for loss in losses

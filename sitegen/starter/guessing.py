@@ -12,6 +12,7 @@ import numpy as np
 from sitegen import columns
 from sitegen.arrays import Array
 from sitegen.columns import header_key
+from sitegen.names import name_key
 from sitegen.problems import listed, quoted
 from sitegen.reading import cells, dates
 from sitegen.reading.formats.table import Row, Table
@@ -54,6 +55,7 @@ _FILLERS = (
     "by",
     "points",
 )
+_SCORES = ("home_score", "away_score")
 _ONLY_MODEL = "Model"
 
 
@@ -146,19 +148,29 @@ def guess(table: Table) -> Proposal:
             header := next((free[word] for word in usual if word in free), None)
         ):
             mapping[name] = header
+    if any(
+        (values := _numbers(by_header[mapping[name]])) is not None and np.nansum(values % 1)
+        for name in _SCORES
+        if name in mapping
+    ):
+        mapping = {
+            f"predicted_{name}" if name in _SCORES else name: h for name, h in mapping.items()
+        }
     named = standard | mapping
     proposal = Proposal(
         "Proposed from the file's headers: check each line", {"columns": mapping, "models": {}}
     )
-    candidates = [
-        _as_forecast(h, column) for h, column in by_header.items() if h not in named.values()
-    ]
+    rest = {header: column for header, column in by_header.items() if header not in named.values()}
+    teams = {
+        name_key(cell)
+        for side in ("home", "away")
+        if side in named
+        for cell in by_header[named[side]]
+    }
+    candidates = (
+        _as_picks(h, column, teams) or _as_forecast(h, column) for h, column in rest.items()
+    )
     forecasts = [column for column in candidates if column]
-    if not named.keys().isdisjoint(columns.FORECAST):
-        # Beside standard forecast columns, others are more likely workings than further models.
-        forecasts = [
-            column for column in forecasts if column.model == _ONLY_MODEL or "model" in named
-        ]
     _place_forecasts(proposal, forecasts, named, _margins(by_header, named))
     if "model" in mapping and not forecasts and named.keys().isdisjoint(columns.FORECAST):
         del mapping["model"]
@@ -166,11 +178,20 @@ def guess(table: Table) -> Proposal:
     return proposal
 
 
+def _as_picks(header: str, column: Row, teams: set[str]) -> _Column | None:
+    """A column of team names is a tipster's, unless it is called the winner or the like."""
+    names = set(map(name_key, column)) - {""}
+    if (
+        not names
+        or not names <= teams
+        or re.search("win|won|los|result|team|venue|fav", header_key(header))
+    ):
+        return None
+    return _Column(header, header, "pick", None, np.empty(0))
+
+
 def _margins(by_header: dict[str, Row], named: dict[str, str]) -> Array | None:
-    home, away = (
-        _numbers(by_header[named[name]]) if name in named else None
-        for name in ("home_score", "away_score")
-    )
+    home, away = (_numbers(by_header[named[name]]) if name in named else None for name in _SCORES)
     return None if home is None or away is None else home - away
 
 
@@ -178,6 +199,9 @@ def _place_forecasts(
     proposal: Proposal, forecasts: Sequence[_Column], named: dict[str, str], margins: Array | None
 ) -> None:
     one_model = "model" in named or all(column.model == _ONLY_MODEL for column in forecasts)
+    if not one_model and (own := [name for name in named if name in columns.FORECAST]):
+        # Once any model has a table, only the columns named in tables are predictions.
+        proposal.source["models"][_ONLY_MODEL] = {name: named[name] for name in own}
     for column in forecasts:
         where = ("columns",) if one_model else ("models", column.model)
         if margins is not None and np.array_equal(
@@ -189,16 +213,22 @@ def _place_forecasts(
             if one_model
             else proposal.source["models"].setdefault(column.model, {})
         )
-        name = _certain_name(column, margins)
-        if name and name not in table and name not in named:
+        name = _certain_name(column, margins, has_picks="pick" in named)
+        if name and name not in table and not (one_model and name in named):
             table[name] = column.header
+            if name == "home_prob" and not column.side:
+                proposal.assumptions.append(
+                    f"{quoted(column.header)} is taken as the home side's chance."
+                )
         else:
             proposal.choices.setdefault(where, []).append(
                 _choice(column, may_be_result=one_model and margins is None)
             )
 
 
-def _certain_name(column: _Column, margins: Array | None) -> str | None:
+def _certain_name(column: _Column, margins: Array | None, has_picks: bool) -> str | None:
+    if column.kind == "pick":
+        return "pick"
     key = header_key(column.header)
     if column.kind == "margin":
         return next(
@@ -209,15 +239,21 @@ def _certain_name(column: _Column, margins: Array | None) -> str | None:
         return name if name in columns.FORECAST else None
     known = column.values[~np.isnan(column.values)]
     even = 50 if known.max(initial=0) > 1 else 0.5
-    # A column that never falls below even could be the favourite's chance.
-    if column.kind != "prob" or not (known < even).any():
+    # It could be the favourite's chance if it never falls below even, or the pick's.
+    if column.kind != "prob" or has_picks or not (known < even).any():
         return None
-    lean = (column.values - np.nanmean(column.values)) * (np.nan if margins is None else margins)
-    return "home_prob" if np.nansum(lean) >= 0 else None
+    if margins is None:
+        return "home_prob"
+    lean = np.nan_to_num((column.values - known.mean()) * (margins - np.nanmean([*margins, 0])))
+    # A home side's chance follows the results: plainly, given enough of them.
+    standard_errors = 2 if np.count_nonzero(lean) >= 100 else -1.5
+    return "home_prob" if lean.sum() >= standard_errors * np.sqrt(lean @ lean) else None
 
 
 def _choice(column: _Column, may_be_result: bool) -> Choice:
     header = column.header
+    if column.kind == "pick":
+        return Choice(f"is {quoted(header)} the pick?", [("pick", header, "yes")])
     if column.kind != "margin":
         return Choice(
             f"whose {column.kind} is {quoted(header)}? The favourite's cannot be used.",
@@ -265,6 +301,13 @@ def _ask_about_the_rest(
         for h in by_header
         if h not in named.values() and h not in (column.header for column in forecasts)
     ]
+    for header in unused if "home_score" in named else ():
+        states = sorted(set(by_header[header]) - {""})
+        if header_key(header) in ("status", "state") and 1 < len(states) < 9:
+            question = f"which {header} marks a real result? Other rows' scores are placeholders."
+            proposal.choices.setdefault((), []).append(
+                Choice(question, [("played", {header: state}, "only these") for state in states])
+            )
     needed = (
         []
         if "match_id" in named
@@ -279,5 +322,9 @@ def _ask_about_the_rest(
                     [(name, h, f"such as {quoted(by_header[h][0])}") for h in texts],
                 )
             )
+    if not forecasts and named.keys().isdisjoint((*columns.FORECAST, *columns.RESULT)):
+        proposal.assumptions.append(
+            "No score or prediction column was recognised, so it is taken as fixtures."
+        )
     if unused:
         proposal.notes.append(f"Not used, and never published: {listed(unused, 12)}.")

@@ -74,7 +74,9 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
         in_place = target.is_file() and target.read_bytes() == data
         if not in_place and copies.setdefault(target, data) != data:
             problems.errors.add(
-                "clashing names", f"Two different files would be copied to {label}. Rename one."
+                "clashing names",
+                f"Two different files would be copied to {label}. Give the folder that holds "
+                "their folders instead.",
             )
         if not label.casefold().startswith(LINEUPS):
             tables[label] = table
@@ -82,15 +84,19 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
     sources, starts = _propose(project, tables)
     if (project / FILE_NAME).exists():
         raise UserError(
-            f"{FILE_NAME} already exists, and init never overwrites. For these files (in data/), "
+            f"{FILE_NAME} already exists, and init never overwrites. Put these files in data/, and "
             f"add this to it:\n\n{settings_text(sources, starts, preamble=False)}"
         )
     plan = _settings(project, settings_text(sources, starts))
     plan.files = copies | plan.files
+    for globs, proposal in sources:
+        said = [f"{proposal.about}."] * any(proposal.source.values()) + proposal.assumptions
+        plan.advice += [f"{', '.join(globs)}: {' '.join(said)}"] * bool(said)
     plan.advice += [
-        f"{', '.join(globs)}: {proposal.about}."
-        for globs, proposal in sources
-        if any(proposal.source.values())
+        f"{label} is read as a {table.format}. For each sheet that you need, add a [[sources]] "
+        "table with `sheet`."
+        for label, table in tables.items()
+        if ", not " in table.format
     ]
     if choices := sum(len(found) for _, proposal in sources for found in proposal.choices.values()):
         plan.advice.append(

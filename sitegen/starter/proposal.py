@@ -41,6 +41,7 @@ class Proposal:
     choices: dict[tuple[str, ...], list[Choice]] = field(default_factory=dict)
     model_note: str = ""
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    assumptions: list[str] = field(default_factory=list)  # said aloud, as well as in a comment
 
 
 def _key(name: str) -> str:
@@ -98,7 +99,7 @@ def settings_text(
         }
         blocks.append(
             [
-                *map(_comment, (f"{proposal.about}.", *proposal.notes)),
+                *map(_comment, (f"{proposal.about}.", *proposal.assumptions, *proposal.notes)),
                 *_table("[[sources]]", own, choices.get((), [])),
             ]
         )

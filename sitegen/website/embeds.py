@@ -92,7 +92,7 @@ class Embeds:
         if by != "round":
             return breakdowns.by_scope(view, by, [name], only)
         if view.scope.kind != "season":
-            raise UserError('A chart with by="round" needs competition= and season=.')
+            raise UserError('A chart with by="round" needs season=.')
         return trends.race(view, [name], only)
 
     def table(self, name: str = "leaderboard", **where: Any) -> Markup:

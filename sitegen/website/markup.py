@@ -13,11 +13,8 @@ from markupsafe import escape
 
 from sitegen.problems import UserError
 
+OnFault = Callable[[str, str], None]  # an embed as written, and the cause
 Relink = Callable[[str, bool], str]  # an address as written, and whether it is an image's
-
-
-class EmbedError(Exception):
-    """Carries the embed as written, and the cause."""
 
 
 class _Embeds(InlineProcessor):
@@ -26,9 +23,9 @@ class _Embeds(InlineProcessor):
     Code spans and blocks have been set aside already, so an embed in them stays as written.
     """
 
-    def __init__(self, md: Markdown, functions: Mapping[str, object]) -> None:
+    def __init__(self, md: Markdown, functions: Mapping[str, object], on_fault: OnFault) -> None:
         super().__init__(r"(?<!\\)\{\{(.*?)\}\}", md)
-        self._stash, self._functions = md.htmlStash, functions
+        self._stash, self._functions, self._on_fault = md.htmlStash, functions, on_fault
         self._jinja = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
@@ -41,7 +38,8 @@ class _Embeds(InlineProcessor):
                 raise UserError("It needs brackets, as in finding().")
             html = str(escape(value))
         except Exception as error:
-            raise EmbedError(m[0], str(error)) from None
+            self._on_fault(m[0], str(error))
+            html = ""
         return (
             self._stash.store(html if html.startswith("<") else f"<span>{html}</span>"),
             m.start(0),
@@ -72,7 +70,7 @@ class _Tidy(Treeprocessor):
             table.append(inner)
 
 
-def to_html(source: str, functions: Mapping[str, object], relink: Relink) -> str:
+def to_html(source: str, functions: Mapping[str, object], relink: Relink, on_fault: OnFault) -> str:
     md = Markdown(
         extensions=[
             "tables",
@@ -85,6 +83,6 @@ def to_html(source: str, functions: Mapping[str, object], relink: Relink) -> str
         ],
         output_format="html",
     )
-    md.inlinePatterns.register(_Embeds(md, functions), "embeds", 185)
+    md.inlinePatterns.register(_Embeds(md, functions, on_fault), "embeds", 185)
     md.treeprocessors.register(_Tidy(md, relink), "tidy", -10)
     return md.convert(source)

@@ -8,10 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from sitegen.problems import UserError, listed
-from sitegen.safe_writes import only_writer
+from sitegen.safe_writes import STAGING, only_writer
 
 MANIFEST = ".sitegen-manifest.json"
-STAGING = ".sitegen-staging"
 INPUTS = ("data", "content", "templates")
 
 File = tuple[str, str | bytes]

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -149,7 +150,7 @@ class Content:
         return by_key.get(name_key(subject), "")
 
     def _render(self, name: str) -> None:
-        from sitegen.website.markup import EmbedError, to_html
+        from sitegen.website.markup import to_html
 
         draft = self._drafts[name]
         heading = _TITLE.match(draft.body)
@@ -163,15 +164,7 @@ class Content:
         )
         embeds = Embeds(self._site, root_of(draft.path), self._draw).functions()
         try:
-            html = to_html(
-                body, embeds, lambda address, is_image: self._relink(draft, address, is_image)
-            )
-        except EmbedError as error:
-            written, cause = error.args
-            line = draft.source[: max(draft.source.find(written), 0)].count("\n") + 1
-            raise UserError(
-                f"content/{name}, line {line}: {written} cannot be shown: {cause}"
-            ) from None
+            html = to_html(body, embeds, partial(self._relink, draft), partial(self._fault, draft))
         except RecursionError:
             raise UserError(f"content/{name} is nested too deeply to read. Simplify it.") from None
         order = draft.front.get("order", 0)
@@ -192,6 +185,14 @@ class Content:
             in_navigation,
             draft.is_addition,
             Markup(html),
+        )
+
+    def _fault(self, draft: _Draft, embed: str, cause: str) -> None:
+        line = draft.source[: max(draft.source.find(embed), 0)].count("\n") + 1
+        self._problems.errors.add(
+            "embeds",
+            f"content/{draft.name}, line {line}: {embed} cannot be shown: {cause.rstrip('.')}"
+            + ("" if "(" in embed else r". To show the braces themselves, write \{{"),
         )
 
     def _relink(self, draft: _Draft, address: str, is_image: bool) -> str:

@@ -43,7 +43,9 @@ def read_workbook(data: bytes, is_header: IsHeader, sheet: str | None) -> Table:
             f"the sheet {quoted(names[0])} has no usable header. Its sheets are {sheets}: choose "
             "one with `sheet` in [[sources]], and map any columns that have other names."
         )
-    return from_rows(rows, f"workbook, sheet {quoted(names[0])}", is_header)
+    others = [name for name in workbook.sheet_names if name != names[0]]
+    unread = f", not {listed(map(quoted, others), 3)}" if others and sheet is None else ""
+    return from_rows(rows, f"workbook, sheet {quoted(names[0])}{unread}", is_header)
 
 
 def _checked(data: bytes) -> io.BytesIO:

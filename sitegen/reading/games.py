@@ -1,0 +1,54 @@
+"""Which of a day's games between two teams each row is about."""
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers, sort_order
+from sitegen.reading import cells
+from sitegen.reading.stack import Stack
+
+
+def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
+    """From 1, or -1 where neither the row nor its source's `doubleheaders` says."""
+    stated = stack.values("doubleheader_game", cells.number)
+    home, away = codes(table["home"]), codes(table["away"])
+    counted = (
+        stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (home >= 0) & np.isnan(stated)
+    )
+    game = np.nan_to_num(stated, nan=-1).astype(np.int64)
+    if not counted.any() and game.max(initial=0) < 2:
+        return game
+
+    def filled(column: str) -> Array:
+        return table[column].fillna(-1).to_numpy()
+
+    undated = table["day"].isna().to_numpy()
+    when = (np.where(undated, codes(table[name]), -1) for name in ("season", "round"))
+    meeting, _ = group_numbers(np.minimum(home, away), np.maximum(home, away), filled("day"), *when)
+    # A row with a result and no forecast still belongs to the model that its cell names.
+    model = codes(pd.Series(stack.names(["model"])[0]))
+    series, _ = group_numbers(stack.sheet, meeting, codes(table["competition"]), model)
+    lists, time = table["lists"].to_numpy(), filled("time")
+
+    def count_off(rows: Array, *keys: Array) -> None:
+        """In order of kick-off where the rows all have one, else as they are written."""
+        group, _ = group_numbers(*(key[rows] for key in keys))
+        untimed = np.bincount(group, time[rows] < 0)[group] > 0
+        order = sort_order(group, np.where(untimed, 0, time[rows]))
+        game[np.flatnonzero(rows)[order]] = pd.Series(order).groupby(group[order]).cumcount() + 1
+
+    count_off(counted & lists, series, filled("made_day"))
+    games = np.zeros(meeting.max() + 1, dtype=np.int64)
+    np.maximum.at(games, meeting[lists], game[lists])
+    # A row for each listed game is one forecast of each. Any other number of rows may be
+    # re-forecasts, so those with one time of prediction are counted together.
+    one_each = np.bincount(series)[series] == games[meeting]
+    made = (np.where(one_each, 0, filled(name)) for name in ("made_day", "made_time"))
+    count_off(counted & ~lists, series, *made)
+
+    # A kick-off time that one listed game has settles it, whatever the row's place in its file.
+    slot, _ = group_numbers(meeting, time)
+    listed = pd.Series(game[lists]).groupby(slot[lists]).agg(["min", "max"]).reindex(slot)
+    settled = ~lists & (time >= 0) & np.isnan(stated) & (listed["min"] == listed["max"]).to_numpy()
+    game[settled] = listed["min"].to_numpy()[settled]
+    return game
