@@ -210,10 +210,9 @@ def test_odd_names_are_plain_text(visit, project):
     with visit(season, project.site) as page:
         draw_every_chart(page)
         teams = page.locator(".chart").last
-        at = teams.locator(".role-axis-label").last.locator("text").all_text_contents()
-        row = next(row for row, name in enumerate(at) if name.startswith("a<"))
-        teams.locator(".mark-symbol path").nth(row).hover()
-        expect(page.locator("#vg-tooltip-element")).to_contain_text("a</script><img src=x>")
+        expect(teams).to_contain_text("a</script>")
+        teams.locator(".mark-symbol path").first.hover()
+        expect(page.locator("#vg-tooltip-element")).to_contain_text("[</script><img src=x>]")
         expect(page.locator("h1")).to_contain_text("../Côte & <img src=x onerror=alert(1)>")
         assert page.locator("img").count() == 0 and not scrolls_sideways(page)
 
