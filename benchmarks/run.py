@@ -7,6 +7,7 @@ with shared pages counted once, sampled in one more run. It needs Linux and the 
 """
 
 import argparse
+import gzip
 import os
 import random
 import shutil
@@ -106,6 +107,12 @@ def main(shared: Path, sizes: list[str], seed: int, repeats: int, scratch: Path)
     print(f"Seed {seed}, {len(os.sched_getaffinity(0))} cores, Python {sys.version.split()[0]}.")
     print(f"Importing the five libraries: {imports:.2f} s.")
     print(f"sitegen --help: {seconds([*SITEGEN, '--help'], 5):.2f} s.")
+
+    if "usual" in projects:
+        build(projects["usual"])
+        parts = (out / "index.html", *(out / "assets").iterdir())
+        weight = sum(len(gzip.compress(path.read_bytes(), 6)) for path in parts)
+        print(f"The home page of usual, gzipped, with everything: {weight / 1000:.0f} KB.")
 
     header("size", "plain.py", "build", "times faster", "from xlsx", "from JSON")
     for size, project in projects.items():
