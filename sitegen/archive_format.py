@@ -44,6 +44,10 @@ class Archive:
     folder: Path
     manifest: Manifest
 
+    @property
+    def site_folder(self) -> str:
+        return self.label.removeprefix("content/")
+
     def damage(self) -> list[str]:
         """One message for each file that is missing or has changed since it was frozen."""
         return [

@@ -7,19 +7,8 @@ from functools import lru_cache
 from sitegen.names import tidy
 
 MATCH = (
-    *(
-        "home",
-        "away",
-        "date",
-        "time",
-        "competition",
-        "level",
-        "season",
-        "round",
-        "match_id",
-        "neutral",
-        "doubleheader_game",
-    ),
+    *("home", "away", "date", "time", "competition", "level", "season", "round"),
+    *("match_id", "neutral", "doubleheader_game"),
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 PROBABILITY = (

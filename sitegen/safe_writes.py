@@ -1,6 +1,7 @@
 """Writing so that a second command, a full disk or a kill never leaves half a file."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,6 +39,18 @@ def only_writer(folder: Path) -> Iterator[None]:
         for path in new_folders:
             with suppress(OSError):
                 path.rmdir()
+
+
+@contextmanager
+def staging_folder(parent: Path) -> Iterator[Path]:
+    """An empty folder inside `parent`, so that moving a file into place is atomic."""
+    folder = parent / STAGING
+    shutil.rmtree(folder, ignore_errors=True)  # left by a command that was killed
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -44,8 +44,8 @@ def _number_axis(format: str, count: str, **more: Any) -> alt.Axis:
     return alt.Axis(labelExpr=f"format(datum.value, {format})", tickCount=_expr(count), **more)
 
 
-def _domain(param: str, **more: Any) -> alt.Scale:
-    return alt.Scale(domain=_expr(param), nice=False, zero=False, **more)
+def _domain(param: str) -> alt.Scale:
+    return alt.Scale(domain=_expr(param), nice=False, zero=False)
 
 
 def _finish(layers: list[alt.Chart], **params: object) -> alt.LayerChart:
@@ -94,7 +94,7 @@ def lines() -> alt.LayerChart:
     y = alt.Y("y:Q", scale=alt.Scale(zero=False), axis=_number_axis("axisFormat", "5"))
 
     def series(name: str) -> alt.Chart:
-        numbered = alt.Chart(alt.NamedData(name)).transform_calculate(x="sequence(length(datum.y))")
+        numbered = _data(name).transform_calculate(x="sequence(length(datum.y))")
         return numbered.transform_flatten(["x", "y", "n"]).encode(x=x, y=y)
 
     models = series("models").encode(color=_colour(), detail="id:N")

@@ -158,8 +158,7 @@ def _contest(
                 f"forecasts of {rows.fixture(row[at])} by "
                 f"{quoted(rows.table['model'].iat[row[at]])}, "
                 "and neither is the more recent. Add a predicted_at column, or a model column if "
-                "they are two models; set doubleheaders = "
-                "true "
+                "they are two models; set doubleheaders = true "
                 'if they are two games; or let the later row win with conflicts = "last".'
             ),
         )

@@ -1,8 +1,8 @@
 """Freezing seasons into content/archive/."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from sitegen.reading.archives import find_archives
 from sitegen.reporting.exports import metrics_csv
 from sitegen.reporting.findings import Findings
 from sitegen.reporting.season_files import SeasonFiles
-from sitegen.safe_writes import STAGING, only_writer, write_whole
+from sitegen.safe_writes import only_writer, staging_folder, write_whole
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.parts.match_tables import Forecasts
 from sitegen.website.report import season_report
@@ -43,10 +43,7 @@ def archive_seasons(
     project: Path, settings: Settings, request: Request, problems: Problems
 ) -> Iterator[str]:
     """Yields a line for each season, as it is done."""
-    if request.dry_run:
-        yield from _archive(project, settings, request, problems)
-        return
-    with only_writer(project / archive_format.FOLDER):
+    with nullcontext() if request.dry_run else only_writer(project / archive_format.FOLDER):
         yield from _archive(project, settings, request, problems)
 
 
@@ -118,7 +115,7 @@ def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
         scope
         for scope in analysis.scopes("season")
         if Scope("competition", competition=scope.competition) in within
-        and analysis.scores.season[analysis.rows[scope][0]] < last[scope.competition]
+        and analysis.season_number(scope) < last[scope.competition]
     ]
 
 
@@ -132,7 +129,7 @@ def _losses(analysis: Analysis, scope: Scope, old: Archive) -> str:
     if not old.damage():
         settings = Settings(teams=analysis.settings.teams)
         frozen = match_sheets([], [old], settings, Problems()).matches
-        live = analysis.matches[analysis.matches["season_number"] == standings.scores.season[0]]
+        live = analysis.matches[analysis.matches["season_number"] == analysis.season_number(scope)]
         matches = max(
             matches, (_meetings(frozen) - _meetings(live[live["outcome"].notna()])).total()
         )
@@ -149,7 +146,7 @@ def _meetings(matches: pd.DataFrame) -> Counter[frozenset[str]]:
 
 def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
     """Fixtures and forecasts with no result, including any that name no competition or season."""
-    matches, own = analysis.matches, analysis.scores.season[analysis.rows[scope][0]]
+    matches, own = analysis.matches, analysis.season_number(scope)
     played = matches["outcome"].notna()
     end = matches["day"][played & (matches["season_number"] == own)].max()
     has_results = matches["season_number"].isin(matches["season_number"][played])
@@ -175,9 +172,7 @@ class _Writer:
             archive_format.METRICS: metrics_csv(self._analysis, [scope]).encode(),
         }
         manifest = self._manifest(scope, contents)
-        draft = self._top / STAGING
-        shutil.rmtree(draft, ignore_errors=True)
-        try:
+        with staging_folder(self._top) as draft:
             for name, content in contents.items():
                 write_whole(draft / "new" / name, content)
             write_whole(
@@ -194,8 +189,6 @@ class _Writer:
                 else self._free_folder(scope)
             )
             _move_in(draft, folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
         before = f" (it had {old.manifest.predictions:,})" if old else ""
         return (
             f"Archived {scope.title} in "
@@ -210,7 +203,7 @@ class _Writer:
 
     def _manifest(self, scope: Scope, contents: dict[str, bytes]) -> Manifest:
         analysis, standings = self._analysis, self._analysis.standings(scope)
-        keys = [analysis.model_keys[code] for code in standings.models]
+        keys: dict[int | None, str] = {code: analysis.model_keys[code] for code in standings.models}
         return Manifest(
             format=archive_format.VERSION,
             written_by=f"sitegen {__version__}",
@@ -220,16 +213,10 @@ class _Writer:
             matches=standings.matches,
             predictions=len(standings.scores),
             draws=analysis.settings.draws,
-            benchmark=next(
-                (
-                    analysis.model_keys[code]
-                    for code in standings.models
-                    if code == analysis.benchmark
-                ),
-                None,
-            ),
+            benchmark=keys.get(analysis.benchmark),
             models={
-                key: analysis.settings.model(key).model_dump(exclude_defaults=True) for key in keys
+                key: analysis.settings.model(key).model_dump(exclude_defaults=True)
+                for key in keys.values()
             },
             sha256={name: archive_format.checksum(content) for name, content in contents.items()},
         )

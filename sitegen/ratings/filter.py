@@ -2,7 +2,7 @@
 
 A match's margin is a weighted sum of ratings, plus noise. Each rating has a mean and a variance.
 Variances are in units of the noise, so the sport's scale cancels out and is estimated apart. The
-settings are averaged by how well each forecast the earlier matches, so nothing is tuned.
+settings are averaged by how well each forecast the earlier matches, so the user tunes nothing.
 """
 
 from dataclasses import dataclass
@@ -127,6 +127,7 @@ def run_filter(
     first_term = np.searchsorted(terms.match, np.arange(len(day) + 1))
     expected, z = np.zeros((2, len(day))), np.zeros((2, len(day)))
     sharpness = np.ones(len(day))
+    first_result, first_margin = (day[~np.isnan(v)].min(initial=np.inf) for v in (outcome, margin))
     for start, end in pairwise([*np.unique(day, return_index=True)[1].tolist(), len(day)]):
         today, own = slice(start, end), slice(first_term[start], first_term[end])
         which, starts = terms.rating[own], first_term[today] - first_term[start]
@@ -145,9 +146,7 @@ def run_filter(
         played = ~np.isnan(outcome[today])
         if not played.any():
             continue
-        has_scale = (
-            not np.isnan(margin[:start]).all() if np.isnan(margin[today][played]).any() else False
-        )
+        has_scale = day[start] > first_margin
         win = _WIN_BY_DEFAULT * np.sqrt(record.noise @ record.weights) if has_scale else 1
         result = np.where(np.isnan(margin[today]), (2 * outcome[today] - 1) * win, margin[today])[
             :, None
@@ -169,7 +168,6 @@ def run_filter(
             spread_after[match[rows]] - weight**2 * variance[rows],
         )
 
-    first_result, first_margin = (day[~np.isnan(v)].min(initial=np.inf) for v in (outcome, margin))
     shown = np.where((day > first_result) & (day <= first_margin), np.nan, expected)
     named, after = (Forecasts(shown[view], ndtr(sharpness * z[view])) for view in range(2))
     mean, variance = ratings.on(day[~np.isnan(outcome)].max(initial=day[0]), np.arange(len(kind)))

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from sitegen.arrays import Array, codes
 from sitegen.config import Ratings
 from sitegen.ratings.filter import Filtered, Forecasts, Priors, Terms, run_filter
-from sitegen.ratings.sides import Sides
+from sitegen.ratings.sides import Sides, team_of_side
 
 CLUB, LINEUP, MINUTES = "glicko-club", "glicko-lineup", "glicko-minutes"
 
@@ -82,7 +82,7 @@ def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
     """`matches` is in order of date."""
     match = np.arange(len(matches))
     home, competition = codes(matches["home"]), codes(matches["competition"])
-    team = np.column_stack([home, codes(matches["away"])]).ravel()
+    team = team_of_side(matches)
     sign = np.tile([1.0, -1.0], len(matches))
     at_home = (matches["neutral"] != 1).to_numpy(dtype=float)
     # Teams that began in one competition share a rating, so each cup tie tells about all of them.

@@ -1,6 +1,5 @@
 """`sitegen predict`: one new dated file with whatever the models have not yet said."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -146,7 +145,7 @@ def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
 
     undated = matches["listed_by_round"]
     columns = {
-        "date": ["" if math.isnan(day) else iso(day) for day in matches["date"]],
+        "date": [iso(day) for day in matches["date"]],
         "competition": names("competition", matches["competition"] != DEFAULT_COMPETITION),
         "season": names("season", undated),
         "round": names("round", undated),

@@ -77,7 +77,9 @@ def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> t
         [number.get(name_key(name), -2) for name in lineups["team"].cat.categories], dtype=int
     )
     players = pd.DataFrame({"day": lineups["day"], "team": team[codes(lineups["team"])]})
-    sides = pd.DataFrame({"day": matches["day"].to_numpy().repeat(2), "team": _teams(matches)})
+    sides = pd.DataFrame(
+        {"day": matches["day"].to_numpy().repeat(2), "team": team_of_side(matches)}
+    )
     joined = (
         players.reset_index(names="row")
         .merge(sides.reset_index(names="side"))
@@ -98,7 +100,7 @@ def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> t
     return joined["row"].to_numpy(), joined["side"].to_numpy()
 
 
-def _teams(matches: pd.DataFrame) -> Array:
+def team_of_side(matches: pd.DataFrame) -> Array:
     return np.column_stack([codes(matches["home"]), codes(matches["away"])]).ravel()
 
 
@@ -118,7 +120,7 @@ def _familiarity(
     matches: pd.DataFrame, side: Array, player: Array, before: Array, after: Array
 ) -> tuple[Array, Array]:
     """Coaches know their best side, so resting it says more than results have yet shown."""
-    team, day = _teams(matches).tolist(), matches["day"].to_numpy().repeat(2)
+    team, day = team_of_side(matches).tolist(), matches["day"].to_numpy().repeat(2)
     played = matches["outcome"].notna().to_numpy().repeat(2)
     regulars, newcomers = np.zeros(len(team)), np.zeros(len(team))
     usual: dict[int, dict[int, float]] = defaultdict(dict)

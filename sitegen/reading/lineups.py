@@ -62,8 +62,7 @@ def _each_player_once(stack: Stack, table: pd.DataFrame, settings: Settings) -> 
             lambda at: (
                 f"{stack.place(table.index[at])} and {stack.place(last[group[at]])} disagree "
                 f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win "
-                "with "
-                'conflicts = "last".'
+                'with conflicts = "last".'
             ),
         )
         stack.problems.stop_on_errors()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sitegen.problems import counted
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.metrics import METRICS, Metric
+from sitegen.scoring.metrics import METRICS, SKILLS, Metric
 from sitegen.scoring.ranking import Apart, Ranking
 from sitegen.scoring.standings import Standings
 
@@ -81,7 +81,7 @@ class Findings:
         standings, names = self._standings, self._names
         if not ranking.order:
             first = standings.order[0]
-            return f"No model can be ranked here: {names[first]} {ranking.apart[first].value[1]}."
+            return f"No model can be ranked here: {names[first]} {ranking.apart[first].reason}."
         leader = ranking.order[0]
         if len(ranking.order) == 1:
             return self._against_naive(leader, ranking)
@@ -134,11 +134,7 @@ class Findings:
             parts.append(
                 f"called {accuracy} of {counted(picks, 'match')} right (the naive pick: {naive})"
             )
-        skills = [
-            METRICS[key]
-            for key in ("brier_skill", "rmse_skill")
-            if math.isfinite(summary[key][model])
-        ]
+        skills = [METRICS[key] for key in SKILLS if math.isfinite(summary[key][model])]
         if skills:
             article = "a" if skills[0].key == "brier_skill" else "an"
             parts.append(
@@ -154,7 +150,7 @@ class Findings:
             standings.ranking,
         )
         if model in ranking.apart:
-            return f"{name} is shown apart, because it {ranking.apart[model].value[1]}."
+            return f"{name} is shown apart, because it {ranking.apart[model].reason}."
         leader = ranking.order[0]
         if model == leader:
             return self._verdict(ranking)

@@ -78,7 +78,7 @@ class SeasonFiles:
         return to_csv(self._predictions(scores.forecast, scores.match, ["scored"]))
 
     def _played(self, scope: Scope) -> Array:
-        matches, season = self._analysis.matches, self._analysis.standings(scope).scores.season[0]
+        matches, season = self._analysis.matches, self._analysis.season_number(scope)
         return np.flatnonzero((matches["season_number"] == season) & matches["outcome"].notna())
 
     def archive_results(self, scope: Scope) -> str:

@@ -105,7 +105,7 @@ def score_table(analysis: Analysis, scope: Scope) -> Iterator[str]:
     rows = [["#", "Model", "Matches", *(metric.label for metric in metrics)]]
     for model in standings.order:
         name = analysis.model_names[standings.models[model]]
-        tag = f" ({ranking.apart[model].value[0]})" if model in ranking.apart else ""
+        tag = f" ({ranking.apart[model].tag})" if model in ranking.apart else ""
         figures = [metric.show(summary[metric.key][model]) for metric in metrics]
         rows.append(
             [str(ranking.place.get(model, "")), name + tag, f"{summary['n'][model]:,}", *figures]

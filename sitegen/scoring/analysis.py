@@ -103,6 +103,9 @@ class Analysis:
     def scopes(self, kind: str) -> list[Scope]:
         return [scope for scope in self.rows if scope.kind == kind]
 
+    def season_number(self, season: Scope) -> int:
+        return int(self.scores.season[self.rows[season][0]])
+
     def standings(self, scope: Scope) -> Standings:
         """Scopes that hold the same matches, such as a project's only competition, share one."""
         rows = self.rows[scope]

@@ -53,6 +53,7 @@ class Metric:
         )
 
 
+SKILLS = ("brier_skill", "rmse_skill")
 METRICS = {
     metric.key: metric
     for metric in (

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers, run_starts
+from sitegen.arrays import Array, codes, group_numbers, run_starts
 from sitegen.matching.calendar import as_dates, week_start
 from sitegen.reading.dates import spoken
 from sitegen.scoring.analysis import Analysis
@@ -93,7 +93,7 @@ def _candidates(analysis: Analysis, standings: Standings) -> Iterator[Periods]:
 
 def _undated(analysis: Analysis, match: Array) -> Periods:
     """Seasons of the same name in several competitions, taken together."""
-    season, names = analysis.matches["season"].cat.codes.to_numpy(), analysis.names("season")
+    season, names = codes(analysis.matches["season"]), analysis.names("season")
     return _periods("season", season[match], lambda row: names[match[row]])
 
 

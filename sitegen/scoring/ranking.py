@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, ratio, run_starts, where
 from sitegen.scoring.metrics import Loss
 from sitegen.scoring.pairs import Pairs
 from sitegen.scoring.scores import Scores
@@ -27,6 +27,9 @@ class Apart(Enum):
     BACKTEST = "backtest", "made most of its forecasts afterwards, as a backtest"
     ISOLATED = "no shared matches", "shares no match with the ranked models"
     SILENT = "other outputs", "does not make the kind of forecast that this ranking uses"
+
+    def __init__(self, tag: str, reason: str) -> None:
+        self.tag, self.reason = tag, reason
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ def rank(
     apart: dict[int, Apart] = {}
 
     def set_apart(reason: Apart, models: Array) -> Array:
-        for model in np.flatnonzero(models).tolist():
+        for model in where(models):
             apart.setdefault(model, reason)
         return np.array([model not in apart for model in range(len(n))])
 

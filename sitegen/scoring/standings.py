@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, ratio, run_starts, where
 from sitegen.scoring.metrics import BRIER, METRICS, MISSES, SQUARED_ERROR, Loss, Metric
 from sitegen.scoring.pairs import Pairs, Verdict, compare, record_against_margin, shared_rows
 from sitegen.scoring.ranking import SKIPPING_Z, Ranking, rank, skipping_z
@@ -20,7 +20,7 @@ class Standings:
     def __init__(self, scores: Scores) -> None:
         self.scores = scores
         present = np.bincount(scores.model) > 0
-        self.models: list[int] = np.flatnonzero(present).tolist()
+        self.models = where(present)
         self.model: Array = (np.cumsum(present) - 1)[scores.model]
         self.size = len(self.models)
         self.matches = int(run_starts(scores.match).sum())

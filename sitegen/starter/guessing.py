@@ -16,6 +16,7 @@ from sitegen.names import name_key
 from sitegen.problems import listed, quoted
 from sitegen.reading import cells, dates
 from sitegen.reading.formats.table import Row, Table
+from sitegen.reading.rows import DEFAULT_MODEL
 from sitegen.starter.proposal import Choice, Proposal
 
 _SAMPLE = 5000
@@ -56,7 +57,6 @@ _FILLERS = (
     "points",
 )
 _SCORES = ("home_score", "away_score")
-_ONLY_MODEL = "Model"
 
 
 @cache
@@ -128,7 +128,7 @@ def _as_forecast(header: str, column: Row) -> _Column | None:
         for at, word in enumerate(words)
         if at != side_at and folded[at] not in (*_KINDS[kind], *_FILLERS)
     ]
-    return _Column(header.strip(), "-".join(rest) or _ONLY_MODEL, kind, side, values)
+    return _Column(header.strip(), "-".join(rest) or DEFAULT_MODEL, kind, side, values)
 
 
 def guess(table: Table) -> Proposal:
@@ -198,10 +198,10 @@ def _margins(by_header: dict[str, Row], named: dict[str, str]) -> Array | None:
 def _place_forecasts(
     proposal: Proposal, forecasts: Sequence[_Column], named: dict[str, str], margins: Array | None
 ) -> None:
-    one_model = "model" in named or all(column.model == _ONLY_MODEL for column in forecasts)
+    one_model = "model" in named or all(column.model == DEFAULT_MODEL for column in forecasts)
     if not one_model and (own := [name for name in named if name in columns.FORECAST]):
         # Once any model has a table, only the columns named in tables are predictions.
-        proposal.source["models"][_ONLY_MODEL] = {name: named[name] for name in own}
+        proposal.source["models"][DEFAULT_MODEL] = {name: named[name] for name in own}
     for column in forecasts:
         where = ("columns",) if one_model else ("models", column.model)
         if margins is not None and np.array_equal(

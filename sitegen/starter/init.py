@@ -96,7 +96,7 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
         f"{label} is read as a {table.format}. For each sheet that you need, add a [[sources]] "
         "table with `sheet`."
         for label, table in tables.items()
-        if ", not " in table.format
+        if table.has_unread_sheets
     ]
     if choices := sum(len(found) for _, proposal in sources for found in proposal.choices.values()):
         plan.advice.append(

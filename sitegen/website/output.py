@@ -2,13 +2,12 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from sitegen.problems import UserError, listed
-from sitegen.safe_writes import STAGING, only_writer
+from sitegen.safe_writes import only_writer, staging_folder
 
 MANIFEST = ".sitegen-manifest.json"
 INPUTS = ("data", "content", "templates")
@@ -59,21 +58,14 @@ def _stays_inside(path: object) -> bool:
 
 @contextmanager
 def staging(out: Path) -> Iterator["Stage"]:
-    """The staging folder lies inside the output, so that moving a file into place is atomic."""
-    with only_writer(out):
-        stage = Stage(out)
-        shutil.rmtree(stage.folder, ignore_errors=True)  # left by a build that was killed
-        try:
-            stage.folder.mkdir()
-            yield stage
-        finally:
-            shutil.rmtree(stage.folder, ignore_errors=True)
+    with only_writer(out), staging_folder(out) as folder:
+        yield Stage(out, folder)
 
 
 class Stage:
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, folder: Path) -> None:
         self.out = out
-        self.folder = out / STAGING
+        self.folder = folder
         self._made: set[str] = set()
 
     def write_job(self, job: Job) -> list[str]:

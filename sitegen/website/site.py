@@ -38,7 +38,7 @@ class Site:
             standings = analysis.standings(OVERALL)
             best_first = [standings.models[model] for model in standings.order]
         self.slots = assign_slots(len(analysis.model_keys), best_first)
-        in_use = np.unique(analysis.dataset.forecasts["model"].cat.codes).tolist()
+        in_use = np.unique(codes(analysis.dataset.forecasts["model"])).tolist()
         model_slugs = slugs(analysis.model_keys)
         self.model_paths = {
             code: f"models/{model_slugs[analysis.model_keys[code]]}.html" for code in in_use
@@ -48,8 +48,7 @@ class Site:
             self.seasons.setdefault(scope.competition, []).append(scope)
         self.paths = self._scope_paths()
         self.archive_paths = {
-            scope: f"{archive.label.removeprefix('content/')}/{REPORT}"
-            for scope, archive in analysis.archived.items()
+            scope: f"{archive.site_folder}/{REPORT}" for scope, archive in analysis.archived.items()
         }
         self.team_names: list[str] = list(analysis.matches["home"].cat.categories)
         self.team_codes = codes(analysis.matches["home"]), codes(analysis.matches["away"])

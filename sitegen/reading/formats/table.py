@@ -19,6 +19,7 @@ class Table:
     first_row: int = 1  # the number that a spreadsheet gives the first row under the header
     unit: str = "row"
     overlong: Sequence[tuple[int, Row]] = ()  # rows with more cells than the header
+    has_unread_sheets: bool = False
 
     @property
     def size(self) -> int:

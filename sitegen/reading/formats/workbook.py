@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 from python_calamine import CalamineWorkbook
 
@@ -45,7 +46,8 @@ def read_workbook(data: bytes, is_header: IsHeader, sheet: str | None) -> Table:
         )
     others = [name for name in workbook.sheet_names if name != names[0]]
     unread = f", not {listed(map(quoted, others), 3)}" if others and sheet is None else ""
-    return from_rows(rows, f"workbook, sheet {quoted(names[0])}{unread}", is_header)
+    table = from_rows(rows, f"workbook, sheet {quoted(names[0])}{unread}", is_header)
+    return replace(table, has_unread_sheets=bool(unread))
 
 
 def _checked(data: bytes) -> io.BytesIO:

@@ -141,7 +141,7 @@ def essays(layout: Layout) -> Iterator[File]:
 def archives(layout: Layout) -> Iterator[File]:
     rows = []
     for archive in layout.site.analysis.dataset.archives:
-        folder, manifest = archive.label.removeprefix("content/"), archive.manifest
+        folder, manifest = archive.site_folder, archive.manifest
         for name in (*archive_format.FILES, archive_format.MANIFEST):
             yield f"{folder}/{name}", (archive.folder / name).read_bytes()
         title = Scope("season", competition=manifest.competition, season=manifest.season).title

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from sitegen.problems import counted
 from sitegen.reporting.findings import ordinal
-from sitegen.scoring.metrics import METRICS, Metric, shown_interval
+from sitegen.scoring.metrics import METRICS, SKILLS, Metric, shown_interval
 from sitegen.scoring.ranking import Apart, Ranking
 from sitegen.scoring.summary import Summary
 from sitegen.website.html import cell, column, count, head, metric_column, row, small, table
@@ -71,7 +71,7 @@ def naive_cells(metrics: Sequence[Metric], naive: Summary, at: int = 0) -> list[
 def model_head(view: View, model: int) -> str:
     ranking, summary = view.standings.ranking, view.summary
     reason = ranking.apart.get(model)
-    tags = [reason.value[0]] if reason and reason is not Apart.BACKTEST else []
+    tags = [reason.tag] if reason and reason is not Apart.BACKTEST else []
     if reason is Apart.SILENT:
         tags = [f"no {ranking.loss.subject}"]
     if backtests := summary["n_backtest"][model]:
@@ -184,11 +184,7 @@ def benchmark(view: View) -> Markup:
     against = view.standings.against(view.analysis.benchmark)
     if not against:
         return Markup()
-    skills = [
-        METRICS[key]
-        for key in ("brier_skill", "rmse_skill")
-        if against[f"{METRICS[key].count}_benchmark"].any()
-    ]
+    skills = [METRICS[key] for key in SKILLS if against[f"{METRICS[key].count}_benchmark"].any()]
     has_margins = against["n_margin_benchmark"].any()
     outcomes = ("won", "lost", "pushed") if has_margins else ()
     rows = [

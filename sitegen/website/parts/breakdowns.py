@@ -6,15 +6,13 @@ import numpy as np
 
 from sitegen.arrays import Array, codes
 from sitegen.scoring.analysis import Scope
-from sitegen.scoring.metrics import METRICS
+from sitegen.scoring.metrics import METRICS, SKILLS
 from sitegen.website.html import (
     Figure,
 )
 from sitegen.website.parts.dots import Estimates, dots, room_for
 from sitegen.website.parts.trends import NAIVE_KEY
 from sitegen.website.site import View
-
-SKILLS = ("brier_skill", "rmse_skill")
 
 
 def scopes_within(view: View, kind: str) -> tuple[list[Scope], Array]:

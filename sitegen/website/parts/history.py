@@ -6,7 +6,7 @@ from markupsafe import Markup
 from sitegen.arrays import codes
 from sitegen.problems import counted
 from sitegen.scoring.lead_time import lead_time
-from sitegen.scoring.metrics import METRICS
+from sitegen.scoring.metrics import METRICS, SKILLS
 from sitegen.scoring.summary import Naive, summarise
 from sitegen.website.html import (
     Figure,
@@ -30,11 +30,7 @@ def lead_time_figures(view: View, model: int) -> list[Figure]:
         return []
     labels = [counted(days, "day") if days else "Latest" for days in found.days]
     summary = {name: values[:, None] for name, values in found.summary.items()}
-    metrics = [
-        METRICS[key]
-        for key in ("brier_skill", "rmse_skill")
-        if found.summary[METRICS[key].count].any()
-    ]
+    metrics = [METRICS[key] for key in SKILLS if found.summary[METRICS[key].count].any()]
     figures = (
         lines(
             view.site,

@@ -38,12 +38,10 @@ def _on_ranking(view: View) -> Iterator[str]:
             "The models forecast different matches, so the order compares each pair on the "
             "matches that both forecast. It can differ from the order of their own averages."
         )
-    for reason in Apart:
-        models = [model for model, why in ranking.apart.items() if why is reason]
+    for apart in Apart:
+        models = [model for model, why in ranking.apart.items() if why is apart]
         if models and view.standings.size > 1:
-            cause = (
-                f"gives no {ranking.loss.subject}" if reason is Apart.SILENT else reason.value[1]
-            )
+            cause = f"gives no {ranking.loss.subject}" if apart is Apart.SILENT else apart.reason
             yield (
                 f"Shown apart, because {'each' if len(models) > 1 else 'it'} {cause}: "
                 f"{_names(view, models)}."

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from markupsafe import Markup
 
-from sitegen.arrays import ratio, run_starts
+from sitegen.arrays import ratio, run_starts, where
 from sitegen.problems import counted
 from sitegen.reporting.findings import Findings, joined
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
@@ -88,7 +88,7 @@ class Rounds:
         eligible = (n > 0) & (n >= n.max(axis=1, keepdims=True) / 2)
         relative = np.where(eligible, np.nan_to_num(ratio(own, usual), nan=1), np.inf)
         leading = eligible & (relative <= relative.min(axis=1, keepdims=True) + 1e-12)
-        return [np.flatnonzero(line).tolist() for line in leading]
+        return [where(line) for line in leading]
 
     def _right(self, at: int, model: int) -> str:
         picks = self._summary["n_pick"][at][model]
