@@ -303,6 +303,21 @@ def test_upsets_best_calls_and_misjudged_teams():
     ]
 
 
+def test_best_calls_take_the_naive_margin_from_known_margins_only():
+    standings = standings_of([1, 1, 0, 1], margin=[[20], [1], [1], [1]], actual=[12, 9, -3, np.nan])
+    assert [(call.match, call.others) for call in stories(standings).calls] == [(0, approx(6))]
+
+
+def test_best_calls_count_each_match_once_for_the_naive_model():
+    p = [[0.9, 0.9], [0.4, np.nan], [0.4, np.nan], [0.4, np.nan]]
+    calls = stories(standings_of([1, 0, 1, 0], p, hindsight=[1])).calls
+    assert [call.others for call in calls] == approx([0.5, 0.5, 0.5])
+
+
+def test_no_call_beats_a_naive_margin_that_does_not_exist():
+    assert stories(standings_of([1, 0], margin=[[5], [-5]])).calls == []
+
+
 def test_a_long_backtest_is_never_best_over_a_new_live_model():
     y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12, 4])
     p[:1450, 2] = np.nan

@@ -8,6 +8,7 @@ import numpy as np
 from sitegen.arrays import Array, ratio, run_starts
 from sitegen.scoring.intervals import FEWEST_FOR_INTERVAL, student_t
 from sitegen.scoring.standings import Standings
+from sitegen.scoring.summary import each_match_once
 
 SHOWN = 5
 
@@ -37,9 +38,13 @@ def stories(standings: Standings) -> Stories:
     by_probability = bool(standings.summary["n_prob"].any())
     # Both kinds of forecast become a lean from even, towards the winner.
     lean, even = (scores.p - 0.5, 0.5) if by_probability else (scores.margin, 0)
-    naive = (
-        np.mean(scores.y) - 0.5 if by_probability else np.mean(np.nan_to_num(scores.actual_margin))
+    once = each_match_once(scores)
+    results = (
+        once.y[~np.isnan(once.brier)]
+        if by_probability
+        else once.actual_margin[~np.isnan(once.squared_error)]
     )
+    naive = results.mean() - even if len(results) else np.nan
     rows = np.flatnonzero(~np.isnan(lean) & (scores.y != 0.5) & ~scores.hindsight)
     winner, starts = 2 * scores.y[rows] - 1, run_starts(scores.match[rows])
     backing, match = lean[rows] * winner, np.cumsum(starts) - 1
