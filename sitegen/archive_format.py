@@ -1,6 +1,7 @@
 """What a season archive holds on disk. Every released version must stay readable for good."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,12 +49,12 @@ class Archive:
     def site_folder(self) -> str:
         return self.label.removeprefix("content/")
 
-    def damage(self) -> list[str]:
+    def damage(self, names: Sequence[str] = FILES) -> list[str]:
         """One message for each file that is missing or has changed since it was frozen."""
         return [
             f"{self.label}/{name} {'has changed' if path.is_file() else 'is missing'} since the "
             "season was archived. Restore it from git, or archive again with --replace."
-            for name in FILES
+            for name in names
             for path in [self.folder / name]
             if not path.is_file() or checksum(path.read_bytes()) != self.manifest.sha256.get(name)
         ]

@@ -127,7 +127,7 @@ def check(project: Project = HERE, strict: Strict = False) -> None:
 
     with reporting(strict) as problems:
         dataset = load_dataset(project, load_settings(project), problems)
-        typer.echo("\n".join(check_report(dataset.files, dataset.tally)))
+        typer.echo("\n".join(check_report(dataset.files, dataset.tally, dataset.remarks)))
 
 
 @app.command()
@@ -234,21 +234,25 @@ def publish(
     drop_archives: Annotated[
         bool, typer.Option("--drop-archives", help="Allow a published archive to be removed.")
     ] = False,
+    drop_predictions: Annotated[
+        bool,
+        typer.Option("--drop-predictions", help="Allow the site to lose over a tenth of them."),
+    ] = False,
 ) -> None:
     """Build, then push the site to the gh-pages branch."""
     from tempfile import TemporaryDirectory
 
     from sitegen.build import build as build_site
     from sitegen.config import load_settings
-    from sitegen.publishing.publish import PagesBranch
+    from sitegen.publishing.publish import Allowed, PagesBranch
 
     with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as site:
         branch = PagesBranch(project, load_settings(project))
         built = build_site(project, Path(site), problems)
         say(built.totals)
-        changes = branch.publish(
-            Path(site), f"Publish the accuracy site\n\n{built.totals}", dry_run, drop_archives
-        )
+        message = f"Publish the accuracy site\n\n{built.totals}"
+        allowed = Allowed(drop_archives, drop_predictions)
+        changes = branch.publish(Path(site), message, dry_run, allowed)
     counts = ", ".join(f"{len(paths):,} {what}" for what, paths in vars(changes).items())
     if not changes:
         say(f"Nothing changed, so {branch.name} is as it was.")

@@ -8,7 +8,7 @@ from sitegen.names import tidy
 
 MATCH = (
     *("home", "away", "date", "time", "competition", "level", "season", "round"),
-    *("match_id", "neutral", "doubleheader_game"),
+    *("match_id", "neutral", "doubleheader_game", "status"),
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 PROBABILITY = (

@@ -25,7 +25,7 @@ from sitegen.names import name_key
 from sitegen.problems import UserError, did_you_mean, quoted
 
 FILE_NAME = "sitegen.toml"
-PATH_COLUMN = re.compile(r"\{([^{}]*)\}")
+PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
 DrawRule = Literal["half", "correct", "wrong", "exclude"]
 
 
@@ -101,6 +101,7 @@ Names = Annotated[list[Annotated[Name, BeforeValidator(_as_cell)]], BeforeValida
 Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_as_list)]
 Cell = Annotated[str, BeforeValidator(_as_cell)]
 Positive = Annotated[float, Field(gt=0, le=limits.NUMBER)]
+Timezone = Annotated[str, AfterValidator(_timezone)]
 GitName = Annotated[str, _shaped(r"\w[\w./-]*", '"gh-pages" or "origin"')]
 ByColumn = Annotated[
     dict[str, Cell], AfterValidator(_columns_among((*columns.STANDARD, *columns.LINEUP)))
@@ -135,6 +136,7 @@ class Source(_Table):
     played: dict[str, Annotated[list[Cell], BeforeValidator(_as_list)]] = {}
     percent: bool = False
     date_format: Annotated[str, AfterValidator(_date_format)] | None = None
+    timezone: Timezone | None = None
     doubleheaders: bool = False
     sheet: Cell | None = None
     models: dict[Name, ByForecastColumn] = {}
@@ -161,9 +163,10 @@ class Settings(_Table):
     footer: str | None = None
     draws: Annotated[DrawRule, _KEYWORD] = "half"
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
-    timezone: Annotated[str, AfterValidator(_timezone)] | None = None
+    timezone: Timezone | None = None
     benchmark: Name | None = None
     ignore: Globs = []
+    confirmed: Annotated[list[str], BeforeValidator(_as_list)] = []
     teams: dict[Name, Names] = {}
     competitions: dict[Name, Competition] = {}
     models: dict[Name, Model] = {}

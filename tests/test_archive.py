@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import REPOSITORY, odd_names, read_csv, run, simulated_league, tree
+from support import PREDICTIONS, REPOSITORY, odd_names, read_csv, run, simulated_league, tree
 
 from sitegen.archive_format import checksum
 
@@ -98,8 +98,7 @@ OLD = LEAGUE[LEAGUE["season"] == 2023]
         (OLD.assign(home_score=OLD["home_score"] + 1), "The archive stands"),
         (OLD.assign(home_prob=0.5), "not the one in its season's archive"),
         (OLD.assign(model=OLD["model"] + "2"), "not the one in its season's archive"),
-        (OLD.replace("Team 0", "Team Zero"), "not in its season's archive"),
-        (OLD.assign(competition="Super League"), "archived under another competition"),
+        (OLD.replace("2023-03-01", "2023-02-01"), "not in its season's archive"),
     ],
 )
 def test_the_archive_stands_against_live_data(archived, live, warning):
@@ -141,7 +140,7 @@ def test_an_unfinished_season_takes_a_flag(seasons):
 
 
 def test_choosing_seasons(seasons):
-    seasons.write("data/cup.csv", OLD.assign(competition="Cup"))
+    seasons.write("data/cup.csv", OLD.assign(competition="Cup", home_score=OLD["home_score"] + 1))
 
     def would(*options):
         return re.findall("Would archive (.*)", seasons.ok("archive", "--dry-run", *options).out)
@@ -204,11 +203,41 @@ def test_replacing_never_loses_matches_by_accident(archived):
     )
 
 
-def test_the_same_score_in_another_competition_is_another_match(archived):
-    archived.write(
-        "data/women.csv",
-        pd.concat([OLD.head(2), OLD.tail(2).assign(home_score=99)]).assign(competition="Women"),
+REPLACE = ["--season", "2025", "--replace"]
+
+
+def test_replacing_compares_the_forecasts_and_not_their_counts(league):
+    league.ok("archive", "--season", "2025")
+    league.write("data/elo.csv", PREDICTIONS.replace("elo", "new"))
+    league.refuses("5 predictions (by elo)", command="archive", options=REPLACE)
+    league.write("data/elo.csv", PREDICTIONS.replace("predicted_margin", "note"))
+    league.refuses("5 predictions (by elo)", command="archive", options=REPLACE)
+    league.write("data/elo.csv", PREDICTIONS.replace("0.7,", "0.75,")).ok("archive", *REPLACE)
+
+
+def test_replacing_keeps_the_authors_own_files(league):
+    league.ok("archive", "--season", "2025")
+    mine = "content/archive/bay-cup/2025/"
+    league.write(mine + "notes.md", "Wet year").write(mine + ".raw/a.txt", "a")
+    league.ok("archive", *REPLACE)
+    kept = tree(league.folder / mine)
+    assert (kept["notes.md"], kept[".raw/a.txt"]) == (b"Wet year", b"a")
+
+
+@pytest.mark.parametrize(
+    ("days", "offered"),
+    [
+        (["2024-09-07", "2024-10-05", "2024-12-14", "2025-02-01"], []),
+        (["2023-09-09", "2023-11-25", "2024-02-03", "2024-09-07", "2025-02-01"], []),
+        (["2024-03-07", "2024-06-05", "2024-09-28", "2025-03-01"], ["2024"]),
+        (["2024-08-07", "2024-09-28", "2025-03-01"], ["2024"]),
+        (["2023-09-09", "2023-12-25", "2024-01-03", "2024-09-07"], ["2023-24"]),
+    ],
+)
+def test_half_a_winter_season_is_not_finished(project, days, offered):
+    rows = "".join(f"{day},A,B,{at % 2},A\n" for at, day in enumerate(days))
+    done = project.write("data/a.csv", f"date,home,away,outcome,pick\n{rows}").ok(
+        "archive", "--finished", "--dry-run"
     )
-    before = archived.export()
-    (archived.folder / "data/2023.csv").unlink()
-    assert archived.metrics("sharp")["n_pick"] == 66 and archived.export() == before
+    assert re.findall(r"Would archive All matches (\S+)", done.out) == offered
+    assert ("season_starts" in done.err) == (not offered)

@@ -1,7 +1,7 @@
 """The author's pages, embeds and theme."""
 
 import pytest
-from support import odd_names, words
+from support import odd_names, tree, words
 
 
 def test_pages_images_and_links(league):
@@ -134,3 +134,61 @@ def test_every_faulty_embed_is_reported_and_braces_can_be_shown(league):
     )
     league.write("content/a.md", r"\{{ b }}").ok("build")
     assert "{{ b }}" in league.page("a.html")
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "---\nDraft: true\n---",
+        '---\ndraft: "yes"\n---',
+        "---\ndraft: 1\n---",
+        "\n\n---\ndraft: true\n---",
+        "\ufeff\ufeff---\ndraft: true\n---",
+        '+++\ntitle = "Soon"\ndraft = true\n+++',
+        "---\npublished: false\n---",
+        "---\nstatus: draft\n---",
+    ],
+)
+def test_every_way_to_say_draft_holds_it_back(league, top):
+    league.write("content/soon.md", f"{top}\nSecret").ok("build", "--strict")
+    assert [name for name, data in tree(league.site).items() if b"Secret" in data] == []
+
+
+@pytest.mark.parametrize(
+    ("top", "mention"),
+    [
+        ("---\ndarft: true\n---", "Did you mean draft?"),
+        ("---\nis_draft: true\n---", "Did you mean draft?"),
+        ("---\ntitel: Soon\n---", "Did you mean title?"),
+        ("---\ndraft: maybe\n---", "true or false"),
+        ("---\ndraft: true", "outside the front matter"),
+        ("<!-- note -->\n---\ndraft: true\n---", "outside the front matter"),
+        ('{\n"draft": true\n}', "outside the front matter"),
+    ],
+)
+def test_a_doubtful_draft_stops_the_build(league, top, mention):
+    league.write("content/soon.md", f"{top}\nSecret").refuses("soon.md", mention, command="build")
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        (r'title: "Up \ud83c\udfc9"', "Up 🏉"),
+        ("title: !!timestamp Soon", "Soon"),
+        ("title: No\ndate: 2025-13-45\ntags: [a]\nsubtitle: b\ndraft: false", "No"),
+    ],
+)
+def test_odd_titles(league, line, title):
+    league.write("content/a.md", f"---\n{line}\n---\nText").ok("build", "--strict")
+    assert f">{title}</h1>" in league.page("a.html")
+
+
+def test_an_image_that_only_drafts_use_is_not_published(league):
+    for name in "my plan.png", "both.png", "soon/both.png", "spare.png", "paper.png":
+        league.write(f"content/{name}", "x")
+    images = "![](../my%20plan.png) ![](../both.png) <img src='both.png'> ![](/paper.png)"
+    league.write("content/soon/a.md", f"---\ndraft: true\n---\n{images}")
+    league.write("templates/extra.css", "body { background: url(../paper.png) }")
+    league.write("content/b.md", '<img src="both.png">').ok("build")
+    published = {name for name in tree(league.site) if name.endswith(".png")}
+    assert published == {"both.png", "spare.png", "paper.png"}

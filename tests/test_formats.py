@@ -65,6 +65,10 @@ SAVED = {
     "ragged.csv": "\n".join([HEADER + ",note,more", LINES[0] + ",wet", *LINES[1:]]),
     "totals.csv": CLEAN + "Total,,,,,,97,87,,2.8,9\n",
     "two files pasted.csv": "\n".join([HEADER, *LINES[:2], HEADER, *LINES[2:]]),
+    "a second header.csv": GAMES[:2].to_csv(index=False)
+    + "\nWeek 2\n"
+    + GAMES[2:].iloc[:, ::-1].rename(columns=str.title).to_csv(index=False),
+    "utc midnights.csv": dated("%Y-%m-%dT00:00:00.000Z"),
     "spaces.csv": CLEAN.replace(",", " , "),
     "headers.csv": CLEAN.replace("home,away", "Home Team,AWAY-TEAM").replace(
         "home_prob", "Home Prob"
@@ -120,7 +124,7 @@ def test_nested_fields(project, expected, name):
 
 def test_a_named_sheet(project, expected):
     project.write("data/a.xlsx", workbook(lambda sheet: sheet.parent.create_sheet("Notes", 0)))
-    project.refuses("Notes", "`sheet`")
+    assert project.export() == expected
     assert (
         project.settings('[[sources]]\nfiles = "data/a.xlsx"\nsheet = "sheet"').export() == expected
     )
@@ -170,6 +174,12 @@ REFUSED = {
     "twice.csv": ("date,home,home_team,away\n2025-04-05,A,C,B\n", "could each be home"),
     "open quote.csv": (CLEAN.replace("Seals,Terns", '"Seals,Terns'), "row 3", "quotation mark"),
     "split decimals.csv": (CLEAN.replace("0.7,", "0,7,"), "row 2", "decimal comma"),
+    "split before a blank.csv": (
+        "date,home,away,predicted_margin,notes\n2025-04-05,A,B,-5,9,\n",
+        "-5,9",
+        "decimal comma",
+    ),
+    "split in a short row.csv": ("date,home,away,home_prob,notes\n2025-04-05,A,B,0,64\n", "0,64"),
     "renamed.csv": (workbook(), "workbook"),
     "error cell.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "#DIV/0!")), "row 3", "#DIV/0!"),
     "formula.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "=1/2")), "row 3", "no saved value"),
@@ -284,11 +294,56 @@ def test_two_sheets_of_one_workbook(project):
     with pd.ExcelWriter(saved := io.BytesIO()) as book:
         for name, text in ("Tips", PREDICTIONS), ("Scores", RESULTS):
             pd.read_csv(io.StringIO(text)).to_excel(book, sheet_name=name, index=False)
-    assert (
-        'sheet "Tips", not "Scores"'
-        in project.write("data/a.xlsx", saved.getvalue()).ok("check").out
-    )
+    assert '"Scores" went unread' in project.write("data/a.xlsx", saved.getvalue()).ok("check").err
     sources = (
         f'[[sources]]\nfiles = "data/a.xlsx"\nsheet = "{name}"\n' for name in ("Tips", "Scores")
     )
     assert project.settings("".join(sources)).counts() == {"scored": 5}
+    project.ok("check", "--strict")
+
+
+def test_a_hidden_sheet_then_a_sheet_a_week(project, expected):
+    with pd.ExcelWriter(saved := io.BytesIO(), engine="openpyxl") as book:
+        GAMES.assign(home_prob=0.99).to_excel(book, sheet_name="Old", index=False)
+        # The first week's dates could be month-first, but the second week's settle it.
+        dated = GAMES.assign(date=pd.to_datetime(GAMES["date"]).dt.strftime("%d/%m/%Y"))
+        dated[:2].to_excel(book, sheet_name="Week 1", index=False)
+        dated[2:].iloc[:, ::-1].to_excel(book, sheet_name="Week 2", index=False)
+        book.sheets["Old"].sheet_state = "hidden"
+        book.book.active = 1
+    assert project.write("data/a.xlsx", saved.getvalue()).export() == expected
+    assert "data/a.xlsx [Week 2]" in project.ok("check", "--strict").out
+
+
+def by_script(values):
+    with pd.ExcelWriter(saved := io.BytesIO(), engine="xlsxwriter") as book:
+        GAMES.to_excel(book, sheet_name="Tips", index=False)
+        for row, value in enumerate(values, 1):
+            book.sheets["Tips"].write_formula(row, 10, "=A1", value=value)
+    return saved.getvalue()
+
+
+def test_formulas_that_a_script_wrote(project):
+    project.write("data/a.xlsx", by_script([0] * 5)).refuses("row 2", "never calculated")
+    project.write("data/a.xlsx", by_script([0, 1, 2, 3, 4]))
+    assert project.scored()["margin"].tolist() == [0, 1, 2, 3, 4]
+
+
+def test_a_date_cell_far_out_of_range(project, capfd):
+    project.write("data/a.xlsx", workbook(lambda sheet: sheet.cell(3, 1, -1e18)))
+    project.refuses("row 3", "is not a date")
+    assert "panicked" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_named"),
+    [
+        ("tips.txt", CLEAN, True),
+        ("tips", CLEAN.replace(",", "|"), True),
+        ("tips.csv.gz", "x", True),
+        ("notes.txt", "Results, mostly, from the league.\nAsk about round 3.\n", False),
+    ],
+)
+def test_unread_tables_are_named(league, name, content, is_named):
+    said = league.write(f"data/{name}", content).ok("check").err
+    assert (f"data/{name} was not read" in said) == is_named

@@ -219,10 +219,15 @@ def test_a_picks_chance_and_a_status_are_choices(project):
     table = BARE.assign(
         pick=BARE["home"], win_prob=GAMES["home_prob"], status=["FT"] * 4 + ["Postponed"]
     )
-    assert "2 choices" in init_from(project, "a.csv", table).err
+    assert "1 choice" in init_from(project, "a.csv", table).err
     assert project.metrics("Model")["n_prob"] == 0
 
 
 def test_fractional_goals_are_a_forecast(project):
     init_from(project, "a.csv", "date,home,away,home_goals,away_goals\n2025-04-05,A,B,1.6,1.1")
     assert project.counts() == {"upcoming": 1}
+
+
+def test_braces_in_a_files_name(project):
+    init_from(project, "tips {v2}.csv", GAMES.rename(columns={"home": "Host"}))
+    assert project.counts() == {"scored": 5}

@@ -161,8 +161,7 @@ def test_the_suggested_aliases_can_be_pasted(league):
 def test_a_team_that_moved_city_gets_an_alias_too(project):
     results = "date,home,away,outcome\n2015-09-01,SD,KC,1\n2020-09-01,LAC,KC,1"
     assert (
-        '"LAC" = ["SD"]'
-        in predict(project, "2015-09-01,LAC,KC,0.5", results=results).ok("check").err
+        'LAC = ["SD"]' in predict(project, "2015-09-01,LAC,KC,0.5", results=results).ok("check").err
     )
 
 

@@ -91,7 +91,7 @@ def test_a_remote_that_is_ahead_with_a_cname(repository, remote):
         "gh-pages",
     )
     fresh = clone(remote, "fresh", "--single-branch", "--depth=1")
-    assert "https://tips.example.org/" in fresh.ok("publish").err
+    assert "https://tips.example.org/" in fresh.ok("publish", "--drop-predictions").err
     assert "CNAME" in published(remote) and "models/form.html" not in published(remote)
     repository.ok("publish")
     assert commits(remote) == 4
@@ -110,7 +110,7 @@ def test_a_push_in_between_is_never_overwritten(repository, remote):
     commit_and_push(clone(remote, "pages", "-b", "gh-pages").write("CNAME", "x").folder, "gh-pages")
     repository.write("data/form.csv", RIVAL).ok("build")
     with pytest.raises(publish.UserError, match="rejected"):
-        branch.publish(repository.site, "Late", dry_run=False, drop_archives=False)
+        branch.publish(repository.site, "Late", dry_run=False, allowed=publish.Allowed())
     assert "CNAME" in published(remote)
 
 
@@ -202,3 +202,21 @@ def test_a_whole_season(project, remote):
         == git(remote, "show", "gh-pages:data/metrics.csv") + "\n"
     )
     assert commits(remote) == 9 and "archive/league/2024/index.html" in published(remote)
+
+
+def test_a_site_is_not_emptied_by_accident(repository, remote):
+    repository.ok("publish")
+    Project(repository.folder / "data").refuses("5 of the 5", command="publish")
+    repository.write("data/elo.csv", RIVAL)
+    repository.refuses("5 of the 5", "--drop-predictions", command="publish")
+    assert commits(remote) == 1
+    repository.ok("publish", "--drop-predictions")
+    assert "models/form.html" in published(remote)
+
+
+def test_renaming_and_small_losses_need_no_flag(project, remote):
+    games = simulated_league()
+    connect(project.write("data/a.csv", games), remote).ok("publish")
+    games = games.replace({"League": "Premiership", "sharp": "keen", "Team 0": "Nought"})
+    project.write("data/a.csv", games[16:]).ok("publish")
+    project.write("data/a.csv", games[32:]).refuses("16 of the 144", command="publish")

@@ -31,7 +31,7 @@ def one_row(project, **cells):
     ],
 )
 def test_probabilities(project, cells, home, draw):
-    row = one_row(project, **cells).scored().iloc[0]
+    row = one_row(project, **cells).scored().query("model == 'Model'").iloc[0]
     assert (row["home_prob"], row["draw_prob"]) == approx((home, draw), nan_ok=True)
 
 
@@ -44,7 +44,9 @@ def test_probabilities(project, cells, home, draw):
     ],
 )
 def test_margins(project, cells, margin):
-    assert one_row(project, **cells).scored()["margin"].tolist() == [margin]
+    assert one_row(project, **cells).scored().query("model == 'Model'")["margin"].tolist() == [
+        margin
+    ]
 
 
 def test_picks_only_and_outcomes_only(project):

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -191,8 +192,6 @@ def test_an_interrupted_predict(league, fault):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is set with setrlimit")
 def test_over_limit_input_is_refused_under_a_memory_cap(project):
-    import resource
-
     project.write("data/long.csv", b"date,home,away\n" + b"a,b,c\n" * 5_000_000)
     with (project.folder / "data/huge.csv").open("wb") as file:
         file.truncate(3 * 2**30)
@@ -203,3 +202,46 @@ def test_over_limit_input_is_refused_under_a_memory_cap(project):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (600 * 2**20,) * 2),
     )
     assert (done.returncode, done.stderr.count("over the limit")) == (1, 2), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", lambda: b"date,home,away" + b",x" * 97 + (b"\n1" + b",12" * 99) * 300_001),
+        ("a.csv", lambda: b"date,home,away" + b",x" * 97 + (b"\n1" + b",12" * 98) * 300_001),
+        ("a.json", lambda: b"[" + b'{"home":"AB","away":"CD","n":12},' * 1_000_000 + b"{}]"),
+    ],
+)
+def test_input_just_over_a_limit_is_refused_in_little_memory(project, name, content):
+    done = subprocess.run(
+        [*SITEGEN, "check", project.write(f"data/{name}", content()).folder],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (700 * 2**20,) * 2),
+    )
+    assert (done.returncode, done.stderr.count("over the limit")) == (1, 1), done.stderr
+
+
+@pytest.mark.parametrize("locked", ["models/elo.html", "competitions/bay-cup/2025/1.html", "data"])
+def test_a_locked_file_leaves_the_last_site(league, monkeypatch, locked):
+    league.ok("build")
+    before, rename = tree(league.site), os.rename
+
+    def refusing(source, target):
+        if any(str(path).startswith(str(league.site / locked)) for path in (source, target)):
+            raise PermissionError(13, "Permission denied")
+        rename(source, target)
+
+    monkeypatch.setattr(os, "rename", refusing)
+    league.write("data/results.csv", RESULTS.replace("Bay", "Gulf").replace("20,10", "20,30"))
+    league.refuses(str(league.site / locked), "as it was", command="build")
+    assert tree(league.site) == before
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    ["[" * 100_000, '{"files": ["a\\u0000"]}', '{"files": ["\\ud83c"]}', b"\xff\xfe{", "[1]"],
+    ids=range(5),
+)
+def test_a_damaged_manifest(league, manifest):
+    league.write("site/.sitegen-manifest.json", manifest).refuses("is damaged", command="build")

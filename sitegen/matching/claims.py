@@ -1,4 +1,4 @@
-"""What a row says about which match it is, and the index that applies rules 1 and 2."""
+"""What a row says about which match it is, and the index that finds it by id or by teams."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -22,6 +22,7 @@ class Claim(NamedTuple):
     home: int
     away: int
     day: int
+    leg: int  # 1 if it has no date, and its round holds both home and away legs
 
     @property
     def teams(self) -> tuple[int, int]:
@@ -34,6 +35,11 @@ class Claim(NamedTuple):
             for mine, theirs in zip(self[:4], other[:4], strict=True)
         )
 
+    def could_be_undated(self, other: "Claim") -> bool:
+        """For two claims on one round: one has no date, and they are not two legs of a tie."""
+        is_other_leg = 1 in (self.leg, other.leg) and self.home != other.home
+        return UNSTATED in (self.day, other.day) and not is_other_leg
+
     def filled_from(self, other: "Claim") -> "Claim":
         return Claim(*(b if a == UNSTATED else a for a, b in zip(self, other, strict=True)))
 
@@ -41,7 +47,7 @@ class Claim(NamedTuple):
 def claim_columns(table: pd.DataFrame) -> list[Array]:
     return [
         table[name].fillna(UNSTATED).to_numpy(np.int64)
-        if name in ("day", "game")
+        if name in ("day", "game", "leg")
         else codes(table[name])
         for name in Claim._fields
     ]
@@ -104,7 +110,6 @@ class MatchIndex:
                 shelf.append(match)
 
     def by_id(self, claim: Claim) -> int | None:
-        """Rule 1."""
         if claim.match_id not in self._by_id:
             return None
         anytime = claim._replace(game=UNSTATED)
@@ -122,14 +127,14 @@ class MatchIndex:
         return _only(same_day or same_teams)
 
     def by_teams(self, claim: Claim) -> int | None:
-        """Rule 2."""
+        """On the same date or, where either has no date, in the same season and round."""
         teams = claim.teams
         found = self._by_teams.get((*teams, claim.day), [])
         if self._any_undated:
             found = found + [
                 match
                 for match in self._by_teams.get((*teams, claim.season, claim.round), [])
-                if UNSTATED in (claim.day, self.matches[match].day) and match not in found
+                if claim.could_be_undated(self.matches[match]) and match not in found
             ]
         if not found:
             return None

@@ -12,23 +12,23 @@ from sitegen.archive_format import Archive
 from sitegen.arrays import codes, sort_order
 from sitegen.config import Settings
 from sitegen.console import tracked
-from sitegen.matching import averages, calendar, hints
+from sitegen.matching import averages, calendar, doubts, hints, identity, twins
 from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
     MARKS,
-    count_mixed_signals,
+    mixed_signals,
     orient,
     with_derived,
 )
 from sitegen.matching.frozen import defer_to_archives
 from sitegen.matching.links import link_rows
-from sitegen.matching.matches import check_results, describe_matches, settle_results
+from sitegen.matching.matches import describe_matches, settle_results
 from sitegen.matching.selection import VALUES, select
 from sitegen.matching.status import Status, Tally
 from sitegen.problems import Problems
 from sitegen.reading.archives import archive_sheets, find_archives
-from sitegen.reading.rows import FileReport, Rows, type_rows
+from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import find_files
 
@@ -47,6 +47,7 @@ class Dataset:
     forecasts: pd.DataFrame
     tally: Tally
     files: list[FileReport]
+    remarks: list[str]  # on each row that was moved or flipped, or that disagrees with itself
     archives: Sequence[Archive]
 
 
@@ -72,20 +73,25 @@ def match_sheets(
     sheets += [sheet for archive in archives for sheet in archive_sheets(archive, problems)]
     rows = type_rows(sheets, settings, problems)
     sheets.clear()
+    confirmed = doubts.Confirmed(rows, settings)
+    doubts.warn_of_odd_dates(rows, confirmed, problems)
+    identity.mark_identities(rows, confirmed)
     links = link_rows(rows, problems)
     stated = describe_matches(rows, links.size, links.claim, links.listed, links.predicted)
     stated, replaced_results = settle_results(rows, stated, links.listed, settings, problems)
     matches = calendar.with_defaults(stated, settings).assign(to_come=links.to_come)
-    check_results(rows, matches, problems)
+    doubts.check_scores(rows, matches, confirmed, problems)
+    twins.refuse_twins(rows, stated, confirmed, settings, problems)
     hints.warn_of_reused_ids(rows, matches, links, problems)
 
     forecasts = orient(rows, links, matches, settings, problems)
-    mixed_signals = count_mixed_signals(rows, forecasts, problems)
+    mixed = mixed_signals(rows, forecasts, problems)
     forecasts = select(rows, forecasts, matches, settings, problems)
     forecasts = with_derived(forecasts, settings).assign(shadowed=False)
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
     hints.warn_of_misspelt_names(rows, matches, settings, problems)
+    hints.warn_of_undated_flips(rows, matches, forecasts, problems)
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()
 
@@ -94,8 +100,9 @@ def match_sheets(
     with_averages = averages.with_averages(kept, settings)
     is_average = forecasts["model"].map(lambda name: bool(settings.model(name).average_of)).eq(True)
     averaged = len(with_averages) - len(kept) + int(is_average.sum())
-    tally = _tally(forecasts[~is_average], mixed_signals, replaced_results, averaged)
-    return _in_order(rows, matches, with_averages, tally, archives)
+    tally = _tally(forecasts[~is_average], len(mixed), replaced_results, averaged)
+    remarks = hints.remarks(rows, matches, forecasts, mixed)
+    return Dataset(*_in_order(matches, with_averages), tally, rows.files, remarks, archives)
 
 
 def _tally(
@@ -116,21 +123,9 @@ def _tally(
     )
 
 
-def _in_order(
-    rows: Rows,
-    matches: pd.DataFrame,
-    forecasts: pd.DataFrame,
-    tally: Tally,
-    archives: Sequence[Archive],
-) -> Dataset:
+def _in_order(matches: pd.DataFrame, forecasts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     forecasts = forecasts.assign(match=np.argsort(matches.index)[forecasts["match"]])
     made = [-forecasts[name] for name in MADE]
     order = sort_order(forecasts["match"], codes(forecasts["model"]), forecasts["earlier"], *made)
-    return Dataset(
-        matches.reset_index(drop=True),
-        forecasts.iloc[order].reset_index(drop=True),
-        tally,
-        rows.files,
-        archives,
-    )
+    return matches.reset_index(drop=True), forecasts.iloc[order].reset_index(drop=True)

@@ -26,6 +26,7 @@ _KEPT = (
     *DERIVED,
     "frozen",
     "scored",
+    "quoted",
     "file",
     "row",
 )
@@ -84,9 +85,11 @@ def _picked_side(
     team = np.array([*(team_number.get(name_key(name), -2) for name in names), -2])[pick]
     home, away = (np.append(codes(matches[side]), -1)[match] for side in ("home", "away"))
     side = (team == home).astype(np.int8) - (team == away)
+    # A final's teams may still be blank, when its pick is already in.
+    undecided = np.append(matches["home"].isna() & matches["outcome"].isna(), False)[match]
     problems.errors.add_each(
         "picks of another team",
-        stated.index[(pick >= 0) & (match >= 0) & (side == 0)],
+        stated.index[(pick >= 0) & (match >= 0) & (side == 0) & ~undecided],
         lambda row: (
             f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither team in "
             f"{rows.fixture(row)}. A pick names one of the two (a draw, H or 1 cannot be scored); "
@@ -96,7 +99,7 @@ def _picked_side(
     return np.asarray(side)
 
 
-def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> int:
+def mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Array:
     """Rows whose probability and margin favour different teams; an error where most do."""
     live = forecasts[~forecasts["frozen"]]
     p, margin, model = win_probability(live), live["margin"].to_numpy(), codes(live["model"])
@@ -114,7 +117,7 @@ def count_mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems)
             "predicted_margin."
         ),
     )
-    return int(mixed.sum())
+    return np.asarray(live.index[mixed])
 
 
 def with_derived(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:

@@ -5,13 +5,11 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.columns import RESULT
-from sitegen.matching.matches import ARCHIVE_STANDS, unordered_result
+from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.matching.selection import VALUES, same_values
 from sitegen.matching.status import Status
 from sitegen.problems import Problems, quoted
 from sitegen.reading.rows import Rows
-
-_SHARE_OF_A_RENAMED_SEASON = 0.9
 
 
 def defer_to_archives(
@@ -51,36 +49,17 @@ def defer_to_archives(
 
 
 def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
-    """Live results that an archived season lacks, or that an archive holds under another name."""
+    """Live results that an archived season lacks."""
     frozen = matches["frozen"].to_numpy()
     live = matches["outcome"].notna().to_numpy() & ~frozen
     season, _ = group_numbers(codes(matches["competition"]), codes(matches["season"]))
     added = live & np.isin(season, season[frozen])
-    result, _ = group_numbers(matches["day"].to_numpy(), *unordered_result(matches))
-    # A men's and a women's match can share teams, day and score; a whole season's cannot.
-    twinned = (
-        live
-        & np.isin(result, result[frozen & ~matches["in_data"].to_numpy()])
-        & matches["home"].notna().to_numpy()
-    )
-    mostly = np.bincount(season, twinned) >= _SHARE_OF_A_RENAMED_SEASON * np.bincount(season, live)
-    renamed = twinned & ~added & mostly[season]
-    row = matches["result_row"].to_numpy()
     problems.warnings.add_each(
         "results that an archive lacks",
-        row[added],
+        matches["result_row"].to_numpy()[added],
         lambda at: (
             f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a team was "
             f"renamed, add the old name under [teams]. {ARCHIVE_STANDS}"
         ),
     )
-    problems.warnings.add_each(
-        "results archived under another name",
-        row[renamed],
-        lambda at: (
-            f"{rows.place(at)}: {rows.fixture(at)} is archived under another competition, season "
-            "or match_id, and counts only there. If the competition was renamed, add the old "
-            "name to its `aliases`."
-        ),
-    )
-    return np.asarray(added | renamed)
+    return np.asarray(added)

@@ -1,13 +1,13 @@
-"""Warnings for predictions that found no match, with the setting that would join them."""
+"""What to tell the author about predictions that joined no match, or joined one oddly."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import tomlkit
 
-from sitegen.arrays import where
+from sitegen.arrays import Array, where
 from sitegen.config import Settings
 from sitegen.matching.claims import UNSTATED, Claim, as_claims, claim_columns
 from sitegen.matching.links import Links
@@ -15,7 +15,7 @@ from sitegen.matching.status import Status
 from sitegen.names import name_key
 from sitegen.problems import Problems, did_you_mean, quoted
 from sitegen.reading.dates import iso
-from sitegen.reading.rows import Rows
+from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
@@ -70,11 +70,26 @@ def warn_of_unmatched(
             + near.reasons[claims[row]]
         ),
     )
-    if lines := near.alias_lines(settings):
-        place = "in sitegen.toml:\n[teams]\n"
-        if "teams" in settings.model_fields_set:
-            place = "under [teams] in sitegen.toml, in place of any line for the same team:\n"
-        problems.warnings.add("aliases", f"If these are the same teams, put this {place}{lines}")
+    if lines := team_alias_lines(near.same_teams(), settings):
+        problems.warnings.add("aliases", f"If these are the same teams, {lines}")
+
+
+def team_alias_lines(groups: Iterable[Sequence[str]], settings: Settings) -> str:
+    """What to paste, to make each group of names one team under its first.
+
+    Each line holds the team's present aliases too, since a key may stand only once.
+    """
+    lines = {
+        shown: [
+            *(alias for name in (shown, *rest) for alias in settings.teams.get(name, [])),
+            *rest,
+        ]
+        for shown, *rest in sorted(map(list, groups))
+    }
+    place = "in sitegen.toml:\n[teams]"
+    if "teams" in settings.model_fields_set:
+        place = "under [teams] in sitegen.toml, in place of any line for the same team:"
+    return f"put this {place}\n{tomlkit.dumps(lines).strip()}" if lines else ""
 
 
 class _NearMisses:
@@ -120,8 +135,8 @@ class _NearMisses:
                 f"That match has {quoted(self._teams[listed])} for {quoted(self._teams[named])}.",
             )
 
-    def alias_lines(self, settings: Settings) -> str:
-        """Each line holds the team's present aliases too, since a key may stand only once."""
+    def same_teams(self) -> list[list[str]]:
+        """Names that seem to be one team, with the latest in use first."""
         groups: list[set[int]] = []
         for named, votes in sorted(self._votes.items()):
             likeliest = votes.most_common(1)[0][0]
@@ -129,22 +144,48 @@ class _NearMisses:
             groups = [g for g in groups if not g & same] + [
                 same.union(*(g for g in groups if g & same))
             ]
-        lines = []
-        for group in groups:
-            latest_first = sorted(
-                group,
-                key=lambda team: (-max((m.day for m in self._played[team]), default=-2), team),
-            )
-            shown, *others = (self._teams[team] for team in latest_first)
-            others = [
-                *(alias for name in (shown, *others) for alias in settings.teams.get(name, [])),
-                *others,
-            ]
-            lines.append(
-                f"{json.dumps(shown, ensure_ascii=False)} = "
-                f"{json.dumps(others, ensure_ascii=False)}"
-            )
-        return "\n".join(sorted(lines))
+
+        def latest_first(team: int) -> tuple[int, int]:
+            return -max((match.day for match in self._played[team]), default=-2), team
+
+        return [[self._teams[team] for team in sorted(group, key=latest_first)] for group in groups]
+
+
+def warn_of_undated_flips(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, problems: Problems
+) -> None:
+    """Without a date, teams the other way round may be another match: play-off weeks start at 1."""
+    flipped = forecasts[forecasts["flipped"] & (forecasts["status"] == Status.SCORED)]
+    stated, match = rows.table.loc[flipped.index], matches.iloc[flipped["match"]]
+    by_round = stated["day"].isna().to_numpy() | match["day"].isna().to_numpy()
+    by_id = stated["match_id"].notna().to_numpy() & match["match_id"].notna().to_numpy()
+    problems.warnings.add_each(
+        "flipped rows with no date",
+        stated[by_round & ~by_id].drop_duplicates(["file", "row"]).index,
+        lambda row: (
+            f"{rows.place(row)}: {rows.fixture(row)} is scored against that round's match with "
+            "the teams the other way round. If it is another match, such as a second leg or a "
+            "play-off, give it a date or a round of its own."
+        ),
+    )
+
+
+def remarks(rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, mixed: Array) -> list[str]:
+    """A line for each moved or flipped row, and for each of the rows with `mixed` signals."""
+    joined = forecasts[(forecasts["moved"] | forecasts["flipped"]) & ~forecasts["frozen"]]
+    joined = joined.drop_duplicates(["file", "row"])
+    targets = zip(*(matches[name].to_numpy()[joined["match"]] for name in FIXTURE), strict=True)
+    how = np.array(["", "moved", "flipped", "moved and flipped"])
+    return [
+        f"{rows.place(row)}: {rows.fixture(row)} {way} to {fixture_in_words(*target)}."
+        for row, way, target in zip(
+            joined.index, how[joined["moved"] + 2 * joined["flipped"]], targets, strict=True
+        )
+    ] + [
+        f"{rows.place(row)}: the probability and margin of {quoted(model)} favour different "
+        f"teams in {rows.fixture(row)}."
+        for row, model in zip(mixed, rows.table["model"].to_numpy()[mixed], strict=True)
+    ]
 
 
 def warn_of_reused_ids(rows: Rows, matches: pd.DataFrame, links: Links, problems: Problems) -> None:

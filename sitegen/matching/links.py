@@ -1,16 +1,12 @@
-"""Which match each row is about: results and fixtures first, then predictions by rules 1 to 3."""
+"""Which match each row is about: results and fixtures first, then predictions."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 
 from sitegen.arrays import Array, sort_order
 from sitegen.matching.claims import (
-    UNSTATED,
     Ambiguous,
     Claim,
     IdClash,
@@ -20,13 +16,12 @@ from sitegen.matching.claims import (
     distinct_claims,
 )
 from sitegen.matching.matches import describe_matches
+from sitegen.matching.moves import Schedule
 from sitegen.matching.status import Status
 from sitegen.problems import Problems, quoted
 from sitegen.reading.rows import Rows
 
 NO_MATCH = -1
-DAYS_EARLY = 3
-MONTHS_LATE = 6
 
 
 @dataclass(frozen=True)
@@ -103,24 +98,27 @@ class _Linker:
             return
         links = self.links()
         table = describe_matches(self.rows, links.size, self.claim, links.listed, links.predicted)
-        results = _Results(as_claims(claim_columns(table)), self.played)
-        unplayed = set(range(links.size)) - self.played
-        self.to_come = {m for m in unplayed if results.is_still_to_come(results.matches[m])}
+        schedule = Schedule(
+            as_claims(claim_columns(table)), self.played, self.rows.table, links.listed
+        )
+        self.to_come = schedule.fixtures_to_come()
         for number in self._fullest_first(pending):
-            claim, fixture = self.claims[number], self.predicted[number]
-            if fixture != NO_MATCH and claim.match_id != UNSTATED:
-                known = results.matches[fixture]
-                unstated = {"competition": UNSTATED, "season": UNSTATED}
-                claim = claim.filled_from(known._replace(**unstated))
-            if results.is_still_to_come(claim):
+            claim, fixture = self.claims[number], int(self.predicted[number])
+            if fixture == NO_MATCH:
+                is_to_come = schedule.is_still_to_come(claim)
+            else:
+                is_to_come = fixture in self.to_come
+            if is_to_come:
                 self.status[number] = Status.UPCOMING
                 if fixture == NO_MATCH:
                     self.predicted[number] = self._apply(self.index.add, number)
                 self.to_come.add(int(self.predicted[number]))
-            elif (match := results.moved(claim)) is not None:
-                self.predicted[number], self.moved[number] = match, True
-            else:
+                continue
+            moved = schedule.moved(claim) if fixture == NO_MATCH else schedule.rescheduled(fixture)
+            if moved is None:
                 self.status[number] = Status.UNMATCHED if fixture == NO_MATCH else Status.NOT_PLAYED
+            else:
+                self.predicted[number], self.moved[number] = moved, True
 
     def _fullest_first(self, among: Array) -> list[int]:
         """Claims that say more go first, so that vaguer ones find them whatever the row order."""
@@ -180,52 +178,3 @@ def _is_part_of(claim: Claim, match: Claim) -> bool:
         match.competition,
     )
     return same_key and claim.filled_from(match) == match
-
-
-class _Results:
-    """The played matches, as rule 3 and the test for "upcoming" look them up."""
-
-    def __init__(self, matches: list[Claim], played: set[int]) -> None:
-        self.matches = matches
-        self._by_teams: dict[tuple[int, int], list[int]] = defaultdict(list)
-        self._latest: dict[int, int] = {}
-        self._rounds: dict[int, set[tuple[int, int]]] = defaultdict(set)
-        for number in played:
-            match = matches[number]
-            self._by_teams[match.teams].append(number)
-            self._latest[match.competition] = max(match.day, self._latest.get(match.competition, 0))
-            self._rounds[match.round].add((match.competition, match.season))
-
-    def is_still_to_come(self, claim: Claim) -> bool:
-        days = [
-            day
-            for competition, day in self._latest.items()
-            if claim.competition == competition or UNSTATED in (claim.competition, competition)
-        ]
-        if claim.day != UNSTATED and (not days or max(days) > 0):
-            return claim.day >= max(days, default=0)
-        return claim.round == UNSTATED or not any(
-            claim.agrees_with(claim._replace(competition=competition, season=season))
-            for competition, season in self._rounds[claim.round]
-        )
-
-    def moved(self, claim: Claim) -> int | None:
-        """Rule 3."""
-        if UNSTATED in (claim.day, claim.home) or claim.teams not in self._by_teams:
-            return None
-        last = (date.fromordinal(claim.day) + relativedelta(months=MONTHS_LATE)).toordinal()
-        candidates = {
-            number: match
-            for number in self._by_teams[claim.teams]
-            if claim.day - DAYS_EARLY <= (match := self.matches[number]).day <= last
-            and claim.agrees_with(match)
-        }
-        tests: tuple[Callable[[Claim], bool], ...] = (
-            lambda match: match.round == claim.round != UNSTATED,
-            lambda match: abs(match.day - claim.day) <= DAYS_EARLY,
-            lambda match: match.home == claim.home,
-        )
-        for test in tests:
-            if len(found := [number for number, match in candidates.items() if test(match)]) == 1:
-                return found[0]
-        return None

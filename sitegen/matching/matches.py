@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, run_starts, sort_order
+from sitegen.arrays import Array, codes, run_starts, sort_order
 from sitegen.columns import RESULT
 from sitegen.config import Settings
 from sitegen.problems import Problems
@@ -23,6 +23,7 @@ _DESCRIPTION = (
     "away",
     "day",
     "neutral",
+    "leg",
 )
 
 
@@ -60,9 +61,11 @@ def describe_matches(
     def first(stated: "pd.Series[bool] | Array") -> Array:
         return _first_rows(order[np.asarray(stated)[order]], match, size)
 
-    matches = pd.DataFrame(
-        {name: _take(table[name], first(table[name].notna())) for name in _DESCRIPTION}
-    )
+    source = {name: first(table[name].notna()) for name in _DESCRIPTION}
+    if table["winner_first"].any():
+        knows_home = first(table["home"].notna() & ~table["winner_first"])
+        source["home"] = source["away"] = np.where(knows_home >= 0, knows_home, source["home"])
+    matches = pd.DataFrame({name: _take(table[name], rows) for name, rows in source.items()})
     on_the_day = table["day"].to_numpy() == np.append(matches["day"], np.nan)[match]
     timed = first(table["time"].notna() & on_the_day)
     matches["time"], matches["offset"] = (_take(table[name], timed) for name in ("time", "offset"))
@@ -72,7 +75,6 @@ def describe_matches(
     matches["listed"] = first(listed >= 0) >= 0
     in_round = table["day"].isna() & table["season"].notna() & table["round"].notna()
     matches["listed_by_round"] = first((listed >= 0) & in_round) >= 0
-    matches["in_data"] = first((listed >= 0) & ~frozen) >= 0
     matches["frozen"] = first(frozen) >= 0
     return matches
 
@@ -148,51 +150,3 @@ def _result_text(values: Array) -> str:
     if not np.isnan(margin):
         return f"with a margin of {margin:g}"
     return ("in an away win", "in a draw", "in a home win")[int(outcome * 2)]
-
-
-def unordered_result(played: pd.DataFrame) -> list[Array]:
-    """The teams and the result as keys that are the same whichever team is listed first."""
-    home, away = codes(played["home"]), codes(played["away"])
-    side = np.where(home < away, 1, -1)
-    total = played["home_score"] + played["away_score"]
-    return [
-        np.minimum(home, away),
-        np.maximum(home, away),
-        (played["outcome"].to_numpy() - 0.5) * side,
-        played["actual_margin"].fillna(0).to_numpy() * side,
-        total.fillna(-1).to_numpy(),
-    ]
-
-
-def check_results(rows: Rows, matches: pd.DataFrame, problems: Problems) -> None:
-    """Results that look like placeholders, or like one match entered twice."""
-    played = matches[matches["outcome"].notna() & ~matches["frozen"]]
-    row = played["result_row"].to_numpy()
-    goalless = ((played["home_score"] == 0) & (played["away_score"] == 0)).to_numpy()
-    round_, first = group_numbers(
-        *(codes(played[name]) for name in ("competition", "season", "round"))
-    )
-    size = np.bincount(round_)
-    problems.errors.add_each(
-        "rounds of 0-0 draws",
-        np.flatnonzero((size >= 3) & (np.bincount(round_, goalless) == size)),
-        lambda at: (
-            f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
-            f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the "
-            "scores, or mark real results with `played` in the file's [[sources]] table."
-        ),
-    )
-    keys = unordered_result(played)
-    day, file = played["day"].to_numpy(), rows.table["file"].to_numpy()[row]
-    order = sort_order(*keys, day)
-    repeats = ~run_starts(*(key[order] for key in keys))[1:] & (keys[0][order][1:] >= 0)
-    repeats &= played["actual_margin"].notna().to_numpy()[order][1:]
-    problems.warnings.add_each(
-        "results a day apart",
-        np.flatnonzero(repeats & (np.diff(day[order]) == 1) & (np.diff(file[order]) != 0)),
-        lambda at: (
-            f"{rows.fixture(row[order[at]])} ({rows.place(row[order[at]])}) has the same score a "
-            f"day later in {rows.place(row[order[at + 1]])}. They count as two matches; if they "
-            "are one, correct a date."
-        ),
-    )

@@ -122,13 +122,15 @@ def _contest(
     rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: Problems
 ) -> pd.DataFrame:
     """For forecasts that share their match and model with another."""
-    last_wins = settings.conflicts == "last"
+    # Two models' files often quote the market at different moments, which is no fault of either.
+    last_wins = forecasts["quoted"].to_numpy() | (settings.conflicts == "last")
     true, moved = _is_true_forecast(forecasts), forecasts["moved"].to_numpy()
     group = [forecasts["match"].to_numpy(), codes(forecasts["model"])]
-    standing = [~true, true & moved, -np.nan_to_num(_made(forecasts).instant), moved]
+    quoted_beside = forecasts["quoted"].to_numpy()
+    standing = [~true, true & moved, -np.nan_to_num(_made(forecasts).instant), moved, quoted_beside]
     values = forecasts[VALUES].to_numpy(dtype=float)
     # Under "error" the order of equals must not depend on the order of rows.
-    later_first = [-forecasts["file"].to_numpy(), -forecasts["row"].to_numpy()] if last_wins else []
+    later_first = [-forecasts[name].to_numpy() * last_wins for name in ("file", "row")]
     marks = [
         ~forecasts["hindsight"],
         ~forecasts["backtest"],
@@ -149,19 +151,17 @@ def _contest(
     _ask_for_timezone(rows, row, made, made.take(best), rival, problems)
     duplicate = (position != equal) & same_values(values, values[equal])
     conflict = rival & (position != equal) & ~duplicate
-    if not last_wins:
-        problems.errors.add_each(
-            "conflicting predictions",
-            where(conflict),
-            lambda at: (
-                f"{rows.place(row[equal[at]])} and {rows.place(row[at])} give different "
-                f"forecasts of {rows.fixture(row[at])} by "
-                f"{quoted(rows.table['model'].iat[row[at]])}, "
-                "and neither is the more recent. Add a predicted_at column, or a model column if "
-                "they are two models; set doubleheaders = true "
-                'if they are two games; or let the later row win with conflicts = "last".'
-            ),
-        )
+    problems.errors.add_each(
+        "conflicting predictions",
+        where(conflict & ~last_wins[order]),
+        lambda at: (
+            f"{rows.place(row[equal[at]])} and {rows.place(row[at])} give different forecasts of "
+            f"{rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, and neither "
+            "is the more recent. Add a predicted_at column, or a model column if they are two "
+            "models; set doubleheaders = true if they are two games; or let the later row win "
+            'with conflicts = "last".'
+        ),
+    )
     status = np.where(position == best, forecasts["status"].to_numpy()[order], Status.SUPERSEDED)
     timely = rival & true[order] & ~np.isnan(made.day)
     return pd.DataFrame(

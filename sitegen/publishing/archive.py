@@ -1,20 +1,21 @@
 """Freezing seasons into content/archive/."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
 from sitegen import __version__, archive_format
 from sitegen.archive_format import Archive, Manifest
 from sitegen.config import Settings
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.matching.dataset import load_dataset, match_sheets
-from sitegen.names import fingerprinted, name_key
+from sitegen.matching.dataset import load_dataset
+from sitegen.names import fingerprinted
 from sitegen.problems import Problems, UserError, counted, listed
+from sitegen.publishing.losses import lost_from_archive
 from sitegen.reading.archives import find_archives
 from sitegen.reporting.exports import metrics_csv
 from sitegen.reporting.findings import Findings
@@ -27,6 +28,8 @@ from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 
 _DAYS_A_SEASON_MAY_RESUME = 45
+_DAYS_OF_OFF_SEASON = 150
+_DAYS_OF_A_FULL_YEAR = 300
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,14 @@ def _archive(
     analysis = Analysis(load_dataset(project, settings, problems, archives), settings)
     wanted = _wanted(analysis, request)
     chosen = [scope for scope in wanted if scope not in analysis.archived]
+    for scope in [] if request.season else [s for s in chosen if _may_go_on(analysis, s)]:
+        chosen.remove(scope)
+        problems.warnings.add(
+            "seasons that may go on",
+            f"{scope.title} was left out: play resumes so soon that it may be half of a season. "
+            'If so, say when seasons start, as with season_starts = "08-01" under '
+            f"[competitions]. If not, archive it with --season {scope.season}.",
+        )
     if not chosen and request.season:
         raise UserError(
             f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
@@ -81,7 +92,7 @@ def _archive(
         if (
             scope in old
             and not request.drop_missing
-            and (lost := _losses(analysis, scope, old[scope]))
+            and (lost := lost_from_archive(analysis, scope, old[scope]))
         ):
             problems.errors.add(
                 "losses",
@@ -119,29 +130,21 @@ def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
     ]
 
 
-def _losses(analysis: Analysis, scope: Scope, old: Archive) -> str:
-    """What the archive has and the live season lacks. A damaged one can only be counted."""
-    standings = analysis.standings(scope)
-    matches, predictions = (
-        old.manifest.matches - standings.matches,
-        old.manifest.predictions - len(standings.scores),
+def _may_go_on(analysis: Analysis, scope: Scope) -> bool:
+    """Whether New Year may have cut one season in two, as it does a September-to-February one."""
+    matches, number = analysis.matches, analysis.season_number(scope)
+    own, later = (
+        np.unique(matches["day"][matches["season_number"] == at].dropna())
+        for at in (number, number + 1)
     )
-    if not old.damage():
-        settings = Settings(teams=analysis.settings.teams)
-        frozen = match_sheets([], [old], settings, Problems()).matches
-        live = analysis.matches[analysis.matches["season_number"] == analysis.season_number(scope)]
-        matches = max(
-            matches, (_meetings(frozen) - _meetings(live[live["outcome"].notna()])).total()
-        )
-    return " and ".join(
-        counted(n, noun) for n, noun in ((matches, "match"), (predictions, "prediction")) if n > 0
-    )
-
-
-def _meetings(matches: pd.DataFrame) -> Counter[frozenset[str]]:
-    """By teams alone, so that correcting a date or a score is no loss."""
-    teams = zip(matches["home"], matches["away"], strict=True)
-    return Counter(frozenset(name_key(str(team)) for team in pair) for pair in teams)
+    if not (len(own) and len(later)):
+        return False
+    first, last, resumed = (date.fromordinal(int(day)) for day in (own[0], own[-1], later[0]))
+    if (scope.season, last.year, resumed.year) != (str(first.year), first.year, first.year + 1):
+        return False
+    pause = later[0] - own[-1]
+    is_off_season = pause >= _DAYS_OF_OFF_SEASON or (resumed - first).days >= _DAYS_OF_A_FULL_YEAR
+    return bool(pause < np.diff(own).max(initial=0) or not is_off_season)
 
 
 def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
@@ -228,8 +231,19 @@ def _move_in(draft: Path, folder: Path) -> None:
     folder.parent.mkdir(exist_ok=True)
     if folder.exists():
         if previous.exists():
-            previous.rename(draft / "older")
+            _retire(previous, folder, draft / "older")
         folder.rename(previous)
     (draft / "new").rename(folder)
     if previous.exists():
-        previous.rename(draft / "old")
+        _retire(previous, folder, draft / "old")
+
+
+def _retire(old: Path, successor: Path, bin_: Path) -> None:
+    """Throws an old archive away, but first moves the author's own files to its successor."""
+    for path in list(old.iterdir()):
+        if path.name not in (*archive_format.FILES, archive_format.MANIFEST):
+            kept = successor / path.name
+            while kept.exists():
+                kept = kept.with_stem(kept.stem + "-old")
+            path.rename(kept)
+    old.rename(bin_)

@@ -1,6 +1,7 @@
 """A built site as one more commit on the Pages branch, made without touching the checkout."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +9,12 @@ from sitegen import archive_format
 from sitegen.config import FILE_NAME, Settings
 from sitegen.problems import UserError, listed
 from sitegen.publishing.git import Git, github_repository
+from sitegen.publishing.losses import lost_from_site
 from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
 
 SITE_BYTES = 10**9
+MOST_LOST = 0.1
+_DOWNLOAD = re.compile(r"data/predictions/.+\.csv")
 _ARCHIVE = re.compile(rf"archive/.+/{re.escape(archive_format.MANIFEST)}")
 _OTHER_BRANCH = f'set another in {FILE_NAME}, with branch = "..." under [publish]'
 Tree = dict[str, str]  # each path's mode and object id
@@ -24,6 +28,14 @@ class Changes:
 
     def __bool__(self) -> bool:
         return bool(self.added or self.changed or self.removed)
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """Losses that the author has asked for."""
+
+    drop_archives: bool = False
+    drop_predictions: bool = False
 
 
 class PagesBranch:
@@ -121,7 +133,7 @@ class PagesBranch:
     def is_new(self) -> bool:
         return self._tip is None
 
-    def publish(self, site: Path, message: str, dry_run: bool, drop_archives: bool) -> Changes:
+    def publish(self, site: Path, message: str, dry_run: bool, allowed: Allowed) -> Changes:
         paths = [*parse_manifest((site / MANIFEST).read_bytes()), MANIFEST, ".nojekyll"]
         if (size := sum((site / path).stat().st_size for path in paths)) > SITE_BYTES:
             raise UserError(
@@ -139,7 +151,9 @@ class PagesBranch:
             ),
             sorted((self._ours & self._tree.keys()) - built.keys()),
         )
-        self._check_nothing_is_lost(changes, drop_archives)
+        self._check_nothing_is_lost(changes, allowed.drop_archives)
+        if not allowed.drop_predictions:
+            self._check_predictions_stay(site, changes)
         if changes and not dry_run:
             kept = {path: entry for path, entry in self._tree.items() if path not in self._ours}
             self._push(kept | built, site / ".index", message)
@@ -164,6 +178,24 @@ class PagesBranch:
                 f"{listed(lost, 3)}. Pull or restore it from git or, to unpublish it, add "
                 "--drop-archives."
             )
+
+    def _check_predictions_stay(self, site: Path, changes: Changes) -> None:
+        def downloads(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if _DOWNLOAD.fullmatch(path)]
+
+        def built(paths: Iterable[str]) -> list[str]:
+            return [(site / path).read_text(encoding="utf-8") for path in downloads(paths)]
+
+        altered = downloads([*changes.changed, *changes.removed])
+        old = [self._git.run("cat-file", "blob", f"{self._tip}:{path}") + "\n" for path in altered]
+        if lost := lost_from_site(old, built([*changes.changed, *changes.added])):
+            before = [*old, *built((self._ours & self._tree.keys()) - set(altered))]
+            if lost > (total := sum(text.count("\n") - 1 for text in before)) * MOST_LOST:
+                raise UserError(
+                    f"This would take {lost:,} of the {total:,} scored predictions off the "
+                    "published site. Check that this is the project's folder, and that data/ is "
+                    "all there. To publish without them, add --drop-predictions."
+                )
 
     def _push(self, tree: Tree, index: Path, message: str) -> None:
         for role in "AUTHOR", "COMMITTER":

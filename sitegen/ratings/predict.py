@@ -144,8 +144,9 @@ def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
         return ["true" if value else "false" for value in values]
 
     undated = matches["listed_by_round"]
+    in_utc = matches["offset"] == 0  # where the date depends on the `timezone` setting
     columns = {
-        "date": [iso(day) for day in matches["date"]],
+        "date": [*map(iso, matches["date"], matches["time"].where(in_utc), matches["offset"])],
         "competition": names("competition", matches["competition"] != DEFAULT_COMPETITION),
         "season": names("season", undated),
         "round": names("round", undated),

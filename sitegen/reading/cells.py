@@ -41,8 +41,13 @@ def percentage_or_number(text: str) -> float:
     return number(text.rstrip()[:-1]) / 100 if is_percentage(text) else number(text)
 
 
+def _price(text: str) -> float:
+    """Publishers write 0 or a dash where there was no price."""
+    return math.nan if text.strip() in ("-", "–") else number(text) or math.nan
+
+
 def decimal_odds(text: str) -> float:
-    if (odds := number(text)) < 1:
+    if (odds := _price(text)) < 1:
         raise ValueError(
             "is under 1, so it is not decimal odds. American odds go in home_moneyline and "
             "away_moneyline."
@@ -52,7 +57,7 @@ def decimal_odds(text: str) -> float:
 
 def moneyline_as_decimal_odds(text: str) -> float:
     # No moneyline is under 100, so a comma before three digits can only group thousands.
-    line = number(re.sub(r"^(\D*\d\d?),(\d{3})\b", r"\1\2", text))
+    line = _price(re.sub(r"^(\D*\d\d?),(\d{3})\b", r"\1\2", text))
     if abs(line) < 100:
         raise ValueError(
             "is between -100 and 100, so it is not a moneyline. Decimal odds go in home_odds and "

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -114,12 +114,22 @@ def _moment(value: datetime, timed: bool) -> Moment | None:
     )
 
 
-def in_zone(moment: Moment, zone: ZoneInfo | None) -> Moment:
-    """Gives the zone's offset to a time that was written without one."""
-    if zone is None or math.isnan(moment.time) or not math.isnan(moment.offset):
+def in_zone(moment: Moment, written_in: ZoneInfo | None, played_in: ZoneInfo | None) -> Moment:
+    """Gives an offset to a time that has none, and a UTC time the date and time of `played_in`."""
+    if math.isnan(moment.time):
         return moment
-    offset = zone.utcoffset(_wall_clock(moment)) or timedelta()
-    return moment._replace(offset=offset.total_seconds())
+    is_utc = moment.offset == 0
+    if written_in and math.isnan(moment.offset):
+        offset = written_in.utcoffset(_wall_clock(moment)) or timedelta()
+        moment, is_utc = moment._replace(offset=offset.total_seconds()), is_utc_zone(written_in)
+    if is_utc and played_in:
+        local = _wall_clock(moment).replace(tzinfo=UTC).astimezone(played_in)
+        return _moment(local, timed=True) or moment
+    return moment
+
+
+def is_utc_zone(zone: ZoneInfo) -> bool:
+    return zone.utcoffset(None) == timedelta()
 
 
 def _wall_clock(moment: Moment) -> datetime:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers, sort_order
 from sitegen.reading import cells
+from sitegen.reading.dates import DAY
 from sitegen.reading.stack import Stack
 
 
@@ -16,6 +17,7 @@ def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
         stack.of_sheet(lambda sheet: sheet.source.doubleheaders) & (home >= 0) & np.isnan(stated)
     )
     game = np.nan_to_num(stated, nan=-1).astype(np.int64)
+    game = np.where((game < 0) & ~counted, _games_on_one_utc_day(table), game)
     if not counted.any() and game.max(initial=0) < 2:
         return game
 
@@ -30,11 +32,13 @@ def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
     series, _ = group_numbers(stack.sheet, meeting, codes(table["competition"]), model)
     lists, time = table["lists"].to_numpy(), filled("time")
 
+    written = np.arange(len(table)) * np.where(_runs_newest_first(stack, table), -1, 1)
+
     def count_off(rows: Array, *keys: Array) -> None:
-        """In order of kick-off where the rows all have one, else as they are written."""
+        """In order of kick-off where the rows all have one, else in the order of their file."""
         group, _ = group_numbers(*(key[rows] for key in keys))
         untimed = np.bincount(group, time[rows] < 0)[group] > 0
-        order = sort_order(group, np.where(untimed, 0, time[rows]))
+        order = sort_order(group, np.where(untimed, 0, time[rows]), written[rows])
         game[np.flatnonzero(rows)[order]] = pd.Series(order).groupby(group[order]).cumcount() + 1
 
     count_off(counted & lists, series, filled("made_day"))
@@ -52,3 +56,28 @@ def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
     settled = ~lists & (time >= 0) & np.isnan(stated) & (listed["min"] == listed["max"]).to_numpy()
     game[settled] = listed["min"].to_numpy()[settled]
     return game
+
+
+def _games_on_one_utc_day(table: pd.DataFrame) -> Array:
+    """A night game and the next day's matinee can share a UTC date. They are its games 1 and 2."""
+    game = np.full(len(table), -1)
+    timed = table[table["utc"] & table["home"].notna()]
+    home, away = codes(timed["home"]), codes(timed["away"])
+    meeting, _ = group_numbers(
+        np.minimum(home, away), np.maximum(home, away), timed["day"].to_numpy()
+    )
+    by_file = timed["time"].groupby([meeting, timed["file"]])
+    first, last = by_file.transform("min"), by_file.transform("max")
+    midway = ((first + last) / 2).where(last - first > DAY / 2).groupby(meeting).transform("max")
+    game[timed.index] = np.where(midway.isna(), -1, 1 + (timed["time"] > midway))
+    return game
+
+
+def _runs_newest_first(stack: Stack, table: pd.DataFrame) -> Array:
+    """Whether each row's sheet goes back in time, a few postponed matches aside."""
+    step = table["day"].dropna().groupby(stack.sheet[table["day"].notna()]).diff()
+    back, on = (
+        np.bincount(stack.sheet[step.index], moves, len(stack.sheets))
+        for moves in (step < 0, step > 0)
+    )
+    return np.asarray((back > 3 * on)[stack.sheet])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sitegen.arrays import Array
-from sitegen.reading import cells
+from sitegen.arrays import Array, group_numbers
+from sitegen.columns import RESULT
+from sitegen.reading import cells, voids
 from sitegen.reading.stack import Stack
 
 SMALLEST_IMPLIED_DRAW = 0.02
@@ -26,10 +27,8 @@ def _is_filled(stack: Stack, column: str, values: Array) -> Array:
     return stack.satisfies(column, lambda cell: cell.strip().casefold() not in cells.MISSING)
 
 
-def _pair(
-    stack: Stack, home: str, away: str, parse: cells.Parser = cells.number
-) -> tuple[Array, Array]:
-    values = {column: stack.values(column, parse) for column in (home, away)}
+def _pair(stack: Stack, home: str, away: str) -> tuple[Array, Array]:
+    values = {column: stack.values(column, cells.number) for column in (home, away)}
     filled = {column: _is_filled(stack, column, values[column]) for column in values}
     for given, absent in (home, away), (away, home):
         _needs(stack, given, filled[given] & ~filled[absent], absent)
@@ -41,41 +40,66 @@ def _needs(stack: Stack, given: str, faulty: Array, absent: str) -> None:
 
 
 def results(stack: Stack) -> dict[str, Array]:
+    """Also which rows are `called_off`, and which say that they have no result: `voided`."""
+    said = {name: stack.satisfies(name, voids.stands_in_for_a_score) for name in RESULT}
+    voided = np.any([stack.satisfies("status", voids.means_no_result), *said.values()], axis=0)
+    called_off = [stack.satisfies(name, voids.is_called_off) for name in ("status", *RESULT)]
+    stack.blank_out(voided, RESULT)
     home, away = _pair(stack, "home_score", "away_score")
     margin = _first_of(home - away, stack.values("actual_margin", cells.number))
     outcome = _first_of((np.sign(margin) + 1) / 2, stack.values("outcome", cells.outcome))
-    return {"home_score": home, "away_score": away, "actual_margin": margin, "outcome": outcome}
+    return {
+        **dict(zip(RESULT, (home, away, margin, outcome), strict=True)),
+        "voided": voided,
+        "called_off": np.any(called_off, axis=0),
+    }
 
 
-def predicted_margin(stack: Stack) -> Array:
-    home, away = _pair(stack, "predicted_home_score", "predicted_away_score")
-    spread = stack.values("home_spread", cells.number)
-    return _first_of(stack.values("predicted_margin", cells.number), home - away, 0 - spread)
+def forecasts(stack: Stack) -> dict[str, Array]:
+    """A model's own chances and margin; those that prices imply; and where a price is missing."""
+    home_prob, draw_prob = _stated_probabilities(stack)
+    home_score, away_score = _pair(stack, "predicted_home_score", "predicted_away_score")
+    decimal = _priced(stack, "odds", cells.decimal_odds)
+    american = _priced(stack, "moneyline", cells.moneyline_as_decimal_odds)
+    priced_home, priced_draw, _ = np.where(np.isnan(decimal[0]), american, decimal)
+    return {
+        "home_prob": home_prob,
+        "draw_prob": draw_prob,
+        "margin": _first_of(
+            stack.values("predicted_margin", cells.number), home_score - away_score
+        ),
+        "priced_home": priced_home,
+        "priced_draw": priced_draw,
+        "handicap": 0 - stack.values("home_spread", cells.number),
+        "unpriced": (decimal[2] | american[2]) & np.isnan(priced_home),
+    }
 
 
-def probabilities(stack: Stack) -> tuple[Array, Array]:
-    """The chance of a home win, and of a draw where the forecast is three-way."""
-    home, draw = _stated_probabilities(stack)
-    for kind, parse in ("odds", cells.decimal_odds), ("moneyline", cells.moneyline_as_decimal_odds):
-        priced = _priced(stack, kind, parse, np.isnan(home))
-        home, draw = _first_of(home, priced[0]), np.where(np.isnan(home), priced[1], draw)
-    return home, draw
-
-
-def _priced(stack: Stack, kind: str, parse: cells.Parser, needed: Array) -> tuple[Array, Array]:
-    home, away = _pair(stack, f"home_{kind}", f"away_{kind}", parse)
-    draw = stack.values(f"draw_{kind}", parse)
+def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
+    """The implied chances of a home win and a draw, and the rows whose prices are incomplete."""
+    names = [f"{side}_{kind}" for side in ("home", "draw", "away")]
+    home, draw, away = (stack.values(name, parse) for name in names)
+    filled = [stack.satisfies(name, cells.identifier) for name in names]
     book = 1 / home + 1 / away + np.nan_to_num(1 / draw)
+    has_column = [stack.of_sheet(lambda sheet, n=name: n in sheet.cells) for name in names]  # type: ignore[misc]
+    for given, absent in (0, 2), (2, 0):
+        _needs(stack, names[given], filled[given] & ~has_column[absent], names[absent])
+    if has_column[1].any():
+        # Where most of a competition's matches have a price for the draw, each needs one.
+        group, _ = group_numbers(stack.sheet, stack.text("competition")[0])
+        three_way = np.bincount(group, ~np.isnan(draw)) > np.bincount(group, ~np.isnan(book)) / 2
+        lacks_draw = np.isnan(draw) & (three_way[group] | filled[1] | (book < SMALLEST_BOOK))
+        book[has_column[1] & lacks_draw] = np.nan
     stack.report(
         "prices that add up to too little",
-        needed & (book < SMALLEST_BOOK),
+        book < SMALLEST_BOOK,
         lambda at: (
             f"its {kind} columns imply chances that add up to only {book[at]:.0%}. If there is a "
             f"price for the draw, call it draw_{kind}; American odds go in the moneyline columns."
         ),
         warn=True,
     )
-    return 1 / home / book, 1 / draw / book
+    return 1 / home / book, 1 / draw / book, np.any(filled, axis=0) & np.isnan(book)
 
 
 def _stated_probabilities(stack: Stack) -> tuple[Array, Array]:

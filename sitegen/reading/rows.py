@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,14 @@ from sitegen.names import name_key, tidy
 from sitegen.problems import Problems, quoted
 from sitegen.reading import cells, dates, quantities
 from sitegen.reading.games import game_numbers
+from sitegen.reading.instants import align_dates, rows_needing_a_zone
+from sitegen.reading.market import PRICES, credit_prices
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.stack import Stack
 
 DEFAULT_MODEL = "Model"
+FIXTURE = ("home", "away", "day", "round", "match_id")
+_UNDECIDED = ("tba", "tbc", "tbd")
 _EARLIEST_ZONE = timedelta(hours=14)
 
 
@@ -34,6 +39,8 @@ class FileReport:
     fixtures: int
     predictions: int
     skipped: int
+    voided: int  # rows whose status or score says that there is no result
+    unpriced: int  # sets of odds with a price missing or 0
     frozen: bool
 
 
@@ -47,19 +54,25 @@ class Rows:
     table: pd.DataFrame
     files: list[FileReport]
 
+    @cached_property
+    def _cells(self) -> dict[str, Array]:
+        names = ("file", "row", "home", "away", "day", "round", "match_id")
+        return {name: self.table[name].to_numpy() for name in names}
+
     def place(self, index: int) -> str:
-        file = self.files[self.table["file"].iat[index]]
-        return f"{file.label}, {file.unit} {self.table['row'].iat[index]}"
+        file = self.files[self._cells["file"][index]]
+        return f"{file.label}, {file.unit} {self._cells['row'][index]}"
 
     def fixture(self, index: int) -> str:
         """The match that a row is about, in words."""
-        row = self.table.iloc[index]
-        teams = (
-            f"match {row['match_id']}" if pd.isna(row["home"]) else f"{row['home']} v {row['away']}"
-        )
-        if pd.notna(row["day"]):
-            return f"{teams} on {dates.iso(row['day'])}"
-        return teams if pd.isna(row["round"]) else f"{teams} in round {row['round']}"
+        return fixture_in_words(**{name: self._cells[name][index] for name in FIXTURE})
+
+
+def fixture_in_words(home: str, away: str, day: float, round: str, match_id: str) -> str:
+    teams = f"match {match_id}" if pd.isna(home) else f"{home} v {away}"
+    if pd.notna(day):
+        return f"{teams} on {dates.iso(day)}"
+    return teams if pd.isna(round) else f"{teams} in round {round}"
 
 
 def latest_day_begun() -> int:
@@ -77,32 +90,46 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
         | _forecast_columns(stack, settings),
         copy=False,
     )
-    table["predicts"] = table[["home_prob", "margin", "pick"]].notna().any(axis=1)
+    table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
     table["lists"] = stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped
     _skip_undecided_fixtures(table)
     _check(stack, table)
     _name_default_model(table, problems)
     problems.stop_on_errors()
+    _settle_dates(stack, table, settings)
     table["game"] = game_numbers(stack, table)
+    table = credit_prices(table, settings)
     used = (table["lists"] | table["predicts"]).to_numpy()
     return Rows(table[used].reset_index(drop=True), _reports(stack, table))
 
 
 def _dividers(stack: Stack) -> Array:
-    """Rows with no team and no id, and repeats of the header."""
+    """Rows with no team and no id, such as titles and totals."""
     home, away = (stack.satisfies(column, tidy) for column in ("home", "away"))
-    skipped = ~(home | away | stack.satisfies("match_id", cells.identifier))
-    repeats = np.ones(len(stack), dtype=bool)
-    for column in "home", "away":
-        headers = {sheet.headers.get(column) for sheet in stack.sheets}
-        repeats &= stack.satisfies(column, headers.__contains__)
-    # Teams may be called Home and Away, but no match is played on a day called Date.
-    headers = {sheet.headers.get("date") for sheet in stack.sheets}
-    return np.asarray(skipped | (repeats & stack.satisfies("date", headers.__contains__)))
+    return np.asarray(~(home | away | stack.satisfies("match_id", cells.identifier)))
+
+
+def _settle_dates(stack: Stack, table: pd.DataFrame, settings: Settings) -> None:
+    is_ambiguous = stack.of_sheet(lambda sheet: sheet.zones(settings.timezone)[1] is None)
+    table["utc"] = is_ambiguous & (table["offset"] == 0)
+    align_dates(table)
+    stack.report_cell(
+        "date",
+        table.index.isin(rows_needing_a_zone(table[table["lists"] | table["predicts"]])),
+        lambda i: (
+            f"is in UTC, but another file gives {stack.cell('home', i)} v {stack.cell('away', i)} "
+            "plain dates, and they play on adjacent days. Say whose dates those are in "
+            'sitegen.toml, as with timezone = "America/New_York".'
+        ),
+    )
+    stack.problems.stop_on_errors()
 
 
 def _match_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Categorical]:
     day, time, offset = stack.moments("date", settings.timezone)
+    for side in "home", "away":
+        undecided = stack.satisfies(side, lambda cell: name_key(cell) in _UNDECIDED)
+        stack.blank_out(undecided & stack.satisfies("match_id", cells.identifier), [side])
     home, away = stack.names(["home", "away"], aliases=settings.teams)
     return {
         "competition": stack.names(["competition"], aliases=settings.competition_aliases)[0],
@@ -121,7 +148,6 @@ def _match_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Cat
 
 def _forecast_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Categorical]:
     made_day, made_time, made_offset = stack.moments("predicted_at", settings.timezone)
-    home_prob, draw_prob = quantities.probabilities(stack)
     teams = {name_key(team) for side in ("home", "away") for team in stack.text(side)[1]}
 
     def pick(text: str) -> str:
@@ -135,9 +161,7 @@ def _forecast_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.
         "made_time": made_time,
         "made_offset": made_offset,
         "pick": stack.names(["pick"], pick, aliases=settings.teams)[0],
-        "home_prob": home_prob,
-        "draw_prob": draw_prob,
-        "margin": quantities.predicted_margin(stack),
+        **quantities.forecasts(stack),
         **{
             flag: stack.flags(flag, cells.truth)
             for flag in ("hindsight", "backtest", "prob_derived", "margin_derived", "scored")
@@ -175,9 +199,21 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
     )
     dated = stack.satisfies("date", cells.identifier) & ~stack.satisfies("date", "NaT".__eq__)
     in_round = (codes(table["season"]) >= 0) & (codes(table["round"]) >= 0)
+    placeless = used & ~dated & ~in_round & (match_id < 0)
+    stray = placeless & ~table["predicts"].to_numpy() & table["outcome"].isna().to_numpy()
+    table["lists"] &= ~stray
+    stack.report(
+        "stray rows",
+        stray,
+        lambda i: (
+            f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date, result or forecast, "
+            "so it was skipped. Complete the row or remove it."
+        ),
+        warn=True,
+    )
     stack.report(
         "rows with no date",
-        used & ~dated & ~in_round & (match_id < 0),
+        placeless & ~stray,
         lambda i: (
             f"{stack.cell('home', i)} v {stack.cell('away', i)} has no date. Give it a date, a "
             "match_id, or both a season and a round (which `files` can take from the path)."
@@ -212,14 +248,18 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
 
 
 def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
+    file, row = table["file"].to_numpy(), table["row"].to_numpy()
+
     def count(rows: Array) -> list[int]:
-        return list(np.bincount(stack.file[rows], minlength=len(stack.files)).tolist())
+        return list(np.bincount(file[rows], minlength=len(stack.files)).tolist())
 
     lists, predicts = table["lists"].to_numpy(), table["predicts"].to_numpy()
     played = table["outcome"].notna().to_numpy()
     results, fixtures, predictions = count(lists & played), count(lists & ~played), count(predicts)
     used = np.flatnonzero(lists | predicts)
-    distinct = count(used[group_numbers(stack.file[used], stack.row[used])[1]])
+    distinct = count(used[group_numbers(file[used], row[used])[1]])
+    voided = count(lists & table["voided"].to_numpy())
+    unpriced = count((table["unpriced"] & ~table["quoted"]).to_numpy())
     first: dict[str, Sheet] = {}
     headers: dict[str, dict[str, list[str]]] = {}
     for sheet in stack.sheets:
@@ -238,6 +278,8 @@ def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
             fixtures[number],
             predictions[number],
             sheet.size - distinct[number],
+            voided[number],
+            unpriced[number],
             sheet.frozen,
         )
         for number, sheet in enumerate(first.values())

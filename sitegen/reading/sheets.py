@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from sitegen import columns
 from sitegen.columns import header_key
@@ -11,9 +13,9 @@ from sitegen.names import name_key
 from sitegen.problems import Problems, UserError, did_you_mean, listed, quoted
 from sitegen.reading import suspicions
 from sitegen.reading.cells import plain_label
-from sitegen.reading.dates import with_clock_time
-from sitegen.reading.formats import read_table
-from sitegen.reading.formats.table import Row, Table
+from sitegen.reading.dates import is_utc_zone, with_clock_time
+from sitegen.reading.formats import read_tables
+from sitegen.reading.formats.table import Row, Table, is_header
 from sitegen.reading.sources import PLAIN, DataFile
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
@@ -35,6 +37,14 @@ class Sheet:
     lists_matches: bool = False
     one_of_many_models: bool = False
     frozen: bool = False  # from a season archive
+    path: Path | None = None  # which the sheets of a workbook share
+
+    def zones(self, timezone: str | None) -> tuple[ZoneInfo | None, ZoneInfo | None]:
+        """The zone of its times that have no offset, and the zone whose date a UTC time takes."""
+        own, project = (
+            ZoneInfo(name) if name else None for name in (self.source.timezone, timezone)
+        )
+        return own or project, project if own is None or is_utc_zone(own) else own
 
 
 def read_sheets(
@@ -42,16 +52,29 @@ def read_sheets(
 ) -> list[Sheet]:
     sheets: list[Sheet] = []
     headers: dict[int, tuple[DataFile, set[str]]] = {}
+    named: dict[Path, set[str]] = {}
+    unread: dict[str, tuple[Path, list[str]]] = {}
     for file in files:
         try:
-            table = _read(file, known)
-            if table.size:
-                headers.setdefault(id(file.source), (file, set()))[1].update(table.header)
-            sheets += _name_columns(file, table, known, problems)
+            tables, others = _read(file, known)
+            unread[file.label] = file.path, others
+            named.setdefault(file.path, set()).update(table.name for table in tables)
+            for table in tables:
+                if table.size:
+                    headers.setdefault(id(file.source), (file, set()))[1].update(table.header)
+                label = file.label if table is tables[0] else f"{file.label} [{table.name}]"
+                sheets += _name_columns(replace(file, label=label), table, known, problems)
         except UserError as error:
             problems.errors.add("unreadable files", f"{file.label}: {error}")
         except OSError as error:
             problems.errors.add("unreadable files", f"{file.label}: {error.strerror}.")
+    for label, (path, others) in unread.items():
+        if left := [quoted(name) for name in others if name not in named[path]]:
+            problems.warnings.add(
+                "unread sheets",
+                f"{label}: {listed(left, 6)} went unread, having other columns than the sheet "
+                "that was read. Give each sheet that you need a [[sources]] table with `sheet`.",
+            )
     for file, found in headers.values():
         keys = set(map(header_key, found))
         for header in _mapped_headers(file.source):
@@ -70,14 +93,18 @@ def _mapped_headers(source: Source) -> list[str]:
     return [header for table in tables for header in table.values() if header]
 
 
-def _read(file: DataFile, known: Collection[str]) -> Table:
-    mapped = map(header_key, _mapped_headers(file.source))
-    wanted = {*known, *columns.SYNONYMS, *mapped}
+def _read(file: DataFile, known: Collection[str]) -> tuple[list[Table], list[str]]:
+    """The first table that has a header and those like it; and the names of any others."""
+    wanted = {*known, *columns.SYNONYMS, *map(header_key, _mapped_headers(file.source))}
 
-    def is_header(row: Row) -> bool:
-        return len(wanted.intersection(map(header_key, row[:2000]))) >= 2
+    def is_name(cell: str) -> bool:
+        return header_key(cell) in wanted
 
-    return read_table(file.path, is_header, file.source.sheet)
+    tables = read_tables(file.path, is_name, file.source.sheet)
+    filled = [table for table in tables if any(map(any, table.columns))] or tables[:1]
+    first = next((table for table in filled if is_header(table.header, is_name)), filled[0])
+    alike = [table for table in filled if table.header_keys == first.header_keys]
+    return alike, [table.name for table in filled if table.header_keys != first.header_keys]
 
 
 def _name_columns(
@@ -85,6 +112,7 @@ def _name_columns(
 ) -> list[Sheet]:
     source = file.source
     sheet = Sheet(file.label, source, table.format, 0, {}, {}, table.first_row, table.unit)
+    sheet = replace(sheet, path=file.path)
     if not any(map(any, table.columns)):
         return [sheet]
     keys = [*map(header_key, table.header)]
@@ -104,8 +132,7 @@ def _name_columns(
     has_results = not names.isdisjoint(columns.RESULT)
     has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
     lists_matches = has_results or not has_forecasts
-    if lists_matches or "time" in source.columns:
-        sheet, models = _with_kick_off(sheet), [*map(_with_kick_off, models)]
+    sheet, models = _with_kick_off(sheet), [*map(_with_kick_off, models)]
     used = {*map(header_key, (*sheet.headers.values(), *_mapped_headers(source), *source.played))}
     ignored = [
         h.strip() for h, key in zip(table.header, keys, strict=True) if key and key not in used
@@ -121,6 +148,9 @@ def _name_columns(
         suspicions.warn_of_unread_columns(
             file.label, ignored, not has_results, source is not PLAIN, problems
         )
+    if header_key(sheet.headers.get("status", "")) in map(header_key, source.played):
+        # `played` says what this column's words mean, in place of the usual meanings.
+        sheet = replace(sheet, cells={k: v for k, v in sheet.cells.items() if k != "status"})
     if has_results and source.played:
         sheet = _without_placeholders(sheet, table, keys, problems)
     return [replace(sheet, lists_matches=lists_matches, ignored=ignored), *models]
@@ -154,6 +184,7 @@ def _model_sheets(sheet: Sheet, table: Table, keys: list[str]) -> list[Sheet]:
 def _with_columns(sheet: Sheet, table: Table, positions: dict[str, list[int]]) -> Sheet:
     found = {name: _only(table, name, at) for name, at in positions.items() if at}
     suspicions.refuse_split_decimals(table, found)
+    suspicions.refuse_uncalculated_formulas(table, found)
     return replace(
         sheet,
         cells=sheet.cells | {name: _shared(table.columns[at]) for name, at in found.items()},

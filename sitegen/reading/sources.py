@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from sitegen.config import Settings, Source
@@ -13,7 +14,12 @@ from sitegen.names import name_key
 from sitegen.problems import Problems, quoted
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".parquet")
-UNREAD_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".jsonl", ".ndjson")
+_UNREAD_TABLES = (
+    *(".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".gsheet", ".jsonl", ".ndjson", ".xml"),
+    *(".db", ".sqlite", ".sqlite3", ".duckdb", ".feather", ".arrow", ".pq", ".pkl", ".pickle"),
+    *(".h5", ".rds", ".rda", ".rdata", ".dta", ".sav", ".zip", ".gz", ".bz2", ".xz", ".zst"),
+)
+_PROSE_AND_CODE = (".md", ".markdown", ".py", ".r", ".ipynb")
 LINEUPS = "data/lineups/"
 PLAIN = Source(files=[])
 _TOKEN = re.compile(r"(\*\*/?|\*|\?|\{\w+\}|\[[^\]/]+\])")
@@ -38,7 +44,7 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
     for label, path in list_files(project, "data", problems).items():
         if _is_ignored(label, settings):
             continue
-        if path.suffix.casefold() in UNREAD_TABLES:
+        if path.suffix.casefold() not in SUFFIXES and _looks_like_a_table(path):
             problems.warnings.add(
                 "unread files",
                 f"{label} was not read: sitegen reads {', '.join(SUFFIXES)}. Save it as one of "
@@ -57,6 +63,18 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
                 f"Paths start at the project folder, as in {quoted(found[0].label)}.",
             )
     return found
+
+
+def _looks_like_a_table(path: Path) -> bool:
+    """By its type or, as with tips.txt, by first lines that have the same number of cells."""
+    if path.suffix.casefold() in (*_UNREAD_TABLES, *_PROSE_AND_CODE):
+        return path.suffix.casefold() in _UNREAD_TABLES
+    with path.open("rb") as file:
+        top = file.read(2**14)
+    counts = ([line.count(mark) for line in top.splitlines()[:20]] for mark in b",;\t|")
+    return b"<table" in top or any(
+        this == next_ >= 2 for lines in counts for this, next_ in pairwise(lines)
+    )
 
 
 def _further_sheets(first: DataFile, later: list[tuple[Source, dict[str, str]]]) -> list[DataFile]:

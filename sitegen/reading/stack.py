@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,8 @@ from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems, quoted
 from sitegen.reading import dates
 from sitegen.reading.sheets import Sheet
+
+_FEWEST_UTC_MIDNIGHTS = 3
 
 
 class Stack:
@@ -143,10 +144,13 @@ class Stack:
     def moments(self, column: str, timezone: str | None) -> tuple[Array, Array, Array]:
         """Day, time and offset. Each file settles day-first or month-first for itself."""
         code, distinct = self.text(column)
-        zone = ZoneInfo(timezone) if timezone else None
         result = np.full((len(self), 3), np.nan)
         known: dict[tuple[int, str | None], tuple[dates.Moment | None, dates.Moment | None]] = {}
-        for sheet, rows in zip(self.sheets, split_by(self.sheet, len(self.sheets)), strict=True):
+        first_of_file: dict[object, int] = {}
+        for at, sheet in enumerate(self.sheets):
+            first_of_file.setdefault(_reads_dates_with(sheet, column), at)
+        file = self.of_sheet(lambda sheet: first_of_file[_reads_dates_with(sheet, column)], int)
+        for sheet, rows in zip(self.sheets, split_by(file, len(self.sheets)), strict=True):
             if column not in sheet.cells or not len(rows):
                 continue
             cells, first, inverse = np.unique(code[rows], return_index=True, return_inverse=True)
@@ -156,10 +160,10 @@ class Stack:
                     known[cell, format] = dates.readings(distinct[cell][:80], format)
             both = [known[cell, format] for cell in cells.tolist()]
             chosen = self._one_order(column, both, rows[first])
-            if not sheet.frozen and all(not m.time > 0 and math.isnan(m.offset) for m in chosen):
-                # A column of midnights with no offset is how many programs write plain dates.
+            if not sheet.frozen and _are_plain_dates(chosen):
                 chosen = [dates.NO_MOMENT._replace(day=moment.day) for moment in chosen]
-            result[rows] = np.array([dates.in_zone(moment, zone) for moment in chosen])[inverse]
+            zones = sheet.zones(timezone)
+            result[rows] = np.array([dates.in_zone(moment, *zones) for moment in chosen])[inverse]
         return result[:, 0], result[:, 1], result[:, 2]
 
     def _one_order(
@@ -195,3 +199,21 @@ class Stack:
         elif differing and not (only_day_first or only_month_first):
             refuse(differing[:1], f"could be day-first or month-first. Set {setting}.")
         return [pair[bool(only_month_first)] or pair[0] or dates.NO_MOMENT for pair in both]
+
+
+def _reads_dates_with(sheet: Sheet, column: str) -> object:
+    """Equal for the sheets of one file whose dates are in a column of the same name."""
+    return (
+        sheet.path or sheet.label,
+        id(sheet.source),
+        column in sheet.cells,
+        sheet.headers.get(column),
+    )
+
+
+def _are_plain_dates(moments: Sequence[dates.Moment]) -> bool:
+    """Many programs write plain dates as midnights, and JavaScript writes them as UTC midnights."""
+    if any(moment.time > 0 for moment in moments):
+        return False
+    offsets = [moment.offset for moment in moments if not math.isnan(moment.offset)]
+    return not offsets or (len(offsets) >= _FEWEST_UTC_MIDNIGHTS and not any(offsets))

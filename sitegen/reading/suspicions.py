@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import count
 
 from sitegen import columns
 from sitegen.columns import header_key
 from sitegen.problems import Problems, UserError, listed, quoted
 from sitegen.reading.formats.table import Table
+from sitegen.reading.formats.workbook import NEVER_CALCULATED
 
+_NEVER_EMPTY = ("date", "home", "away", "model", "home_score", "away_score")
+_DECIMAL = re.compile(r"-?\d+\.\d+")
+_POINTS_THAT_SETTLE_IT = 3
 _LIKE_A_FORECAST = re.compile(r"prob|predict|forecast|odds")
 _LIKE_A_RESULT = re.compile(r"score|goals|points|pts")
 
@@ -26,16 +30,42 @@ def refuse_bare_margin(table: Table) -> None:
 
 def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
     """`0,64` without quotes in a comma-separated file would read as 0, then 64."""
-    numeric = [at for name, at in found.items() if name in (*columns.PROBABILITY, *columns.MARGIN)]
-    for index, row in table.overlong if table.format.endswith("commas") else ():
-        for at, (whole, fraction) in enumerate(pairwise(row)):
-            split = whole.lstrip("+-−").isdigit() and fraction.rstrip(" %").isdigit()
-            if at in numeric and split and any(row[len(table.header) :]):
+    if not table.format.endswith("commas"):
+        return
+    # Where the last column is never empty, a spare empty cell is only a trailing comma.
+    ends_filled = any(found.get(name) == len(table.header) - 1 for name in _NEVER_EMPTY)
+    for name, at in found.items():
+        if name not in (*columns.PROBABILITY, *columns.MARGIN):
+            continue
+        has_points = any("." in cell for cell in table.columns[at])
+        suspects = [
+            (index, row[at], row[at + 1])
+            for index, row in table.overlong
+            if any(row[len(table.header) :]) or not (ends_filled or has_points)
+            if sum(bool(_DECIMAL.fullmatch(cell)) for cell in row) < _POINTS_THAT_SETTLE_IT
+        ]
+        if name.endswith("_prob") and set(table.columns[at]) <= {"0", ""}:
+            for next_column in table.columns[at + 1 : at + 2]:
+                suspects += zip(count(), table.columns[at], next_column)
+        for index, whole, fraction in suspects:
+            if whole.lstrip("+-−").isdigit() and fraction.rstrip(" %").isdigit():
                 raise UserError(
-                    f"row {table.first_row + index} has more cells than the header, and "
-                    f"{table.header[at]} looks like {whole},{fraction} cut in two at a decimal "
-                    "comma. Put such numbers in quotes, or separate columns with semicolons."
+                    f"in row {table.first_row + index}, {table.header[at]} looks like "
+                    f"{whole},{fraction} cut in two at a decimal comma. Put such numbers in "
+                    "quotes, or separate columns with semicolons. If it is a whole number, remove "
+                    "the row's spare comma."
                 )
+
+
+def refuse_uncalculated_formulas(table: Table, found: dict[str, int]) -> None:
+    for at in found.values() if table.name else ():
+        if NEVER_CALCULATED in table.columns[at]:
+            raise UserError(
+                f"in row {table.first_row + table.columns[at].index(NEVER_CALCULATED)}, "
+                f"{table.header[at]} is a formula with no saved value: it was never calculated. "
+                "Open the workbook in a spreadsheet, recalculate it and save it, or have your "
+                "script write values."
+            )
 
 
 def warn_of_unread_columns(

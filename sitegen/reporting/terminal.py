@@ -42,7 +42,7 @@ def _replaced(tally: Tally) -> str:
     )
 
 
-def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
+def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) -> Iterator[str]:
     """Files that were read alike are listed together, under their columns."""
     alike: dict[str, list[FileReport]] = defaultdict(list)
     for file in files:
@@ -61,10 +61,12 @@ def check_report(files: Iterable[FileReport], tally: Tally) -> Iterator[str]:
             )
             held = [counted(count, noun) for count, noun in counts if count]
             held += [f"{counted(file.skipped, 'row')} skipped"] if file.skipped else []
+            held += [f"{file.voided:,} marked as having no result"] if file.voided else []
+            held += [f"{file.unpriced:,} with a price missing or 0"] if file.unpriced else []
             yield f"{file.label} ({file.format}): {', '.join(held) or 'no rows, skipped'}"
         if mapping:
             yield f"  columns: {mapping}"
-    yield ""
+    yield from ["", *remarks, ""] if remarks else [""]
     yield f"{tally.read:>9,}  predictions read"
     for status, count in tally.by_status.items():
         if status is Status.SCORED:

@@ -13,8 +13,8 @@ from sitegen.config import FILE_NAME
 from sitegen.files import list_files
 from sitegen.names import natural_key
 from sitegen.problems import Problems, UserError, counted
-from sitegen.reading.formats import read_table
-from sitegen.reading.formats.table import Row, Table
+from sitegen.reading.formats import read_tables
+from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import LINEUPS, SUFFIXES, fit
 from sitegen.safe_writes import write_whole
 from sitegen.starter import guessing, known_files
@@ -64,7 +64,7 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
     tables: dict[str, Table] = {}
     for path, name in _each_file(given):
         try:
-            table = read_table(path, _looks_like_header)
+            table = read_tables(path, _is_usual_header)[0]
             label = _label(project, path, name)
         except UserError as error:
             problems.errors.add("unreadable files", f"{path}: {error}")
@@ -92,12 +92,6 @@ def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
     for globs, proposal in sources:
         said = [f"{proposal.about}."] * any(proposal.source.values()) + proposal.assumptions
         plan.advice += [f"{', '.join(globs)}: {' '.join(said)}"] * bool(said)
-    plan.advice += [
-        f"{label} is read as a {table.format}. For each sheet that you need, add a [[sources]] "
-        "table with `sheet`."
-        for label, table in tables.items()
-        if table.has_unread_sheets
-    ]
     if choices := sum(len(found) for _, proposal in sources for found in proposal.choices.values()):
         plan.advice.append(
             f"{FILE_NAME} has {counted(choices, 'choice')} for you to make, marked CHOOSE."
@@ -129,13 +123,13 @@ def _label(project: Path, path: Path, name: str) -> str:
     return f"data/{file.relative_to(data).as_posix() if file.is_relative_to(data) else name}"
 
 
-def _looks_like_header(row: Row) -> bool:
+def _is_usual_header(cell: str) -> bool:
     usual = guessing.usual_headers()
     known = {
         *map(guessing.squeezed, columns.STANDARD),
         *(word for words in usual.values() for word in words),
     }
-    return len(known.intersection(map(guessing.squeezed, row[:2000]))) >= 2
+    return guessing.squeezed(cell) in known
 
 
 def _propose(

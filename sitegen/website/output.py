@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -44,16 +45,18 @@ def is_welcome(name: str) -> bool:
 
 def parse_manifest(text: str | bytes) -> list[str]:
     """The paths that an earlier build wrote. ValueError if it is damaged."""
-    match json.loads(text):
-        case {"files": list(paths)} if all(map(_stays_inside, paths)):
-            return paths
+    with suppress(RecursionError):
+        match json.loads(text):
+            case {"files": list(paths)} if all(map(_stays_inside, paths)):
+                return paths
     raise ValueError
 
 
 def _stays_inside(path: object) -> bool:
-    if not isinstance(path, str) or "\\" in path or ":" in path:
+    if not isinstance(path, str) or re.search(r"[\\:\0\ud800-\udc7f\udd00-\udfff]", path):
         return False
-    return all(part and not part.startswith(".") for part in path.split("/"))
+    parts = path.split("/")
+    return all(0 < len(os.fsencode(part)) < 256 and not part.startswith(".") for part in parts)
 
 
 @contextmanager
@@ -92,20 +95,20 @@ class Stage:
         self._check_nothing_is_lost(old, new)
         # Listing both sets first lets the next build tidy up if this one is killed.
         self._write_manifest(old | new)
-        self._move_in(self.folder, self.out)
-        stale = [self.out / path for path in old - new]
-        for file in stale:
-            # Where letter case is ignored, a renamed page is the same file as its old self.
-            twin = seen.get(file.relative_to(self.out).as_posix().casefold())
-            if not (twin and file.exists() and file.samefile(self.out / twin)):
-                file.unlink(missing_ok=True)
+        try:
+            self._swap(old - new)
+        except BaseException:
+            with suppress(OSError):
+                self._write_manifest(old)
+            raise
         for folder in sorted(
             {f for path in old - new for f in PurePosixPath(path).parents[:-1]}, reverse=True
         ):
             with suppress(OSError):
                 (self.out / folder).rmdir()
         self._write_manifest(new)
-        (self.out / ".nojekyll").touch()
+        if not (self.out / ".nojekyll").exists():
+            (self.out / ".nojekyll").touch()
 
     def _last_written(self) -> set[str]:
         try:
@@ -145,13 +148,43 @@ class Stage:
         draft.write_bytes(json.dumps({"format": 1, "files": sorted(paths)}, indent=0).encode())
         draft.replace(self.out / MANIFEST)
 
-    def _move_in(self, source: Path | str, target: Path | str) -> None:
-        for entry in list(os.scandir(source)):
-            destination = f"{target}/{entry.name}"
-            if entry.is_dir() and Path(destination).is_dir():
-                self._move_in(entry.path, destination)
+    def _swap(self, stale: set[str]) -> None:
+        """Old files are only moved aside, so that one locked file can put the last site back."""
+        moves: list[tuple[str, str | None]] = [
+            (f"{self.out}/{path}", None) for path in sorted(stale)
+        ]
+        moves += self._arrivals(str(self.folder), str(self.out))
+        (aside := self.folder / ".old").mkdir()
+        done: list[tuple[str, str]] = []
+
+        def move(source: str, target: str) -> None:
+            os.rename(source, target)  # noqa: PTH104 (a Path for each page is slow)
+            done.append((source, target))
+
+        try:
+            for place, arrival in moves:
+                if os.path.isfile(place):  # noqa: PTH113
+                    move(place, f"{aside}/{len(done)}")
+                if arrival:
+                    move(arrival, place)
+        except BaseException as error:
+            for source, target in reversed(done):
+                Path(target).rename(source)
+            if not isinstance(error, OSError):
+                raise
+            raise UserError(
+                f"{place} cannot be replaced ({error.strerror}), so the last site is as it was. "
+                "Close any program that has it open, or unlock it or its folder."
+            ) from None
+
+    def _arrivals(self, source: str, target: str) -> Iterator[tuple[str, str]]:
+        """Where each new file, or wholly new folder, goes, and where it is now."""
+        for entry in os.scandir(source):
+            place = f"{target}/{entry.name}"
+            if entry.is_dir() and Path(place).is_dir():
+                yield from self._arrivals(entry.path, place)
             else:
-                os.replace(entry.path, destination)  # noqa: PTH105
+                yield place, entry.path
 
 
 def _same_address(path: str) -> UserError:

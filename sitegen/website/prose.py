@@ -2,11 +2,11 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from markupsafe import Markup
@@ -16,6 +16,7 @@ from sitegen.files import list_files, read_text
 from sitegen.names import name_key, slugs, tidy
 from sitegen.problems import Problems, UserError, did_you_mean
 from sitegen.website.embeds import Embeds
+from sitegen.website.front_matter import FrontMatter, split_front_matter
 from sitegen.website.html import Figure
 from sitegen.website.site import Site, root_of
 
@@ -32,7 +33,6 @@ _ALWAYS_PUBLISHED = (
     ".woff",
     ".woff2",
 )
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _TITLE = re.compile(r"\s*#[ \t]+([^\n{]+?)[ \t#]*(\n|$)")
 
 
@@ -49,11 +49,11 @@ class Prose:
 
 
 @dataclass(frozen=True)
-class _Draft:
+class _Source:
     name: str  # under content/
     path: str
     is_addition: bool
-    front: dict[str, Any]
+    front: FrontMatter
     source: str
     body: str
 
@@ -75,12 +75,14 @@ class Content:
             for name, path in self._files.items()
             if path.suffix.lower() in _ALWAYS_PUBLISHED
         }
-        self._drafts: dict[str, _Draft] = {}
+        self._sources: dict[str, _Source] = {}
+        self._held_back: list[str] = []  # the drafts' text
         self.pages: dict[str, Prose] = {}
         for name, path in self._files.items():
             if path.suffix.lower() in _MARKDOWN:
                 self._collecting_errors(self._read, name)
-        for name in self._drafts:
+        self._withhold_drafts_images(project)
+        for name in self._sources:
             self._collecting_errors(self._render, name)
         for name in self.copied:
             if re.search(r'[\\:*?"<>|]', name):
@@ -101,9 +103,13 @@ class Content:
 
     def _read(self, name: str) -> None:
         source = read_text(self._files[name], f"content/{name}", limits.PROSE_BYTES)
-        block = _FRONT_MATTER.match(source)
-        front = _front_matter(block[1], name) if block else {}
-        if front.get("draft") is True:
+        try:
+            front, body = split_front_matter(source)
+        except UserError as error:
+            joint = ", " if str(error).startswith("line") else ": "
+            raise UserError(f"content/{name}{joint}{error}") from None
+        if front.draft:
+            self._held_back.append(source)
             return
         stem = name.rpartition(".")[0]
         generated = self._generated_page(stem)
@@ -116,14 +122,33 @@ class Content:
             )
             + ".html"
         )
-        if twin := next((draft for draft in self._drafts.values() if draft.path == path), None):
+        if twin := next((page for page in self._sources.values() if page.path == path), None):
             raise UserError(
                 f"content/{name} and content/{twin.name} are both for the page {path}. Rename or "
                 "merge them."
             )
-        self._drafts[name] = _Draft(
-            name, path, bool(generated), front, source, source[block.end() if block else 0 :]
-        )
+        self._sources[name] = _Source(name, path, bool(generated), front, source, body)
+
+    def _withhold_drafts_images(self, project: Path) -> None:
+        """An image that a draft names goes out only if a published page or the theme does too."""
+        drafts = _folded("\n".join(self._held_back))
+        named = [name for name in self.copied if _folded(posixpath.basename(name)) in drafts]
+        theme = [
+            _folded(read_text(path, label, limits.PROSE_BYTES))
+            for label, path in list_files(project, "templates", Problems()).items()
+            if named and path.suffix in (".css", ".html", ".js", ".xml")
+        ]
+        for name in named:
+            in_pages = (
+                _mentions(page.source, address)
+                for page in self._sources.values()
+                for address in (
+                    posixpath.relpath(name, posixpath.dirname(page.name) or "."),
+                    f"/{name}",
+                )
+            )
+            if not any(in_pages) and not any(_folded(name) in text for text in theme):
+                del self.copied[name]
 
     def _generated_page(self, stem: str) -> str | None:
         """The generated page that a file adds to; empty if there is no such page yet."""
@@ -152,52 +177,43 @@ class Content:
     def _render(self, name: str) -> None:
         from sitegen.website.markup import to_html
 
-        draft = self._drafts[name]
-        heading = _TITLE.match(draft.body)
-        title = str(
-            draft.front.get("title") or (heading[1] if heading else "") or _title_from(name)
-        )
+        page = self._sources[name]
+        heading = _TITLE.match(page.body)
+        title = page.front.title or (heading[1] if heading else "") or _title_from(name)
         body = (
-            draft.body[heading.end() :]
-            if heading and heading[1] == title and not draft.is_addition
-            else draft.body
+            page.body[heading.end() :]
+            if heading and heading[1] == title and not page.is_addition
+            else page.body
         )
-        embeds = Embeds(self._site, root_of(draft.path), self._draw).functions()
+        embeds = Embeds(self._site, root_of(page.path), self._draw).functions()
         try:
-            html = to_html(body, embeds, partial(self._relink, draft), partial(self._fault, draft))
+            html = to_html(body, embeds, partial(self._relink, page), partial(self._fault, page))
         except RecursionError:
             raise UserError(f"content/{name} is nested too deeply to read. Simplify it.") from None
-        order = draft.front.get("order", 0)
-        if not isinstance(order, int | float):
-            raise UserError(f"content/{name}: order in the front matter should be a number.")
         paragraph = re.search(r"<p>(.*?)</p>", html, re.DOTALL)
-        description = str(
-            draft.front.get("description")
-            or Markup(paragraph[1] if paragraph else "").striptags()[:300]
-        )
-        in_navigation = not draft.is_addition and draft.front.get("nav") is not False
-        self.pages[draft.path] = Prose(
-            draft.path,
+        opening = Markup(paragraph[1] if paragraph else "").striptags()[:300]
+        self.pages[page.path] = Prose(
+            page.path,
             title,
-            str(draft.front.get("nav_title") or title),
-            description,
-            order,
-            in_navigation,
-            draft.is_addition,
+            page.front.nav_title or title,
+            page.front.description or opening,
+            page.front.order,
+            page.front.nav and not page.is_addition,
+            page.is_addition,
             Markup(html),
         )
 
-    def _fault(self, draft: _Draft, embed: str, cause: str) -> None:
-        line = draft.source[: max(draft.source.find(embed), 0)].count("\n") + 1
+    def _fault(self, page: _Source, embed: str, cause: str) -> None:
+        line = page.source[: max(page.source.find(embed), 0)].count("\n") + 1
         self._problems.errors.add(
             "embeds",
-            f"content/{draft.name}, line {line}: {embed} cannot be shown: {cause.rstrip('.')}"
+            f"content/{page.name}, line {line}: {embed} cannot be shown: {cause.rstrip('.')}"
             + ("" if "(" in embed else r". To show the braces themselves, write \{{"),
         )
 
-    def _relink(self, draft: _Draft, address: str, is_image: bool) -> str:
+    def _relink(self, page: _Source, address: str, is_image: bool) -> str:
         """Addresses are written from the Markdown file's own folder, or from content/ after a /."""
-        where = f"content/{draft.name}"
+        where = f"content/{page.name}"
         if re.match(r"[a-zA-Z][\w+.-]*:|//|#|\x02|$", address):
             if is_image and re.match(r"(https?:)?//", address):
                 self._problems.warnings.add(
@@ -208,10 +224,10 @@ class Content:
             return address
         parts = urlsplit(address)
         name = posixpath.normpath(
-            posixpath.join("/", posixpath.dirname(draft.name), unquote(parts.path))
+            posixpath.join("/", posixpath.dirname(page.name), unquote(parts.path))
         ).lstrip("/")
-        if name in self._drafts:
-            name = self._drafts[name].path
+        if name in self._sources:
+            name = self._sources[name].path
         elif name in self._files and not name.lower().endswith(_MARKDOWN):
             self.copied[name] = self._files[name]
         elif is_image or name.lower().endswith(_MARKDOWN):
@@ -221,7 +237,7 @@ class Content:
                 f"content/.{did_you_mean(name, self._files)}",
             )
         return (
-            root_of(draft.path)
+            root_of(page.path)
             + quote(name or "index.html")
             + (f"#{parts.fragment}" if parts.fragment else "")
         )
@@ -232,20 +248,10 @@ def _title_from(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _front_matter(text: str, name: str) -> dict[str, Any]:
-    import yaml
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", unquote(text)).casefold()
 
-    try:
-        front = yaml.safe_load(text) or {}
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise UserError(
-            f"content/{name}, line {mark.line + 2 if mark else 1}: the front matter cannot be "
-            f"read ({getattr(error, 'problem', error)}). Put quotes round a value that holds a "
-            "colon."
-        ) from None
-    if not isinstance(front, dict) or any(
-        isinstance(front.get(key), list | dict) for key in ("title", "description")
-    ):
-        raise UserError(f"content/{name}: the front matter should be lines such as `title: About`.")
-    return front
+
+def _mentions(text: str, address: str) -> bool:
+    """Whether the text holds the whole address, and not just the end of a longer one."""
+    return bool(re.search(rf"(?<![\w./-])(\./)?{re.escape(_folded(address))}", _folded(text)))

@@ -11,6 +11,8 @@ from sitegen.reading.formats.table import Table, as_text, check_size
 
 def read_json(text: str) -> Table:
     try:
+        if text.count("{") > limits.ROWS or text.count(":") > limits.CELLS:
+            _check_extent(text)
         document = json.loads(
             text.strip() or "[]", parse_float=str, parse_int=str, parse_constant=str
         )
@@ -36,6 +38,19 @@ def read_json(text: str) -> Table:
     check_size(len(flat), len(header))
     columns = [[as_text(record.get(name)) for record in flat] for name in header]
     return Table("JSON", header, columns, unit="record")
+
+
+def _check_extent(text: str) -> None:
+    """Reads it once without keeping any record, since records take many times the text's room."""
+    fields = 0
+
+    def measure(pairs: list[tuple[str, object]]) -> None:
+        nonlocal fields
+        fields += len(pairs)
+        check_size(max((len(value) for _, value in pairs if type(value) is list), default=0))
+
+    measure([("", json.loads(text, object_pairs_hook=measure, parse_int=len))])
+    check_size(cells=fields)
 
 
 def _too_deep() -> UserError:

@@ -1,59 +1,80 @@
-"""Excel workbooks."""
+"""A workbook's sheets."""
 
 import io
 import re
 import zipfile
+from collections import defaultdict
 from dataclasses import replace
 
-from python_calamine import CalamineWorkbook
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from sitegen import limits
 from sitegen.names import name_key
 from sitegen.problems import UserError, listed, quoted
-from sitegen.reading.formats.table import IsHeader, Table, as_text, check_size, from_rows
+from sitegen.reading.formats.table import IsName, Table, as_text, check_size, from_rows
 
+NEVER_CALCULATED = "=(formula with no saved value)"
 _WORKSHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
-_NEVER_CALCULATED = re.compile(
-    rb'(<c r="\w+"(?: s="\d+")?)(?: t="n")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+_FORMULA = re.compile(
+    rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<about>[^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)'
+    rb"(?:<v ?/>|<v>(?P<value>[^<]*)</v>)?</c>"
 )
+_VAST_NEGATIVE = rb"<v>-(?:\d{10}|[\d.]+[eE]\+?\d\d)"
 
 
-def read_workbook(data: bytes, is_header: IsHeader, sheet: str | None) -> Table:
+def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Table]:
+    """The visible sheets, or the `wanted` one even if it is hidden."""
     try:
-        workbook = CalamineWorkbook.from_filelike(_checked(data))
-        sheets = listed(map(quoted, workbook.sheet_names))
-        names = [n for n in workbook.sheet_names if sheet is None or name_key(n) == name_key(sheet)]
+        workbook = CalamineWorkbook.from_filelike(_mended(data))
+        sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if wanted is None:
+            names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        else:
+            names = [sheet.name for sheet in sheets if name_key(sheet.name) == name_key(wanted)]
         if not names:
-            raise UserError(f"it has no sheet {quoted(sheet or '')}. Its sheets are {sheets}.")
-        found = workbook.get_sheet_by_name(names[0], load_merged_cells=True)
-        cells = found.to_python(skip_empty_area=False)
-    except (UserError, MemoryError):
+            raise UserError(
+                f"it has no {'visible sheet' if wanted is None else f'sheet {quoted(wanted)}'}. "
+                f"Its sheets are {listed(map(quoted, workbook.sheet_names))}."
+            )
+        return [
+            _as_table(workbook.get_sheet_by_name(name, load_merged_cells=True), is_name)
+            for name in names
+        ]
+    except (UserError, MemoryError, KeyboardInterrupt):
         raise
-    except Exception as error:  # zip, zlib and XML errors share no narrower class
+    except BaseException as error:  # zip, zlib, XML and Rust's errors share no narrower class
         raise UserError(
             f"it cannot be opened as a workbook ({error}). Save it again as .xlsx, with no "
             "password."
         ) from None
-    rows = [[cell if type(cell) is str else as_text(cell) for cell in row] for row in cells]
+
+
+def _as_table(sheet: CalamineSheet, is_name: IsName) -> Table:
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell if type(cell) is str else _as_text(cell) for cell in row] for row in cells]
     # A date or a round merged down the side of its matches belongs to each of them.
-    for (top, left), (bottom, right) in found.merged_cell_ranges:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]
-    if len(workbook.sheet_names) > 1 and not any(map(is_header, rows[: limits.TITLE_ROWS])):
-        raise UserError(
-            f"the sheet {quoted(names[0])} has no usable header. Its sheets are {sheets}: choose "
-            "one with `sheet` in [[sources]], and map any columns that have other names."
-        )
-    others = [name for name in workbook.sheet_names if name != names[0]]
-    unread = f", not {listed(map(quoted, others), 3)}" if others and sheet is None else ""
-    table = from_rows(rows, f"workbook, sheet {quoted(names[0])}{unread}", is_header)
-    return replace(table, has_unread_sheets=bool(unread))
+    table = from_rows(rows, f"workbook, sheet {quoted(sheet.name)}", is_name)
+    return replace(table, name=sheet.name)
 
 
-def _checked(data: bytes) -> io.BytesIO:
+def _as_text(cell: object) -> str:
+    return cell.value if isinstance(cell, CellError) else as_text(cell)
+
+
+def _mended(data: bytes) -> io.BytesIO:
     """The workbook, within the limits, and with its broken cells turned into text.
 
-    The library reads #DIV/0!, and a formula that has never been calculated, as an empty cell.
+    The library reads a formula that has never been calculated as an empty cell, and crashes on a
+    date that is a vast negative number.
     """
     package = zipfile.ZipFile(io.BytesIO(data))
     if (unpacked := sum(part.file_size for part in package.infolist())) > limits.UNPACKED_BYTES:
@@ -63,19 +84,40 @@ def _checked(data: bytes) -> io.BytesIO:
         )
     mended = {}
     for name in filter(_WORKSHEET.fullmatch, package.namelist()):
-        xml = package.read(name)
+        xml = original = package.read(name)
         _check_extent(xml)
-        if b' t="e"' in xml or b"<f>" in xml:
-            xml = _NEVER_CALCULATED.sub(
-                rb'\1 t="str"><v>=(formula with no saved value)</v></c>', xml
+        if b"</f>" in xml:
+            # Programs that cannot calculate ask the spreadsheet to, and it clears that on saving.
+            by_script = re.search(rb'fullCalcOnLoad="(1|true)"', package.read("xl/workbook.xml"))
+            xml = _with_uncalculated_as_text(xml, bool(by_script))
+        if re.search(_VAST_NEGATIVE, xml):
+            xml = re.sub(
+                rb' s="\d+"(?=[^>]*>(?:<f[^>]*>[^<]*</f>)?' + _VAST_NEGATIVE + b")", b"", xml
             )
-            mended[name] = xml.replace(b' t="e"', b' t="str"')
+        if xml != original:
+            mended[name] = xml
     if not mended:
         return io.BytesIO(data)
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as out:
         for name in package.namelist():
             out.writestr(name, mended.get(name) or package.read(name))
     return io.BytesIO(copy.getvalue())
+
+
+def _with_uncalculated_as_text(xml: bytes, by_script: bool) -> bytes:
+    """A script saves no value for a formula or, as XlsxWriter does, 0 for a whole column."""
+    saved = defaultdict(set)
+    for formula in _FORMULA.finditer(xml) if by_script else ():
+        saved[formula["column"]].add(formula["value"])
+
+    def mend(formula: re.Match[bytes]) -> bytes:
+        has_no_value = not formula["value"] and b't="str"' not in formula["about"]
+        if has_no_value or saved[formula["column"]] == {b"0"}:
+            place = formula["column"] + formula["row"]
+            return b'<c r="%s" t="str"><v>%s</v></c>' % (place, NEVER_CALCULATED.encode())
+        return formula[0]
+
+    return _FORMULA.sub(mend, xml)
 
 
 def _check_extent(xml: bytes) -> None:

@@ -49,6 +49,7 @@ class Forecasts:
                 lines.append(shown(margin, self._spec) + "†" * margin_derived)
             if pick and (not lines or pick * (home - 0.5 if home == home else margin) <= 0):
                 lines.append("picks home" if pick > 0 else "picks away")
+            lines = lines or ["picked"]  # for a final whose teams are not known
             kind, mark = _MARKS[verdict]
             below = "</small><small>".join(lines[1:])
             cells.append(

@@ -1,0 +1,148 @@
+"""Whether a match with no result is still to come, or was played on another day."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import date
+
+import pandas as pd
+from dateutil.relativedelta import relativedelta
+
+from sitegen.arrays import Array
+from sitegen.matching.claims import UNSTATED, Claim
+
+DAYS_EARLY = 3
+MONTHS_LATE = 6
+
+
+class Schedule:
+    """The listed matches, by their position in `matches`."""
+
+    def __init__(
+        self, matches: list[Claim], played: set[int], rows: pd.DataFrame, listed: Array
+    ) -> None:
+        """`listed` is the match that each of `rows` lists, or -1."""
+        self._matches, self._played = matches, played
+        self._called_off = set(listed[rows["called_off"]].tolist())
+        self._by_teams: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._latest: dict[int, int] = {}
+        self._rounds: dict[int, set[tuple[int, int]]] = defaultdict(set)
+        for number, match in enumerate(matches):
+            self._by_teams[match.teams].append(number)
+            if number in played:
+                latest = self._latest.get(match.competition, 0)
+                self._latest[match.competition] = max(match.day, latest)
+                self._rounds[match.round].add((match.competition, match.season))
+        # The files that list each match, and those that list it with no result.
+        self._files: dict[int, set[int]] = defaultdict(set)
+        self._fixture_lists: dict[int, set[int]] = defaultdict(set)
+        listings = pd.DataFrame(
+            {"match": listed, "file": rows["file"], "blank": rows["outcome"].isna()}
+        )
+        unplayed = {matches[number].teams for number in set(range(len(matches))) - played}
+        wanted = [number for teams in unplayed for number in self._by_teams[teams]]
+        for number, file, blank in listings[listings["match"].isin(wanted)].to_numpy().tolist():
+            self._files[number].add(file)
+            if blank:
+                self._fixture_lists[number].add(file)
+
+    def fixtures_to_come(self) -> set[int]:
+        waiting = set(range(len(self._matches))) - self._played - self._called_off
+        return {number for number in waiting if self.is_still_to_come(self._matches[number])}
+
+    def is_still_to_come(self, claim: Claim) -> bool:
+        """It is dated on or after its competition's latest result, or its round has none."""
+        days = [
+            day
+            for competition, day in self._latest.items()
+            if claim.competition == competition or UNSTATED in (claim.competition, competition)
+        ]
+        if claim.day != UNSTATED and (not days or max(days) > 0):
+            return claim.day >= max(days, default=0)
+        if claim.round == UNSTATED or claim.leg == 1:
+            return True
+        return not any(
+            claim.agrees_with(claim._replace(competition=competition, season=season))
+            for competition, season in self._rounds[claim.round]
+        )
+
+    def moved(self, claim: Claim) -> int | None:
+        """The result for a forecast whose own match is not listed, if only one can be meant."""
+
+        def is_another_round(match: Claim) -> bool:
+            # A round that no result has may be only another way to spell one.
+            return _rounds_differ(claim, match) and claim.round in self._rounds
+
+        return self._only(
+            self._results_near(claim),
+            lambda match: match.round == claim.round != UNSTATED,
+            lambda match: _is_within_days(claim, match),
+            lambda match: match.home == claim.home and not is_another_round(match),
+        )
+
+    def rescheduled(self, fixture: int) -> int | None:
+        """The result that is plainly this unplayed fixture, and no other one, on another day."""
+        result = self._replay_of(fixture)
+        if result is None:
+            return None
+        own = self._matches[fixture]
+        rivals = (
+            self._matches[number]
+            for number in self._by_teams[own.teams]
+            if number != fixture and number not in self._played
+            if self._replay_of(number) == result
+        )
+        # One match may be put off twice. Two games of a series were not both replayed as one.
+        is_one_match = all(
+            rival.round == own.round != UNSTATED and not _is_within_days(own, rival)
+            for rival in rivals
+        )
+        return result if is_one_match else None
+
+    def _replay_of(self, fixture: int) -> int | None:
+        own = self._matches[fixture]
+
+        def is_listed_apart(number: int) -> bool:
+            """A file that lists both holds them for two matches, unless one was put off."""
+            match = self._matches[number]
+            if _is_within_days(own, match):
+                return bool(self._files[fixture] & self._files[number])
+            was_put_off = fixture in self._called_off or match.round == own.round != UNSTATED
+            return not was_put_off and bool(self._files[fixture] & self._fixture_lists[number])
+
+        candidates = [
+            number
+            for number in self._results_near(own)
+            if not _rounds_differ(own, self._matches[number]) and not is_listed_apart(number)
+        ]
+        return self._only(
+            candidates,
+            lambda match: _is_within_days(own, match),
+            lambda match: match.home == own.home,
+        )
+
+    def _results_near(self, claim: Claim) -> list[int]:
+        if UNSTATED in (claim.day, claim.home):
+            return []
+        last = (date.fromordinal(claim.day) + relativedelta(months=MONTHS_LATE)).toordinal()
+        return [
+            number
+            for number in self._by_teams.get(claim.teams, [])
+            if number in self._played
+            and claim.day - DAYS_EARLY <= self._matches[number].day <= last
+            and claim.agrees_with(self._matches[number])
+        ]
+
+    def _only(self, candidates: list[int], *tests: Callable[[Claim], bool]) -> int | None:
+        """The candidate that alone passes a test, trying the tests in turn."""
+        for test in tests:
+            if len(found := [n for n in candidates if test(self._matches[n])]) == 1:
+                return found[0]
+        return None
+
+
+def _is_within_days(one: Claim, other: Claim) -> bool:
+    return abs(one.day - other.day) <= DAYS_EARLY
+
+
+def _rounds_differ(one: Claim, other: Claim) -> bool:
+    return one.round != other.round and UNSTATED not in (one.round, other.round)

@@ -1,0 +1,46 @@
+"""Words that say a match has no result, in a status column or in place of a score."""
+
+import re
+import unicodedata
+
+# The match will not be played out on this date.
+_CALLED_OFF = re.compile(
+    r"postpone(d|ment)?|postp|pp|ppd|pst|pstp|p|off|calledoff|rainedout|rainout|washout|washedout"
+    r"|cancell?ed|cancellation|canc|can|cnl|cncl|cxl|cc|void(ed)?|annulled|nocontest|nc"
+    r"|abandoned|aband?|abd|abn|aa|noresult|nr|notplayed|rescheduled|resch"
+    r"|forfeit(ed)?|forf|ff|fft|walkover|wo|awarded|awd|default(ed)?|bye"
+)
+# It is still to start, or under way.
+_UNFINISHED = re.compile(
+    r"scheduled|sched?|sch|timed|fixture|upcoming|future|fut|pending|notstarted|ns|unplayed"
+    r"|pre|pregame|prematch|preview|warmup|tb[acd]|delayed|delay|suspended|susp|interrupted|int"
+    r"|inplay|inprogress|in|live|playing|ongoing|started|paused|halftime|ht|[12]h|q[1-4]|[1-4]q"
+    r"|(first|second|1st|2nd)half|(1st|2nd|3rd|4th)(quarter|qtr|period)|endperiod"
+    r"|(top|bot|bottom|mid|end)\d+(st|nd|rd|th)?"
+)
+_MINUTE = re.compile(r"\d+(\+\d+)? ?['’]")
+_NO_SCORE = ("-", "--", "–", "—", "?", "v", "vs")
+
+
+def _words(text: str) -> list[str]:
+    """The cell whole, and less a reason after it: `Postponed (rain)`."""
+    text = unicodedata.normalize("NFKC", text).casefold().strip()
+    text = re.sub(r"^(status|match|game)[ _-]", "", text)
+    first = re.split(r" ?[(:,]| [-–] | due ", text)[0]
+    return [re.sub(r"[\W_]", "", part) for part in (text, first)]
+
+
+def is_called_off(text: str) -> bool:
+    return any(map(_CALLED_OFF.fullmatch, _words(text)))
+
+
+def means_no_result(text: str) -> bool:
+    return (
+        is_called_off(text)
+        or any(map(_UNFINISHED.fullmatch, _words(text)))
+        or bool(_MINUTE.fullmatch(text.strip()))
+    )
+
+
+def stands_in_for_a_score(text: str) -> bool:
+    return text.strip().casefold() in _NO_SCORE or means_no_result(text)
