@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from sitegen.config import DrawRule
 from sitegen.problems import UserError
 
-VERSION = 1
+VERSION = 2
 FOLDER = "content/archive"
 MANIFEST = "manifest.json"
 REPORT = "index.html"

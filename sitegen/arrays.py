@@ -54,6 +54,14 @@ def split_by(group: Array, size: int) -> list[Array]:
     return [order[start:end] for start, end in pairwise(bounds.tolist())]
 
 
+def first_known(*options: Array) -> Array:
+    """For each row, the first value that is not NaN."""
+    result = options[0]
+    for option in options[1:]:
+        result = np.where(np.isnan(result), option, result)
+    return result
+
+
 def ratio(top: Array, bottom: Array) -> Array:
     """top / bottom, and NaN where bottom is 0."""
     return top / np.where(bottom == 0, np.nan, bottom)

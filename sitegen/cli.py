@@ -18,6 +18,7 @@ from sitegen.problems import Problems, UserError, counted
 
 if TYPE_CHECKING:
     from sitegen.scoring.analysis import Analysis
+    from sitegen.starter.proposal import Option, Question
 
 app = typer.Typer(
     help="A static website that says how good your sports forecasts are.",
@@ -82,6 +83,16 @@ def _analyse(project: Path, problems: Problems) -> "Analysis":
 
     settings = load_settings(project)
     return Analysis(load_dataset(project, settings, problems), settings)
+
+
+def _ask(question: "Question") -> "Option | None":
+    say(question.text)
+    for number, option in enumerate(question.options, 1):
+        say(f"  {number}. {option.meaning}")
+    while True:
+        number = typer.prompt("Its number, or 0 to answer later", default=0, type=int, err=True)
+        if 0 <= number <= len(question.options):
+            return question.options[number - 1] if number else None
 
 
 def _show_version(wanted: bool) -> None:
@@ -184,14 +195,14 @@ def init(
     """Start a project. Never overwrites."""
     from sitegen.config import FILE_NAME
     from sitegen.publishing.workflow import NOTICE, plan_workflow
-    from sitegen.reading.sources import SUFFIXES
+    from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
     from sitegen.starter.init import Plan, plan_from, plan_starter
 
     # `--from a.csv b.csv` hands b.csv to the arguments.
     more = [
         path
         for path in paths or []
-        if sources and (path.is_file() or path.suffix.casefold() in SUFFIXES)
+        if sources and (path.is_file() or path.suffix.casefold() in (*ALWAYS_READ, *READ_IF_NAMED))
     ]
     project, *extra = [path for path in paths or [] if path not in more] or [HERE]
     if extra:
@@ -202,7 +213,9 @@ def init(
         raise typer.BadParameter("--install-from goes with --workflow.")
     with reporting() as problems:
         if sources:
-            plan = plan_from(project, [*sources, *more], problems)
+            plan = plan_from(
+                project, [*sources, *more], problems, _ask if sys.stdin.isatty() else None
+            )
         else:
             plan = Plan() if workflow and (project / FILE_NAME).exists() else plan_starter(project)
         if workflow:

@@ -8,7 +8,7 @@ from sitegen.names import tidy
 
 MATCH = (
     *("home", "away", "date", "time", "competition", "level", "season", "round"),
-    *("match_id", "neutral", "doubleheader_game", "status"),
+    *("match_id", "neutral", "no_home", "doubleheader_game", "status"),
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 PROBABILITY = (
@@ -17,9 +17,19 @@ PROBABILITY = (
     *("home_moneyline", "draw_moneyline", "away_moneyline"),
 )
 MARGIN = ("predicted_margin", "predicted_home_score", "predicted_away_score", "home_spread")
-FORECAST = ("pick", *PROBABILITY, *MARGIN)
 ABOUT_FORECAST = ("version", "predicted_at", "hindsight", "backtest")
-STANDARD = (*MATCH, *RESULT, "model", *ABOUT_FORECAST, *FORECAST)
+# A column with one of these headers is read with no setting.
+STANDARD = (*MATCH, *RESULT, "model", *ABOUT_FORECAST, "pick", *PROBABILITY, *MARGIN)
+
+# Headers such as `winner` and `score` may be the result or a forecast, so settings must map these.
+_OTHER_RESULTS = (
+    *("score", "winner", "loser", "winner_score", "loser_score"),
+    *("home_won", "drawn", "away_won", "correct"),
+)
+_OTHER_FORECASTS = ("pick_prob", "pick_margin", "predicted_score")
+MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
+ANY_RESULT = (*RESULT, *_OTHER_RESULTS)
+FORECAST = ("pick", *PROBABILITY, *MARGIN, *_OTHER_FORECASTS)
 LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}

@@ -26,6 +26,8 @@ from sitegen.problems import UserError, did_you_mean, quoted
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
+_COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.LINEUP)
+QUESTION = "# CHOOSE ONE: "
 DrawRule = Literal["half", "correct", "wrong", "exclude"]
 
 
@@ -37,14 +39,14 @@ def _as_cell(value: object) -> object:
     return str(value) if isinstance(value, bool | int | float | date) else value
 
 
-def _columns_among(known: Collection[str]) -> Callable[[dict[str, str]], dict[str, str]]:
-    def check(table: dict[str, str]) -> dict[str, str]:
+def _columns_among(known: Collection[str]) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    def check(table: dict[str, Any]) -> dict[str, Any]:
         return {_known_column(name, known): value for name, value in table.items()}
 
     return check
 
 
-def _known_column(name: str, known: Collection[str] = (*columns.STANDARD, *columns.LINEUP)) -> str:
+def _known_column(name: str, known: Collection[str] = _COLUMNS) -> str:
     key = columns.SYNONYMS.get(columns.header_key(name), columns.header_key(name))
     if key not in known:
         raise ValueError(
@@ -103,11 +105,11 @@ Cell = Annotated[str, BeforeValidator(_as_cell)]
 Positive = Annotated[float, Field(gt=0, le=limits.NUMBER)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 GitName = Annotated[str, _shaped(r"\w[\w./-]*", '"gh-pages" or "origin"')]
-ByColumn = Annotated[
-    dict[str, Cell], AfterValidator(_columns_among((*columns.STANDARD, *columns.LINEUP)))
-]
-ByForecastColumn = Annotated[
-    dict[str, Cell], AfterValidator(_columns_among((*columns.FORECAST, *columns.ABOUT_FORECAST)))
+Cells = Annotated[list[Cell], BeforeValidator(_as_list), Field(min_length=1)]
+ValueByColumn = Annotated[dict[str, Cell], AfterValidator(_columns_among(_COLUMNS))]
+HeadersByColumn = Annotated[dict[str, Cells], AfterValidator(_columns_among(_COLUMNS))]
+HeadersByForecastColumn = Annotated[
+    dict[str, Cells], AfterValidator(_columns_among((*columns.FORECAST, *columns.ABOUT_FORECAST)))
 ]
 
 
@@ -119,6 +121,7 @@ class Competition(_Table):
     aliases: Names = []
     level: Name | None = None
     season_starts: Annotated[str, AfterValidator(_month_day)] | None = None
+    late_finishes: Annotated[list[date], BeforeValidator(_as_list)] = []
 
 
 class Model(_Table):
@@ -131,15 +134,30 @@ class Model(_Table):
 
 class Source(_Table):
     files: Globs
-    columns: ByColumn = {}
-    set: ByColumn = {}
-    played: dict[str, Annotated[list[Cell], BeforeValidator(_as_list)]] = {}
-    percent: bool = False
+    sheet: Cell | None = None
+    table: Cell | None = None
+    columns: HeadersByColumn = {}
+    set: ValueByColumn = {}
+    where: dict[str, Cells] = {}
+    unless: dict[str, Cells] = {}
+    played: dict[str, Cells] = {}
+    codes: dict[str, dict[Literal["home", "draw", "away", "neutral"], Cells]] = {}
+    blanks: Annotated[list[Cell], BeforeValidator(_as_list)] = []
+    unused: Annotated[list[Cell], BeforeValidator(_as_list)] = []
+    first: dict[
+        Literal["fixture", "score", "predicted_score"], Literal["home", "away", "winner"]
+    ] = {}
+    level_scores: Annotated[Literal["draw", "winner"], _KEYWORD] | None = None
+    percent: bool | list[str] = False
     date_format: Annotated[str, AfterValidator(_date_format)] | None = None
     timezone: Timezone | None = None
     doubleheaders: bool = False
-    sheet: Cell | None = None
-    models: dict[Name, ByForecastColumn] = {}
+    models: dict[Name, HeadersByForecastColumn] = {}
+
+    @property
+    def part(self) -> str | None:
+        """The sheet or table to read, of a file that holds several."""
+        return self.sheet if self.table is None else self.table
 
 
 class Publish(_Table):
@@ -214,7 +232,19 @@ def load_settings(project: Path) -> Settings:
     if not project.is_dir():
         raise UserError(f"{project} is not a folder. Start a project with `sitegen init`.")
     path = project / FILE_NAME
-    return parse_settings(read_text(path, FILE_NAME, limits.PROSE_BYTES) if path.exists() else "")
+    text = read_text(path, FILE_NAME, limits.PROSE_BYTES) if path.exists() else ""
+    if questions := open_questions(text):
+        raise UserError(*questions)
+    return parse_settings(text)
+
+
+def open_questions(text: str) -> list[str]:
+    """A message for each choice that `init` left, and whose lines are all still comments."""
+    return [
+        f"{FILE_NAME}, line {text[: block.start()].count(chr(10)) + 1}, has a question to answer. "
+        f"{block[1]}\nRemove the # from one of these lines, or delete the question:\n{block[2].rstrip()}"
+        for block in re.finditer(rf"(?m)^{QUESTION}(.*)\n((?:#.*(?:\n|\Z))*+)(?=[ \t]*$|\[)", text)
+    ]
 
 
 def parse_settings(text: str) -> Settings:

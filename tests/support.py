@@ -180,6 +180,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
         {
             "outcome": np.asarray(y, dtype=float),
             "actual_margin": np.nan if actual is None else actual,
+            "no_home": False,
             "season_number": 0 if season is None else season,
         }
     )

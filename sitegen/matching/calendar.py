@@ -47,7 +47,13 @@ def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     absent = matches["season"].isna().to_numpy()
     which, first = group_numbers(competition[absent], np.nan_to_num(day[absent]))
     pairs = zip(competition[absent][first], day[absent][first], strict=True)
-    _fill(matches, "season", absent, [_season(when, starts[at]) for at, when in pairs], which)
+    _fill(
+        matches,
+        "season",
+        absent,
+        [_season(when, starts[at], tables[at].late_finishes) for at, when in pairs],
+        which,
+    )
 
     absent = matches["round"].isna().to_numpy()
     weeks, which = np.unique(week_start(day[absent]), return_inverse=True)
@@ -56,14 +62,13 @@ def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     return matches
 
 
-def _season(day: float, starts: str) -> str:
+def _season(day: float, starts: str, late_finishes: list[date]) -> str:
     if np.isnan(day):
         return UNDATED
     when = date.fromordinal(int(day))
-    if starts == "01-01":
-        return str(when.year)
-    year = when.year - (f"{when:%m-%d}" < starts)
-    return f"{year}-{(year + 1) % 100:02}"
+    ran_on = any(when.year == last.year and when <= last for last in late_finishes)
+    year = when.year - (f"{when:%m-%d}" < starts or ran_on)
+    return str(year) if starts == "01-01" else f"{year}-{(year + 1) % 100:02}"
 
 
 def _fill(

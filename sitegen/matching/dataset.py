@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sitegen import columns
 from sitegen.archive_format import Archive
 from sitegen.arrays import codes, sort_order
 from sitegen.config import Settings
@@ -62,7 +61,7 @@ def load_dataset(
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
-    sheets = read_sheets(tracked("Reading files", files), columns.STANDARD, problems)
+    sheets = read_sheets(tracked("Reading files", files), settings, problems)
     return match_sheets(sheets, archives, settings, problems)
 
 
@@ -91,6 +90,7 @@ def match_sheets(
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
     hints.warn_of_misspelt_names(rows, matches, settings, problems)
+    hints.object_to_unread_results(rows, matches, forecasts, problems)
     hints.warn_of_undated_flips(rows, matches, forecasts, problems)
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()

@@ -7,10 +7,11 @@ from sitegen.arrays import Array, codes, where
 from sitegen.config import Settings
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
-from sitegen.names import name_key
 from sitegen.problems import Problems, quoted
+from sitegen.reading.orientation import turned_pick
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
+from sitegen.reading.sides import UNKNOWN
 
 MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")
@@ -47,20 +48,30 @@ def favoured(difference: Array) -> Array:
 def orient(
     rows: Rows, links: Links, matches: pd.DataFrame, settings: Settings, problems: Problems
 ) -> pd.DataFrame:
-    """One row a prediction, indexed by its row in `rows`. `pick` becomes 1, -1 or 0."""
+    """One row a prediction, indexed by its row in `rows`. `pick` is a side, or 0 for none."""
     predicts = rows.table["predicts"].to_numpy()
     stated, match = rows.table[predicts], links.predicted[predicts]
     flipped = is_flipped(stated, matches, match)
     home, draw, margin = (stated[name].to_numpy() for name in ("home_prob", "draw_prob", "margin"))
+    pick = stated["pick"].fillna(0).to_numpy()
+    is_played = np.append(matches["outcome"].notna(), False)[match]
+    problems.errors.add_each(
+        "picks of unknown teams",
+        stated.index[(stated["pick"] == UNKNOWN) & is_played],
+        lambda row: (
+            f"{rows.place(row)}: the pick cannot be scored, since no row names the teams of "
+            f"{rows.fixture(row)}. Add them to its result, or write the pick as H, D or A."
+        ),
+    )
     forecasts = stated[list(_KEPT)].assign(
         match=match,
         claim=links.claim[predicts],
         status=links.status[predicts],
         moved=links.moved[predicts],
-        flipped=flipped,
+        flipped=flipped & ~np.append(matches["no_home"], False)[match],
         home_prob=np.where(flipped, np.maximum(1 - home - np.nan_to_num(draw), 0), home),
         margin=np.where(flipped, 0 - margin, margin),
-        pick=_picked_side(rows, stated, matches, match, problems),
+        pick=np.where(flipped, turned_pick(pick), pick).astype(np.int8),
     )
     return with_model_marks(forecasts, settings)
 
@@ -74,29 +85,6 @@ def with_model_marks(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFram
             for mark in MARKS
         }
     )
-
-
-def _picked_side(
-    rows: Rows, stated: pd.DataFrame, matches: pd.DataFrame, match: Array, problems: Problems
-) -> Array:
-    team_number = {name_key(name): at for at, name in enumerate(stated["home"].cat.categories)}
-    names = stated["pick"].cat.categories
-    pick = codes(stated["pick"])
-    team = np.array([*(team_number.get(name_key(name), -2) for name in names), -2])[pick]
-    home, away = (np.append(codes(matches[side]), -1)[match] for side in ("home", "away"))
-    side = (team == home).astype(np.int8) - (team == away)
-    # A final's teams may still be blank, when its pick is already in.
-    undecided = np.append(matches["home"].isna() & matches["outcome"].isna(), False)[match]
-    problems.errors.add_each(
-        "picks of another team",
-        stated.index[(pick >= 0) & (match >= 0) & (side == 0) & ~undecided],
-        lambda row: (
-            f"{rows.place(row)}: pick {quoted(rows.table['pick'].iat[row])} is neither team in "
-            f"{rows.fixture(row)}. A pick names one of the two (a draw, H or 1 cannot be scored); "
-            "if it does, add the spelling under [teams]."
-        ),
-    )
-    return np.asarray(side)
 
 
 def mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Array:

@@ -15,11 +15,12 @@ from sitegen.matching.status import Status
 from sitegen.names import name_key
 from sitegen.problems import Problems, did_you_mean, quoted
 from sitegen.reading.dates import iso
-from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words
+from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words, latest_day_begun
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
 _DAYS_A_MATCH_MAY_MOVE = 200
+_DAYS_TO_ENTER_A_RESULT = 2
 _FIXES = {
     "competition": "If they are one competition, add `aliases` under [competitions].",
     "season": 'Spell them alike, or ignore one with columns = { season = "" }.',
@@ -149,6 +150,25 @@ class _NearMisses:
             return -max((match.day for match in self._played[team]), default=-2), team
 
         return [[self._teams[team] for team in sorted(group, key=latest_first)] for group in groups]
+
+
+def object_to_unread_results(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, problems: Problems
+) -> None:
+    """Past matches that count as to come, while their own rows seem to say how they ended."""
+    waiting = rows.table.loc[forecasts.index[forecasts["status"] == Status.UPCOMING]]
+    is_past = ~(waiting["day"] >= latest_day_begun() - _DAYS_TO_ENTER_A_RESULT)
+    messages = problems.warnings if matches["outcome"].notna().any() else problems.errors
+    for _, found in waiting[waiting["has_unread_result"] & is_past].groupby("file"):
+        row, file = found.index[0], rows.files[found["file"].iat[0]]
+        header = tomlkit.string(file.like_a_result).as_string()
+        messages.add(
+            "unread results",
+            f"{rows.place(row)}: {rows.fixture(row)} would be shown as still to come, yet its "
+            f"column {header} looks like a result. Map that in the file's [[sources]] table, as "
+            f"with columns = {{ winner = {header} }}; `sitegen init --from` proposes how. If it "
+            f"is no result, set unused = [{header}] there.",
+        )
 
 
 def warn_of_undated_flips(

@@ -5,15 +5,21 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.matching.doubts import Confirmed
+from sitegen.reading.orientation import turn, turned_pick
 from sitegen.reading.rows import Rows
 
 FEWEST_TO_SHOW_AN_ORDER = 6
+FEWEST_TO_DENY_A_HOME_SIDE = 20
 
 
 def mark_identities(rows: Rows, confirmed: Confirmed) -> None:
-    """Adds `winner_first` and `leg` to the rows, and gives each match one `match_id`."""
+    """Adds `winner_first`, `unsided` and `leg` to the rows, and gives each match one `match_id`."""
     table = rows.table
-    table["winner_first"] = _lists_winner_first(rows)
+    table["winner_first"] = _lists_winner_first(rows, FEWEST_TO_SHOW_AN_ORDER)
+    # Unless another row knows better, such a match has no home side, and its order must not tell.
+    unsided = _lists_winner_first(rows, FEWEST_TO_DENY_A_HOME_SIDE)
+    turn(table, unsided & (codes(table["home"]) > codes(table["away"])))
+    table["unsided"] = unsided
     table["leg"] = np.where(_is_a_leg(table), 1, np.nan)
     table["match_id"] = _with_one_id_a_match(table, confirmed)
 
@@ -34,7 +40,7 @@ def unordered(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _lists_winner_first(rows: Rows) -> Array:
+def _lists_winner_first(rows: Rows, fewest: int) -> Array:
     """Whether each row is from a kind of file in which the first team never loses."""
     table = rows.table
     kinds = [repr(file.headers) for file in rows.files]
@@ -43,7 +49,7 @@ def _lists_winner_first(rows: Rows) -> Array:
 
     def never_loses(group: "Array | pd.Series[int]") -> Array:
         won, lost = (np.bincount(group, results & (table["outcome"] == y))[group] for y in (1, 0))
-        return np.asarray((won >= FEWEST_TO_SHOW_AN_ORDER) & (lost == 0))
+        return np.asarray((won >= fewest) & (lost == 0))
 
     return (never_loses(kind) | never_loses(table["file"])) & ~table["frozen"].to_numpy()
 
@@ -62,7 +68,8 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
     p = table["home_prob"] + table["draw_prob"].fillna(0) / 2
     facts["p"] = ((p - 0.5) * facts["side"]).round(6) + 0
     facts["margin"] = table["margin"] * facts["side"] + 0
-    facts[["model", "pick", "file"]] = table[["model", "pick", "file"]]
+    facts["pick"] = table["pick"].mask(facts["side"] < 0, turned_pick(table["pick"].to_numpy()))
+    facts[["model", "file"]] = table[["model", "file"]]
     oriented = ~table["winner_first"] & table["round"].notna()
 
     def ties_both_ways(among: "pd.Series[bool]", voice: list[str], said: list[str]) -> list[int]:

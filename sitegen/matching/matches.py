@@ -62,10 +62,15 @@ def describe_matches(
         return _first_rows(order[np.asarray(stated)[order]], match, size)
 
     source = {name: first(table[name].notna()) for name in _DESCRIPTION}
-    if table["winner_first"].any():
-        knows_home = first(table["home"].notna() & ~table["winner_first"])
-        source["home"] = source["away"] = np.where(knows_home >= 0, knows_home, source["home"])
+    # A row that lists the winner first says who was at home only if no other row does.
+    knows_home = table["home"].notna() & ~table["winner_first"] & ~table["no_home"]
+    doubtful = table["unsided"] | table["no_home"]
+    no_home = (first(table["no_home"]) >= 0) & (first(knows_home & (listed >= 0)) < 0)
+    no_home |= (first(doubtful) >= 0) & (first(knows_home) < 0)
+    sided = np.where(no_home, first(doubtful & table["home"].notna()), first(knows_home))
+    source["home"] = source["away"] = np.where(sided >= 0, sided, source["home"])
     matches = pd.DataFrame({name: _take(table[name], rows) for name, rows in source.items()})
+    matches["no_home"] = no_home
     on_the_day = table["day"].to_numpy() == np.append(matches["day"], np.nan)[match]
     timed = first(table["time"].notna() & on_the_day)
     matches["time"], matches["offset"] = (_take(table[name], timed) for name in ("time", "offset"))

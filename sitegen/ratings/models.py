@@ -84,7 +84,7 @@ def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
     home, competition = codes(matches["home"]), codes(matches["competition"])
     team = team_of_side(matches)
     sign = np.tile([1.0, -1.0], len(matches))
-    at_home = (matches["neutral"] != 1).to_numpy(dtype=float)
+    at_home = ((matches["neutral"] != 1) & ~matches["no_home"]).to_numpy(dtype=float)
     # Teams that began in one competition share a rating, so each cup tie tells about all of them.
     present, first = np.unique(team, return_index=True)
     league = np.zeros(team.max() + 1, dtype=int)

@@ -18,6 +18,13 @@ _SPLIT_SEASON = re.compile(r"(\d{4})[-/–_](?:\d\d)?(\d\d)")
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n", "0"), 0.0
 )
+_VERDICTS = (
+    dict.fromkeys(("w", "win", "won", "correct", "right", "hit", "✓", "✔", "✅"), 1.0)
+    | dict.fromkeys(
+        ("l", "loss", "lose", "lost", "incorrect", "wrong", "miss", "✗", "✘", "❌"), 0.0
+    )
+    | {"push": math.nan}
+)
 
 
 def number(text: str) -> float:
@@ -31,6 +38,12 @@ def number(text: str) -> float:
     if abs(value) > limits.NUMBER:
         raise ValueError(f"is over the limit of {limits.NUMBER:,.0f}.")
     return value
+
+
+def trailing_number(text: str) -> float:
+    """A number alone, or after a name: `Owls by 7`. `PK`, for a level line, is 0."""
+    named = re.fullmatch(r"\D.*\sby\s+([\d.,]+)\D*", text)
+    return 0 if name_key(text) in ("pk", "pick", "even") else number(named[1] if named else text)
 
 
 def is_percentage(text: str) -> bool:
@@ -67,7 +80,7 @@ def moneyline_as_decimal_odds(text: str) -> float:
 
 
 def outcome(text: str) -> float:
-    value = number(text)
+    value = _TRUTH[word] if (word := name_key(text)) in _TRUTH else number(text)
     if value not in (0, 0.5, 1) and not math.isnan(value):
         raise ValueError("should be 1 (home win), 0.5 (draw) or 0 (away win).")
     return value
@@ -79,6 +92,14 @@ def truth(text: str) -> float:
     if word not in _TRUTH and word not in MISSING:
         raise ValueError("should be true or false.")
     return _TRUTH.get(word, math.nan)
+
+
+def verdict(text: str) -> float:
+    """Whether a pick was right: 1, 0, or NaN if that is not known or the bet was returned."""
+    word = name_key(text).strip("\ufe0f")
+    if word in _VERDICTS:
+        return _VERDICTS[word]
+    return truth(text)
 
 
 def plain_label(text: str) -> str:

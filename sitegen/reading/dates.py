@@ -14,6 +14,8 @@ from sitegen.reading.cells import MISSING
 DAY = 86_400
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SERIAL = re.compile(r"([3-9]\d{3}|[1-7]\d{4})([.,]\d+)?")
+_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
+_IN_A_FILES_NAME = re.compile(r"(\d{4}-?\d\d-?\d\d)[T_-](\d\d(?:[-_.h]?\d\d){1,2}Z?)")
 _TIME = re.compile(
     r"(?:t|,? (?:at )?)(?P<hour>\d\d?)(?=[:h]| ?[ap]m)(?:[:h](?P<minute>\d\d))?"
     r"(?P<seconds>:\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
@@ -51,6 +53,10 @@ def readings(text: str, date_format: str | None) -> tuple[Moment | None, Moment 
     if serial := _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * DAY)
         return (_moment(_SPREADSHEET_EPOCH + timedelta(seconds=seconds), bool(serial[2])),) * 2
+    if epoch := _UNIX_TIME.fullmatch(text):
+        return (_moment(datetime.fromtimestamp(int(epoch[1]), UTC), timed=True),) * 2
+    if stamp := _IN_A_FILES_NAME.fullmatch(text):
+        text = f"{stamp[1]}T{re.sub('[-_.h]', '', stamp[2])}"
     with suppress(ValueError):
         return (_moment(datetime.fromisoformat(text), timed=len(text) > 10),) * 2
 

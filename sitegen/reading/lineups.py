@@ -19,7 +19,7 @@ from sitegen.reading.stack import Stack
 def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.DataFrame:
     """One row for each player in each side: day, team, player, starter, minutes, file and row."""
     files = [file for file in find_files(project, settings, problems) if file.holds_lineups]
-    stack = Stack(read_sheets(files, columns.LINEUP, problems), problems)
+    stack = Stack(read_sheets(files, settings, problems), problems)
     has = {name: stack.satisfies(name, tidy) for name in ("date", "team", "player")}
     used = has["team"] | has["player"]
     stack.blank_out(~used, columns.LINEUP)

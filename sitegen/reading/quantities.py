@@ -1,10 +1,13 @@
-"""Results, probabilities and margins, each from the first of the columns that can give it."""
+"""Probabilities and margins, each from the first of the columns that can give it."""
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers
-from sitegen.columns import RESULT
-from sitegen.reading import cells, voids
+from sitegen.arrays import Array, first_known, group_numbers
+from sitegen.columns import header_key
+from sitegen.reading import cells
+from sitegen.reading.headers import without_position
+from sitegen.reading.sheets import Sheet
+from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.reading.stack import Stack
 
 SMALLEST_IMPLIED_DRAW = 0.02
@@ -13,66 +16,44 @@ ROUNDING_ALLOWANCE = 0.02
 TOLERANCE = 1e-9
 
 
-def _first_of(*options: Array) -> Array:
-    result = options[0]
-    for option in options[1:]:
-        result = np.where(np.isnan(result), option, result)
-    return result
-
-
-def _is_filled(stack: Stack, column: str, values: Array) -> Array:
-    """An unreadable cell counts as filled: it has had its own message."""
-    if not stack.problems.errors:
-        return ~np.isnan(values)
-    return stack.satisfies(column, lambda cell: cell.strip().casefold() not in cells.MISSING)
-
-
-def _pair(stack: Stack, home: str, away: str) -> tuple[Array, Array]:
-    values = {column: stack.values(column, cells.number) for column in (home, away)}
-    filled = {column: _is_filled(stack, column, values[column]) for column in values}
-    for given, absent in (home, away), (away, home):
-        _needs(stack, given, filled[given] & ~filled[absent], absent)
-    return values[home], values[away]
-
-
-def _needs(stack: Stack, given: str, faulty: Array, absent: str) -> None:
-    stack.report_cell(given, faulty, lambda _: f"has no {absent} beside it. Give both or neither.")
-
-
-def results(stack: Stack) -> dict[str, Array]:
-    """Also which rows are `called_off`, and which say that they have no result: `voided`."""
-    said = {name: stack.satisfies(name, voids.stands_in_for_a_score) for name in RESULT}
-    voided = np.any([stack.satisfies("status", voids.means_no_result), *said.values()], axis=0)
-    called_off = [stack.satisfies(name, voids.is_called_off) for name in ("status", *RESULT)]
-    stack.blank_out(voided, RESULT)
-    home, away = _pair(stack, "home_score", "away_score")
-    margin = _first_of(home - away, stack.values("actual_margin", cells.number))
-    outcome = _first_of((np.sign(margin) + 1) / 2, stack.values("outcome", cells.outcome))
-    return {
-        **dict(zip(RESULT, (home, away, margin, outcome), strict=True)),
-        "voided": voided,
-        "called_off": np.any(called_off, axis=0),
-    }
-
-
-def forecasts(stack: Stack) -> dict[str, Array]:
+def forecasts(stack: Stack, pick: Array) -> dict[str, Array]:
     """A model's own chances and margin; those that prices imply; and where a price is missing."""
     home_prob, draw_prob = _stated_probabilities(stack)
-    home_score, away_score = _pair(stack, "predicted_home_score", "predicted_away_score")
+    home_score, away_score = stack.pair("predicted_home_score", "predicted_away_score")
     decimal = _priced(stack, "odds", cells.decimal_odds)
     american = _priced(stack, "moneyline", cells.moneyline_as_decimal_odds)
     priced_home, priced_draw, _ = np.where(np.isnan(decimal[0]), american, decimal)
+    picks_chance, picks_margin = _of_the_pick(stack, pick)
+    margin = stack.values("predicted_margin", cells.number)
     return {
-        "home_prob": home_prob,
+        "home_prob": first_known(home_prob, picks_chance),
         "draw_prob": draw_prob,
-        "margin": _first_of(
-            stack.values("predicted_margin", cells.number), home_score - away_score
-        ),
+        "margin": first_known(margin, home_score - away_score, picks_margin),
         "priced_home": priced_home,
         "priced_draw": priced_draw,
         "handicap": 0 - stack.values("home_spread", cells.number),
         "unpriced": (decimal[2] | american[2]) & np.isnan(priced_home),
     }
+
+
+def _of_the_pick(stack: Stack, pick: Array) -> tuple[Array, Array]:
+    """The pick's own chance and margin, as the home side's."""
+    chance, margin = (
+        _probability(stack, "pick_prob"),
+        stack.values("pick_margin", cells.trailing_number),
+    )
+    stack.report_cell(
+        "pick_prob",
+        (pick == DRAW) & ~np.isnan(chance),
+        lambda _: (
+            "is the chance of a draw. Where there are three outcomes, the pick's chance does not "
+            "give the others: map home_prob and draw_prob, or the pick alone."
+        ),
+    )
+    sign = np.select([pick == HOME, pick == AWAY], [1, -1], np.nan)
+    is_level = (margin == 0) | ((pick == DRAW) & ~np.isnan(margin))
+    home_chance = np.select([pick == HOME, pick == AWAY], [chance, (1 - chance).round(15)], np.nan)
+    return home_chance, np.where(is_level, 0, sign * np.abs(margin))
 
 
 def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
@@ -83,7 +64,7 @@ def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array,
     book = 1 / home + 1 / away + np.nan_to_num(1 / draw)
     has_column = [stack.of_sheet(lambda sheet, n=name: n in sheet.cells) for name in names]  # type: ignore[misc]
     for given, absent in (0, 2), (2, 0):
-        _needs(stack, names[given], filled[given] & ~has_column[absent], names[absent])
+        stack.needs(names[given], filled[given] & ~has_column[absent], names[absent])
     if has_column[1].any():
         # Where most of a competition's matches have a price for the draw, each needs one.
         group, _ = group_numbers(stack.sheet, stack.text("competition")[0])
@@ -104,9 +85,11 @@ def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array,
 
 def _stated_probabilities(stack: Stack) -> tuple[Array, Array]:
     home, draw, away = (_probability(stack, f"{side}_prob") for side in ("home", "draw", "away"))
-    has_home = _is_filled(stack, "home_prob", home)
-    _needs(stack, "away_prob", ~np.isnan(away) & ~has_home, "home_prob")
-    _needs(stack, "draw_prob", ~np.isnan(draw) & ~has_home, "home_prob")
+    away_alone = stack.of_sheet(_maps_away_alone)
+    home = np.where(away_alone, (1 - away - np.nan_to_num(draw)).round(15).clip(0), home)
+    has_home = away_alone | stack.is_filled("home_prob", home)
+    stack.needs("away_prob", ~np.isnan(away) & ~has_home, "home_prob")
+    stack.needs("draw_prob", ~np.isnan(draw) & ~has_home, "home_prob")
     total = home + np.nan_to_num(draw) + np.nan_to_num(away)
     allowance = ROUNDING_ALLOWANCE + TOLERANCE
     stack.report_cell(
@@ -115,17 +98,32 @@ def _stated_probabilities(stack: Stack) -> tuple[Array, Array]:
         lambda i: f"and the row's draw_prob and away_prob add up to {total[i]:.3g}, not to 1.",
     )
     left = 1 - home - away
-    draw = _first_of(draw, np.where(left >= SMALLEST_IMPLIED_DRAW - TOLERANCE, left, np.nan))
+    draw = first_known(draw, np.where(left >= SMALLEST_IMPLIED_DRAW - TOLERANCE, left, np.nan))
     return home, np.minimum(draw, 1 - home)
+
+
+def _maps_away_alone(sheet: Sheet) -> bool:
+    """An away_prob with no home_prob may be a slip, unless the settings ask for just that."""
+    tables = (sheet.source.columns, *sheet.source.models.values())
+    return "home_prob" not in sheet.cells and any("away_prob" in table for table in tables)
+
+
+def _is_in_percent(sheet: Sheet, column: str) -> bool:
+    setting = sheet.source.percent
+    if isinstance(setting, bool):
+        return setting
+    return header_key(sheet.headers.get(column, "")) in {
+        header_key(without_position(header)) for header in setting
+    }
 
 
 def _probability(stack: Stack, column: str) -> Array:
     values = stack.values(column, cells.percentage_or_number)
-    in_percent = stack.of_sheet(lambda sheet: sheet.source.percent)
+    in_percent = stack.of_sheet(lambda sheet: _is_in_percent(sheet, column))
     if in_percent.any():
         bare = in_percent & ~stack.satisfies(column, cells.is_percentage)
         above_one = np.bincount(stack.sheet, bare & (values > 1), len(stack.sheets)) > 0
-        if column == "home_prob":
+        if column in ("home_prob", "pick_prob"):
             stack.report_cell(
                 column,
                 bare & (values > 0) & (values < 1) & ~above_one[stack.sheet],

@@ -13,11 +13,14 @@ from sitegen.arrays import Array, codes, group_numbers
 from sitegen.config import Settings
 from sitegen.names import name_key, tidy
 from sitegen.problems import Problems, quoted
-from sitegen.reading import cells, dates, quantities
+from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
 from sitegen.reading.market import PRICES, credit_prices
+from sitegen.reading.orientation import put_home_first, sides_named
+from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
+from sitegen.reading.sides import UNKNOWN, SideReader, is_other_bet
 from sitegen.reading.stack import Stack
 
 DEFAULT_MODEL = "Model"
@@ -41,6 +44,8 @@ class FileReport:
     skipped: int
     voided: int  # rows whose status or score says that there is no result
     unpriced: int  # sets of odds with a price missing or 0
+    other_bets: int  # picks against a handicap, or of a total
+    like_a_result: str  # an ignored header
     frozen: bool
 
 
@@ -82,16 +87,27 @@ def latest_day_begun() -> int:
 def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -> Rows:
     stack = Stack(sheets, problems)
     skipped = _dividers(stack)
-    stack.blank_out(skipped, columns.STANDARD)
-    table = pd.DataFrame(
-        {"file": stack.file, "row": stack.row, "frozen": stack.of_sheet(lambda s: s.frozen)}
-        | _match_columns(stack, settings)
-        | quantities.results(stack)
-        | _forecast_columns(stack, settings),
-        copy=False,
+    stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY))
+    about = {
+        "file": stack.file,
+        "row": stack.row,
+        "frozen": stack.of_sheet(lambda sheet: sheet.frozen),
+        "lists": stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped,
+        "has_unread_result": stack.satisfies("unread_result", _may_be_a_result),
+    }
+    table = pd.DataFrame(about | _match_columns(stack, settings), copy=False)
+    winner, judged, pick = (
+        sides_named(stack, table, name, SideReader(settings.teams))
+        for name in ("winner", "judged", "pick")
     )
+    # A final's teams may still be blank, when its pick is already in.
+    has_teams = table["home"].notna() & table["away"].notna()
+    stack.report_cell("pick", (pick == UNKNOWN) & has_teams.to_numpy(), lambda _: NEITHER_SIDE)
+    table = table.assign(
+        **results(stack, winner, judged), **_forecast_columns(stack, pick, settings)
+    )
+    put_home_first(stack, table)
     table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
-    table["lists"] = stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped
     _skip_undecided_fixtures(table)
     _check(stack, table)
     _name_default_model(table, problems)
@@ -99,8 +115,16 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     _settle_dates(stack, table, settings)
     table["game"] = game_numbers(stack, table)
     table = credit_prices(table, settings)
+    by_row = table.groupby(["file", "row"])["has_unread_result"]
+    table["has_unread_result"] = (
+        by_row.transform("any") if table["has_unread_result"].any() else False
+    )
     used = (table["lists"] | table["predicts"]).to_numpy()
     return Rows(table[used].reset_index(drop=True), _reports(stack, table))
+
+
+def _may_be_a_result(cell: str) -> bool:
+    return bool(cells.identifier(cell)) and not voids.stands_in_for_a_score(cell)
 
 
 def _dividers(stack: Stack) -> Array:
@@ -146,22 +170,19 @@ def _match_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Cat
     }
 
 
-def _forecast_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Categorical]:
+def _forecast_columns(
+    stack: Stack, pick: Array, settings: Settings
+) -> dict[str, Array | pd.Categorical]:
     made_day, made_time, made_offset = stack.moments("predicted_at", settings.timezone)
-    teams = {name_key(team) for side in ("home", "away") for team in stack.text(side)[1]}
-
-    def pick(text: str) -> str:
-        # `NA` is a missing pick, unless a team has that name.
-        return tidy(text) if name_key(text) in teams or cells.identifier(text) else ""
-
     return {
         "model": stack.names(["model"])[0],
         "version": stack.names(["version"], lambda text: cells.identifier(text) and tidy(text))[0],
         "made_day": made_day,
         "made_time": made_time,
         "made_offset": made_offset,
-        "pick": stack.names(["pick"], pick, aliases=settings.teams)[0],
-        **quantities.forecasts(stack),
+        "pick": pick,
+        "other_bet": stack.satisfies("pick", is_other_bet) & np.isnan(pick),
+        **quantities.forecasts(stack, pick),
         **{
             flag: stack.flags(flag, cells.truth)
             for flag in ("hindsight", "backtest", "prob_derived", "margin_derived", "scored")
@@ -259,7 +280,9 @@ def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
     used = np.flatnonzero(lists | predicts)
     distinct = count(used[group_numbers(file[used], row[used])[1]])
     voided = count(lists & table["voided"].to_numpy())
-    unpriced = count((table["unpriced"] & ~table["quoted"]).to_numpy())
+    unpriced, other_bets = (
+        count((table[name] & ~table["quoted"]).to_numpy()) for name in ("unpriced", "other_bet")
+    )
     first: dict[str, Sheet] = {}
     headers: dict[str, dict[str, list[str]]] = {}
     for sheet in stack.sheets:
@@ -280,6 +303,8 @@ def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
             sheet.size - distinct[number],
             voided[number],
             unpriced[number],
+            other_bets[number],
+            sheet.like_a_result,
             sheet.frozen,
         )
         for number, sheet in enumerate(first.values())

@@ -8,16 +8,17 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from sitegen import columns
 from sitegen.config import Settings, Source
 from sitegen.files import list_files
 from sitegen.names import name_key
 from sitegen.problems import Problems, quoted
+from sitegen.reading.formats import ALWAYS_READ, DATABASES, READ_IF_NAMED, WORKBOOKS
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".parquet")
 _UNREAD_TABLES = (
-    *(".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".gsheet", ".jsonl", ".ndjson", ".xml"),
-    *(".db", ".sqlite", ".sqlite3", ".duckdb", ".feather", ".arrow", ".pq", ".pkl", ".pickle"),
-    *(".h5", ".rds", ".rda", ".rdata", ".dta", ".sav", ".zip", ".gz", ".bz2", ".xz", ".zst"),
+    *(*DATABASES, ".xlsb", ".numbers", ".gsheet", ".xml", ".duckdb", ".feather", ".arrow", ".pq"),
+    *(".pkl", ".pickle", ".h5", ".rds", ".rda", ".rdata", ".dta", ".sav"),
+    *(".zip", ".gz", ".bz2", ".xz", ".zst"),
 )
 _PROSE_AND_CODE = (".md", ".markdown", ".py", ".r", ".ipynb")
 LINEUPS = "data/lineups/"
@@ -37,24 +38,40 @@ class DataFile:
     def holds_lineups(self) -> bool:
         return self.label.casefold().startswith(LINEUPS)
 
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The headers that it may have with no mapping."""
+        return columns.LINEUP if self.holds_lineups else columns.STANDARD
+
 
 def find_files(project: Path, settings: Settings, problems: Problems) -> list[DataFile]:
     """Every table under data/, line-ups included, in the order that settles ties."""
+    return describe_files(list_files(project, "data", problems), settings, problems)
+
+
+def describe_files(
+    files: dict[str, Path], settings: Settings, problems: Problems
+) -> list[DataFile]:
     found, fitted = [], set()
-    for label, path in list_files(project, "data", problems).items():
+    for label, path in files.items():
         if _is_ignored(label, settings):
             continue
-        if path.suffix.casefold() not in SUFFIXES and _looks_like_a_table(path):
-            problems.warnings.add(
-                "unread files",
-                f"{label} was not read: sitegen reads {', '.join(SUFFIXES)}. Save it as one of "
-                "those, or list it under `ignore`.",
-            )
-        elif path.suffix.casefold() in SUFFIXES:
-            fits = _fitting_sources(label, settings)
+        suffix, fits = path.suffix.casefold(), _fitting_sources(label, settings)
+        if suffix in READ_IF_NAMED:
+            fits = [
+                (s, values)
+                for s, values in fits
+                if any(g.casefold().endswith(suffix) for g in s.files)
+            ]
+        if suffix in ALWAYS_READ or (fits and suffix in READ_IF_NAMED):
             fitted |= {id(source) for source, _ in fits}
             found.append(DataFile(label, path, *(fits[0] if fits else (PLAIN, {}))))
-            found += _further_sheets(found[-1], fits[1:])
+            found += _further_parts(found[-1], fits[1:])
+        elif looks_like_a_table(path):
+            way = "Give it a [[sources]] table" if suffix in READ_IF_NAMED else "Save it as CSV"
+            problems.warnings.add(
+                "unread files", f"{label} was not read. {way}, or list it under `ignore`."
+            )
     for source in settings.sources:
         if id(source) not in fitted and found:
             problems.warnings.add(
@@ -65,7 +82,7 @@ def find_files(project: Path, settings: Settings, problems: Problems) -> list[Da
     return found
 
 
-def _looks_like_a_table(path: Path) -> bool:
+def looks_like_a_table(path: Path) -> bool:
     """By its type or, as with tips.txt, by first lines that have the same number of cells."""
     if path.suffix.casefold() in (*_UNREAD_TABLES, *_PROSE_AND_CODE):
         return path.suffix.casefold() in _UNREAD_TABLES
@@ -77,14 +94,15 @@ def _looks_like_a_table(path: Path) -> bool:
     )
 
 
-def _further_sheets(first: DataFile, later: list[tuple[Source, dict[str, str]]]) -> list[DataFile]:
-    """A later source that names another sheet of a workbook reads that sheet too."""
-    by_sheet = {name_key(first.source.sheet or ""): first}
-    for source, values in later if first.path.suffix.casefold() == ".xlsx" else ():
-        label = f"{first.label} [{source.sheet}]"
-        if source.sheet:
-            by_sheet.setdefault(name_key(source.sheet), DataFile(label, first.path, source, values))
-    return list(by_sheet.values())[1:]
+def _further_parts(first: DataFile, later: list[tuple[Source, dict[str, str]]]) -> list[DataFile]:
+    """A later source that names another sheet or table of a file reads that one too."""
+    by_part = {name_key(first.source.part or ""): first}
+    holds_several = first.path.suffix.casefold() in (*WORKBOOKS, *DATABASES, ".json")
+    for source, values in later if holds_several else ():
+        label = f"{first.label} [{source.part}]"
+        if source.part:
+            by_part.setdefault(name_key(source.part), DataFile(label, first.path, source, values))
+    return list(by_part.values())[1:]
 
 
 def _is_ignored(label: str, settings: Settings) -> bool:

@@ -13,6 +13,7 @@ from sitegen.arrays import Array, group_numbers, split_by
 from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems, quoted
 from sitegen.reading import dates
+from sitegen.reading.cells import MISSING, number
 from sitegen.reading.sheets import Sheet
 
 _FEWEST_UTC_MIDNIGHTS = 3
@@ -43,19 +44,23 @@ class Stack:
             present = [sheet.cells[column] for sheet in self.sheets if column in sheet.cells]
             cells = np.fromiter(chain([""], *present), object, 1 + sum(map(len, present)))
             found, distinct = pd.factorize(cells)
-            code = np.zeros(len(self), dtype=np.int64)
-            code[self.of_sheet(lambda sheet: column in sheet.cells)] = found[1:]
+            code = np.zeros(len(self), dtype=np.int32)
+            if present:
+                code[self.of_sheet(lambda sheet: column in sheet.cells)] = found[1:]
             self._text[column] = code, distinct.tolist()
         return self._text[column]
 
     def satisfies(self, column: str, test: Callable[[str], object]) -> Array:
         code, distinct = self.text(column)
+        if len(distinct) == 1:
+            return np.full(len(self), bool(test("")))
         return np.array([bool(test(cell)) for cell in distinct])[code]
 
     def blank_out(self, rows: Array, columns: Sequence[str]) -> None:
         """Treats these rows' cells as empty, so that a totals row raises no errors."""
         for column in columns if rows.any() else ():
-            self.text(column)[0][rows] = 0
+            if len(self.text(column)[1]) > 1:
+                self.text(column)[0][rows] = 0
 
     def cell(self, column: str, index: int) -> str:
         code, distinct = self.text(column)
@@ -95,6 +100,25 @@ class Stack:
             self.report_cell(column, np.isin(code, list(causes)), lambda i: causes[code[i]])
         return parsed[code]
 
+    def is_filled(self, column: str, values: Array) -> Array:
+        """An unreadable cell counts as filled: it has had its own message."""
+        if not self.problems.errors:
+            return ~np.isnan(values)
+        return self.satisfies(column, lambda cell: cell.strip().casefold() not in MISSING)
+
+    def needs(self, given: str, faulty: Array, absent: str) -> None:
+        self.report_cell(
+            given, faulty, lambda _: f"has no {absent} beside it. Give both or neither."
+        )
+
+    def pair(self, home: str, away: str) -> tuple[Array, Array]:
+        """Two columns of numbers, of which a row must fill both or neither."""
+        values = {column: self.values(column, number) for column in (home, away)}
+        filled = {column: self.is_filled(column, values[column]) for column in values}
+        for given, absent in (home, away), (away, home):
+            self.needs(given, filled[given] & ~filled[absent], absent)
+        return values[home], values[away]
+
     def flags(self, column: str, parse: Callable[[str], float]) -> Array:
         return np.asarray(self.values(column, parse) == 1)
 
@@ -129,11 +153,11 @@ class Stack:
         commonest_first = sorted(uses, key=lambda name: (-uses[name], name.isupper(), name))
         final = {name: shown.setdefault(key(name), name) for name in commonest_first}
         categories = sorted(set(final.values()), key=natural_key)
-        number = {name: position for position, name in enumerate(categories)}
+        position_of = {name: position for position, name in enumerate(categories)}
         dtype = pd.CategoricalDtype(pd.Index(categories, dtype=object))
         return [
             pd.Categorical.from_codes(
-                np.array([number[final[name]] if name in final else -1 for name in spellings])[
+                np.array([position_of[final[name]] if name in final else -1 for name in spellings])[
                     self.text(column)[0]
                 ],
                 dtype=dtype,

@@ -9,16 +9,20 @@ from sitegen.columns import header_key
 from sitegen.problems import Problems, UserError, listed, quoted
 from sitegen.reading.formats.table import Table
 from sitegen.reading.formats.workbook import NEVER_CALCULATED
+from sitegen.reading.headers import Headers
+from sitegen.vocabulary import header_words, meanings_of
 
 _NEVER_EMPTY = ("date", "home", "away", "model", "home_score", "away_score")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _POINTS_THAT_SETTLE_IT = 3
+_OF_A_RESULT = {"actual", "result", "score", "winner", "correct"}
+_OF_SOMETHING_ELSE = {"predicted", "probability", "confidence", "odds", "spread", "other", "id"}
 _LIKE_A_FORECAST = re.compile(r"prob|predict|forecast|odds")
 _LIKE_A_RESULT = re.compile(r"score|goals|points|pts")
 
 
-def refuse_bare_margin(table: Table) -> None:
-    for header in table.header:
+def refuse_bare_margin(ignored: Sequence[str]) -> None:
+    for header in ignored:
         if header_key(header) in columns.NEVER_GUESSED:
             raise UserError(
                 f"the column {quoted(header)} means opposite things in different files. Rename or "
@@ -35,7 +39,7 @@ def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
     # Where the last column is never empty, a spare empty cell is only a trailing comma.
     ends_filled = any(found.get(name) == len(table.header) - 1 for name in _NEVER_EMPTY)
     for name, at in found.items():
-        if name not in (*columns.PROBABILITY, *columns.MARGIN):
+        if name not in (*columns.PROBABILITY, *columns.MARGIN, "pick_prob", "pick_margin"):
             continue
         has_points = any("." in cell for cell in table.columns[at])
         suspects = [
@@ -85,3 +89,14 @@ def warn_of_unread_columns(
                 else "give the file a [[sources]] table."
             ),
         )
+
+
+def like_a_result(ignored: Sequence[str], headers: Headers) -> str:
+    """The first ignored column whose header speaks of a result, and not of a forecast."""
+    for header in ignored:
+        meanings = meanings_of(*header_words(header))
+        is_unused = header_key(header) in map(header_key, headers.source.unused)
+        speaks_of_it = meanings & _OF_A_RESULT or {"win", "home"} <= meanings
+        if speaks_of_it and not meanings & _OF_SOMETHING_ELSE and not is_unused:
+            return header
+    return ""

@@ -10,6 +10,7 @@ from sitegen.arrays import Array, codes, group_numbers
 from sitegen.columns import RESULT
 from sitegen.matching.forecasts import DERIVED, MADE, MARKS
 from sitegen.reading.dates import iso
+from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.reporting.exports import Columns
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.spreadsheets import number_cells, text_cells, to_csv
@@ -45,6 +46,7 @@ class SeasonFiles:
             "date": _moments([matches[part].to_numpy() for part in ("day", "time", "offset")]),
             **{name: _names(matches[name]) for name in names},
             **{name: _numbers(matches[name].to_numpy()) for name in ("neutral", *RESULT)},
+            "no_home": np.where(matches["no_home"], "true", "").astype(object),
             "doubleheader_game": _numbers(
                 matches["game"].where(matches["game"] > 0).to_numpy(dtype=float)
             ),
@@ -53,13 +55,14 @@ class SeasonFiles:
     def _cells_of_forecasts(self) -> dict[str, Array]:
         forecasts = self._forecasts
         match, pick = forecasts["match"].to_numpy(), forecasts["pick"].to_numpy()
-        home, away = (self._match_cells[side][match] for side in ("home", "away"))
+        teams = {side: self._match_cells[side][match] for side in ("home", "away")}
+        home, away = (np.where(names == "", side, names) for side, names in teams.items())
         flags = np.array(["false", "true"], dtype=object)
         return {
             "model": _names(forecasts["model"]),
             "version": _names(forecasts["version"]),
             "predicted_at": _moments([forecasts[part].to_numpy() for part in MADE]),
-            "pick": np.where(pick > 0, home, np.where(pick < 0, away, "")),
+            "pick": np.select([pick == HOME, pick == AWAY, pick == DRAW], [home, away, "draw"], ""),
             "home_prob": _numbers(forecasts["home_prob"].to_numpy()),
             "draw_prob": _numbers(forecasts["draw_prob"].to_numpy()),
             "predicted_margin": _numbers(forecasts["margin"].to_numpy()),

@@ -63,6 +63,9 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
             held += [f"{counted(file.skipped, 'row')} skipped"] if file.skipped else []
             held += [f"{file.voided:,} marked as having no result"] if file.voided else []
             held += [f"{file.unpriced:,} with a price missing or 0"] if file.unpriced else []
+            held += (
+                [f"{file.other_bets:,} with a bet that picks no winner"] if file.other_bets else []
+            )
             yield f"{file.label} ({file.format}): {', '.join(held) or 'no rows, skipped'}"
         if mapping:
             yield f"  columns: {mapping}"

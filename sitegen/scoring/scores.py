@@ -8,6 +8,7 @@ import pandas as pd
 from sitegen.arrays import Array, codes
 from sitegen.config import DrawRule
 from sitegen.matching.forecasts import favoured, win_probability
+from sitegen.reading.sides import DRAW
 
 DRAW_CREDIT = {"half": 0.5, "correct": 1.0, "wrong": 0.0, "exclude": np.nan}
 
@@ -31,8 +32,8 @@ def ranked_probability_score(home: Array, draw: Array, y: Array) -> Array:
 
 
 def credit(side: Array, y: Array, draw_credit: float) -> Array:
-    """What picking `side` (1 home, -1 away, 0 toss-up) is worth."""
-    return np.where(y == 0.5, draw_credit, 0.5 + side * (y - 0.5))
+    """What picking `side` (HOME, AWAY, DRAW, or 0 for a toss-up) is worth."""
+    return np.where(y == 0.5, draw_credit, np.where(side == DRAW, 0, 0.5 + side * (y - 0.5)))
 
 
 def picked_side(forecasts: pd.DataFrame) -> Array:
@@ -50,6 +51,7 @@ class Scores:
     match: Array
     season: Array
     model: Array
+    no_home: Array
     y: Array
     actual_margin: Array
     p: Array
@@ -96,6 +98,7 @@ def score(matches: pd.DataFrame, forecasts: pd.DataFrame, draws: DrawRule) -> Sc
         match=match,
         season=matches["season_number"].to_numpy()[match],
         model=codes(forecasts["model"]),
+        no_home=matches["no_home"].to_numpy()[match],
         y=y,
         actual_margin=actual,
         p=p,

@@ -41,10 +41,18 @@ class Naive(NamedTuple):
 
 
 def naive_scores(scores: Scores, group: Array, size: int) -> Naive:
-    """Within each group: the commoner winner, the home win rate and the mean margin."""
-    side = np.where(_Means(group, size, scores.correct)(scores.y) < 0.5, -1, 1)[group]
-    rate = _Means(group, size, scores.brier)(scores.y)[group]
-    margin = _Means(group, size, scores.squared_error)(scores.actual_margin)[group]
+    """Within each group: the commoner winner, the home win rate and the mean margin.
+
+    Where there is no home side, it tosses a coin.
+    """
+
+    def usual(metric: Array, values: Array, otherwise: float) -> Array:
+        means = _Means(group, size, np.where(scores.no_home, np.nan, metric))
+        return np.where(scores.no_home, otherwise, means(values)[group])
+
+    side = np.where(scores.no_home, 0, np.where(usual(scores.correct, scores.y, 0) < 0.5, -1, 1))
+    rate = usual(scores.brier, scores.y, 0.5)
+    margin = usual(scores.squared_error, scores.actual_margin, 0)
     squared_error = (margin - scores.actual_margin) ** 2
     return Naive(
         rate,

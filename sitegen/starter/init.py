@@ -1,25 +1,27 @@
 """Planning a new project's files, and writing them without overwriting anything."""
 
 import glob
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 
-from sitegen import columns
 from sitegen.config import FILE_NAME
 from sitegen.files import list_files
 from sitegen.names import natural_key
-from sitegen.problems import Problems, UserError, counted
-from sitegen.reading.formats import read_tables
-from sitegen.reading.formats.table import Table
-from sitegen.reading.sources import LINEUPS, SUFFIXES, fit
+from sitegen.problems import Problems, UserError
+from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED, read_tables
+from sitegen.reading.formats.table import EVERY_TABLE, Table
+from sitegen.reading.sources import LINEUPS, looks_like_a_table
 from sitegen.safe_writes import write_whole
-from sitegen.starter import guessing, known_files
-from sitegen.starter.proposal import Proposal, settings_text
+from sitegen.starter.account import account
+from sitegen.starter.proposal import Draft, Option, Question
+from sitegen.starter.survey import survey
+from sitegen.vocabulary import header_words, meanings_of
 
+Ask = Callable[[Question], Option | None]
+MOST_QUESTIONS = 3
+_SUFFIXES = (*ALWAYS_READ, *READ_IF_NAMED)
 _STARTER_FILES = {"results.csv": "data", "predictions.csv": "data", "index.md": "content"}
 
 
@@ -39,7 +41,7 @@ class Plan:
 
 
 def plan_starter(project: Path) -> Plan:
-    plan = _settings(project, settings_text())
+    plan = _settings(project, Draft().text())
     if not list_files(project, "data", Problems()):
         for name, folder in _STARTER_FILES.items():
             if not (project / folder / name).exists():
@@ -58,45 +60,45 @@ def _settings(project: Path, text: str) -> Plan:
     return plan
 
 
-def plan_from(project: Path, given: Sequence[Path], problems: Problems) -> Plan:
-    """Files from outside the project's data/ are copied into it."""
+def plan_from(
+    project: Path, given: Sequence[Path], problems: Problems, ask: Ask | None = None
+) -> Plan:
+    """Files from outside the project's data/ are copied into it. `ask` puts a question to the user."""
     copies: dict[Path, str | bytes] = {}
-    tables: dict[str, Table] = {}
+    paths: dict[str, Path] = {}
+    tables: dict[str, list[Table]] = {}
     for path, name in _each_file(given):
         try:
-            table = read_tables(path, _is_usual_header)[0]
-            label = _label(project, path, name)
+            found = read_tables(path, _is_a_columns_name, EVERY_TABLE)
         except UserError as error:
             problems.errors.add("unreadable files", f"{path}: {error}")
             continue
-        target = project / label
-        data = path.read_bytes()
-        in_place = target.is_file() and target.read_bytes() == data
-        if not in_place and copies.setdefault(target, data) != data:
-            problems.errors.add(
-                "clashing names",
-                f"Two different files would be copied to {label}. Give the folder that holds "
-                "their folders instead.",
-            )
+        label = _label(project, path, name)
+        # A database's latest rows may still be in the log beside it.
+        for end in ("", "-wal") if path.with_name(f"{path.name}-wal").is_file() else ("",):
+            target, data = project / (label + end), path.with_name(path.name + end).read_bytes()
+            in_place = target.is_file() and target.read_bytes() == data
+            if not in_place and copies.setdefault(target, data) != data:
+                problems.errors.add(
+                    "clashing names",
+                    f"Two different files would be copied to {label}. Give the folder that holds "
+                    "their folders instead.",
+                )
         if not label.casefold().startswith(LINEUPS):
-            tables[label] = table
+            paths[label], tables[label] = path, found
     problems.stop_on_errors()
-    sources, starts = _propose(project, tables)
+    draft = survey(tables, set(list_files(project, "data", Problems())))
     if (project / FILE_NAME).exists():
         raise UserError(
             f"{FILE_NAME} already exists, and init never overwrites. Put these files in data/, and "
-            f"add this to it:\n\n{settings_text(sources, starts, preamble=False)}"
+            f"add this to it:\n\n{draft.text(preamble=False)}"
         )
-    plan = _settings(project, settings_text(sources, starts))
+    for question in draft.questions[:MOST_QUESTIONS] if ask else ():
+        question.answer = ask(question) if ask and question.options else None
+    plan = _settings(project, draft.text())
     plan.files = copies | plan.files
-    for globs, proposal in sources:
-        said = [f"{proposal.about}."] * any(proposal.source.values()) + proposal.assumptions
-        plan.advice += [f"{', '.join(globs)}: {' '.join(said)}"] * bool(said)
-    if choices := sum(len(found) for _, proposal in sources for found in proposal.choices.values()):
-        plan.advice.append(
-            f"{FILE_NAME} has {counted(choices, 'choice')} for you to make, marked CHOOSE."
-        )
-    plan.advice.append("Next: sitegen check, then sitegen build")
+    in_order = {label: paths[label] for label in sorted(paths, key=natural_key)}
+    plan.advice += [*account(draft, in_order), "Next: sitegen build"]
     return plan
 
 
@@ -108,14 +110,15 @@ def _each_file(given: Sequence[Path]) -> Iterator[tuple[Path, str]]:
             yield from (
                 (file, label.partition("/")[2])
                 for label, file in found.items()
-                if file.suffix.casefold() in SUFFIXES
+                if file.suffix.casefold() in ALWAYS_READ
+                or (file.suffix.casefold() in READ_IF_NAMED and looks_like_a_table(file))
             )
         elif not path.exists() and (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
             yield from _each_file([*map(Path, matches)])  # Windows shells leave patterns as typed
-        elif path.suffix.casefold() in SUFFIXES:
+        elif path.suffix.casefold() in _SUFFIXES:
             yield path, path.name
         else:
-            raise UserError(f"{path} is not a file that sitegen reads ({', '.join(SUFFIXES)}).")
+            raise UserError(f"{path} is not a file that sitegen reads ({', '.join(_SUFFIXES)}).")
 
 
 def _label(project: Path, path: Path, name: str) -> str:
@@ -123,49 +126,6 @@ def _label(project: Path, path: Path, name: str) -> str:
     return f"data/{file.relative_to(data).as_posix() if file.is_relative_to(data) else name}"
 
 
-def _is_usual_header(cell: str) -> bool:
-    usual = guessing.usual_headers()
-    known = {
-        *map(guessing.squeezed, columns.STANDARD),
-        *(word for words in usual.values() for word in words),
-    }
-    return guessing.squeezed(cell) in known
-
-
-def _propose(
-    project: Path, tables: dict[str, Table]
-) -> tuple[list[tuple[list[str], Proposal]], dict[str, str]]:
-    """One source for each publisher, and one for each other set of headers."""
-    groups: dict[object, list[str]] = defaultdict(list)
-    starts: dict[str, str] = {}
-    for label in sorted(tables, key=natural_key):
-        recipe = known_files.recognise(tables[label])
-        if tables[label].size:
-            groups[recipe["name"] if recipe else tuple(tables[label].header)].append(label)
-        for name, start in (
-            known_files.season_starts(recipe, tables[label]).items() if recipe else ()
-        ):
-            starts[name] = min(start, starts.get(name, start))
-    everything = {*tables, *list_files(project, "data", Problems())}
-    sources = []
-    for labels in groups.values():
-        if recipe := known_files.recognise(tables[labels[0]]):
-            proposal = known_files.follow(
-                recipe, {header for label in labels for header in tables[label].header}
-            )
-        else:
-            parts = zip(*(tables[label].columns for label in labels), strict=True)
-            whole = [[cell for part in column for cell in part] for column in parts]
-            proposal = guessing.guess(Table("", tables[labels[0]].header, whole))
-        sources.append((_globs(labels, everything - set(labels)), proposal))
-    return sources, starts
-
-
-def _globs(labels: Sequence[str], others: set[str]) -> list[str]:
-    """Numbers in a name become wildcards, so that next week's file fits too."""
-    globs = []
-    for label in labels:
-        exact = re.sub(r"[*?\[{}]", r"[\g<0>]", label)
-        general = re.sub(r"\d+([-_]\d+)*", "[0-9]*", exact)
-        globs.append(exact if any(fit(general, other) is not None for other in others) else general)
-    return list(dict.fromkeys(globs))
+def _is_a_columns_name(cell: str) -> bool:
+    words = header_words(cell) if len(cell) < 40 else ()
+    return any(meanings_of(word) - {"filler"} for word in words) and not cell.strip()[0].isdigit()

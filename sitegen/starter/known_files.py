@@ -1,15 +1,17 @@
 """Publishers' files, recognised by their headers from the recipes beside this module."""
 
+import copy
 import tomllib
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from sitegen.columns import header_key
 from sitegen.reading import dates
-from sitegen.reading.formats.table import Table
-from sitegen.starter.proposal import Proposal
+from sitegen.reading.formats.table import Row, Table
+from sitegen.starter.proposal import Draft, Proposal
+from sitegen.vocabulary import header_words, meanings_of
 
 Recipe = dict[str, Any]
 
@@ -21,51 +23,63 @@ def recipes() -> list[Recipe]:
         file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
         for file in sorted(files(__package__).joinpath("recipes").iterdir(), key=str)
     }
-    for recipe in found.values():
-        if "extends" in recipe:
-            recipe["source"] = found[recipe["extends"]]["source"] | recipe["source"]
+    for name, recipe in found.items():
+        if parent := found.get(recipe.get("extends", "")):
+            found[name] = parent | recipe | {"source": parent["source"] | recipe.get("source", {})}
     return sorted(found.values(), key=lambda recipe: -len(recipe["recognised_by"]))
 
 
 def recognise(table: Table) -> Recipe | None:
-    keys = set(map(header_key, table.header))
-    return next(
-        (r for r in recipes() if keys.issuperset(map(header_key, r["recognised_by"]))), None
-    )
+    """People add their own forecasts to files that are `often_extended`, which no recipe knows."""
+    words = {word for header in table.header for word in header_words(header) if len(word) > 2}
+    has_forecasts = meanings_of(*words) & {"predicted", "pick", "probability"}
+    for recipe in recipes():
+        if table.header_keys >= set(map(header_key, recipe["recognised_by"])):
+            return None if recipe.get("often_extended") and has_forecasts else recipe
+    return None
 
 
-def follow(recipe: Recipe, headers: Collection[str]) -> Proposal:
-    """The recipe, less whatever maps a column that these files lack."""
-    keys = set(map(header_key, headers))
-    source = dict(recipe["source"])
-    source["columns"] = {
-        name: header for name, header in source["columns"].items() if header_key(header) in keys
+def follow(tables: Sequence[Table], draft: Draft) -> Proposal:
+    """The tables' recipe, less whatever maps a column that they lack. Adds to the draft's tables."""
+    recipe = recognise(tables[0])
+    assert recipe
+    keys = frozenset().union(*(table.header_keys for table in tables))
+
+    def has(*headers: str) -> bool:
+        return keys.issuperset(map(header_key, headers))
+
+    source = copy.deepcopy(recipe["source"])
+    columns = {
+        name: header
+        for name, header in source.pop("columns").items()
+        if has(*([header] if isinstance(header, str) else header))
     }
-    source["models"] = {
-        name: table
-        for name, table in source.get("models", {}).items()
-        if keys.issuperset(map(header_key, table.values()))
+    models = source.pop("models", {}) | {
+        name: {f"{side}_odds": name + side[0].upper() for side in ("home", "draw", "away")}
+        for stem in recipe.get("bookmakers", [])
+        for name in (stem, f"{stem}C")
     }
-    return Proposal(
-        recipe["name"],
-        source,
-        recipe.get("notes", []),
-        {},
-        recipe.get("model_note", ""),
-        recipe.get("models", {}),
-    )
+    draft.models |= recipe.get("models", {})
+    for table in tables if recipe.get("one_season_a_file") else ():
+        _note_season_starts(recipe, table, draft)
+    own = {name: table for name, table in models.items() if has(*table.values())}
+    return Proposal(recipe["name"], [], source, columns, own, list(recipe.get("notes", [])))
 
 
-def season_starts(recipe: Recipe, table: Table) -> dict[str, str]:
-    """Where a file is one season, the season starts in the month of its first match."""
-    by_key = dict(zip(map(header_key, table.header), table.columns, strict=True))
-    if not recipe.get("one_season_a_file") or "date" not in by_key:
-        return {}
+def _note_season_starts(recipe: Recipe, table: Table, draft: Draft) -> None:
+    """A season starts on 1 August, or sooner if a file does; or later, if one ran on past that."""
+    by_key: dict[str, Row] = dict(zip(map(header_key, table.header), table.columns, strict=True))
     readings = (
         dates.readings(cell, recipe["source"]["date_format"])[0] for cell in set(by_key["date"])
     )
-    days = [moment.day for moment in readings if moment and moment.day > 0]
-    month = dates.iso(min(days))[5:7] if days else ""
-    names = sorted(set(by_key[header_key(recipe["source"]["columns"]["competition"])]) - {""})
-    # A season that opened late, or a file that starts part-way, says nothing of the usual start.
-    return dict.fromkeys(names, f"{month if month in ('06', '07') else '08'}-01")
+    days = sorted(moment.day for moment in readings if moment and moment.day > 0)
+    if not days:
+        return
+    first, after = dates.iso(days[0]), dates.iso(days[-1] + 1)
+    start = f"{first[5:7]}-01" if first[5:7] in ("06", "07") else "08-01"
+    overran = after[:4] > first[:4] and start < after[5:] < "10-01"
+    for name in sorted(set(by_key[header_key(recipe["source"]["columns"]["competition"])]) - {""}):
+        own = draft.competitions.setdefault(name, {"season_starts": start})
+        own["season_starts"] = min(own["season_starts"], start)
+        if overran:
+            own["late_finishes"] = [*own.get("late_finishes", []), dates.iso(days[-1])]

@@ -1,11 +1,13 @@
-"""A proposed `[[sources]]` table, and the commented sitegen.toml that holds such tables."""
+"""Proposed settings, and the commented sitegen.toml that holds them."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+import tomlkit
+from tomlkit.items import Item, Table
+
+from sitegen.config import QUESTION
 from sitegen.names import tidy
 
 _PREAMBLE = """\
@@ -15,105 +17,113 @@ title = "Forecast accuracy"
 # The site's address, for the feed and the 404 page:
 # url = "https://name.github.io/repo/"
 
-# What a drawn match is worth as a pick: half (the default), correct, wrong or exclude.
+# What a drawn match is worth as a pick: half, correct, wrong or exclude.
 # draws = "half"
-
-# Where files spell a team differently, `sitegen check` prints the lines to put here:
-# [teams]
-# "Shown name" = ["Other spelling"]
 """
+TOP, SOURCE, COLUMNS = "top", "source", "columns"
 
 
-@dataclass(frozen=True)
-class Choice:
-    """Lines of which the user should uncomment one, each with what it would mean."""
+class Option(NamedTuple):
+    key: str
+    value: object
+    meaning: str
 
-    question: str
-    options: list[tuple[str, object, str]]
+
+@dataclass
+class Question:
+    """What the files cannot tell. Each option is one line of settings, in the table `place`."""
+
+    text: str
+    place: str
+    options: list[Option]
+    answer: Option | None = None
 
 
 @dataclass
 class Proposal:
+    """One `[[sources]]` table."""
+
     about: str
-    source: dict[str, Any] = field(default_factory=dict)  # with `columns` and `models`
-    notes: list[str] = field(default_factory=list)
-    # By the table that they belong in: (), ("columns",) or ("models", name).
-    choices: dict[tuple[str, ...], list[Choice]] = field(default_factory=dict)
-    model_note: str = ""
+    files: list[str] = field(default_factory=list)
+    source: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, str | list[str]] = field(default_factory=dict)
+    models: dict[str, dict[str, str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # said aloud, as well as in a comment
+    left_out: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+@dataclass
+class Draft:
+    """A whole sitegen.toml."""
+
+    sources: list[Proposal] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    teams: dict[str, list[str]] = field(default_factory=dict)
+    competitions: dict[str, dict[str, Any]] = field(default_factory=dict)
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
-    assumptions: list[str] = field(default_factory=list)  # said aloud, as well as in a comment
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for source in self.sources for question in source.questions]
+
+    def text(self, preamble: bool = True) -> str:
+        top = tomlkit.table()
+        if self.ignore:
+            top["ignore"] = _inline(self.ignore)
+        _ask(top, [question for question in self.questions if question.place == TOP][:1])
+        named = {"teams": self.teams, "competitions": self.competitions, "models": self.models}
+        blocks = [
+            _PREAMBLE * preamble,
+            top.as_string(),
+            *(tomlkit.dumps({name: table}) for name, table in named.items() if table),
+            *map(_source_text, self.sources),
+        ]
+        return "\n\n".join(block.strip() for block in blocks if block.strip()) + "\n"
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
+def _source_text(proposal: Proposal) -> str:
+    left_out = f"Not used, and never published: {', '.join(proposal.left_out[:40])}."
+    remarks = [f"{proposal.about}.", *proposal.notes, *[left_out] * bool(proposal.left_out)]
+    files = proposal.files if len(proposal.files) > 1 else proposal.files[0]
+    source = _table({"files": files} | proposal.source, proposal.questions, SOURCE)
+    if columns := _table(proposal.columns, proposal.questions, COLUMNS):
+        source["columns"] = columns.comment("sitegen's name = the file's header")
+    elif any(question.place == COLUMNS for question in proposal.questions):
+        source["columns"] = columns
+    if proposal.models:
+        source["models"] = {name: _table(own, [], "") for name, own in proposal.models.items()}
+    sources = tomlkit.aot()
+    sources.append(source)
+    return "".join(f"# {tidy(remark)}\n" for remark in remarks) + tomlkit.dumps(
+        {"sources": sources}
+    )
 
 
-def _value(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(k)} = {_value(v)}" for k, v in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+def _table(values: dict[str, Any], questions: Sequence[Question], place: str) -> Table:
+    table = tomlkit.table(is_super_table=False)
+    for key, value in values.items():
+        table[key] = _inline(value)
+    _ask(table, [question for question in questions if question.place == place])
+    return table
 
 
-def _comment(text: str) -> str:
-    return f"# {tidy(text)}"
-
-
-def _table(header: str, values: dict[str, Any], choices: Sequence[Choice] = ()) -> Iterator[str]:
-    yield header
-    yield from (f"{_key(name)} = {_value(value)}" for name, value in values.items())
-    for choice in choices:
-        yield _comment(f"CHOOSE: {choice.question}")
-        yield from (
-            f"# {name} = {_value(value)}  {_comment(meaning)}"
-            for name, value, meaning in choice.options
-        )
-
-
-def settings_text(
-    sources: Sequence[tuple[list[str], Proposal]] = (),
-    season_starts: dict[str, str] | None = None,
-    preamble: bool = True,
-) -> str:
-    blocks = [_PREAMBLE.splitlines()] if preamble else []
-    models = {name: (table, p.model_note) for _, p in sources for name, table in p.models.items()}
-    blocks += [
-        [_comment(note), *_table(f"[models.{_key(name)}]", table)]
-        for name, (table, note) in models.items()
-    ]
-    blocks += [
-        [*_table(f"[competitions.{_key(name)}]", {"season_starts": start})]
-        for name, start in (season_starts or {}).items()
-    ]
-    for files, proposal in sources:
-        source, choices = proposal.source, proposal.choices
-        if not (any(source.values()) or choices):
-            blocks.append(
-                [
-                    _comment(f"{', '.join(files)}: standard columns, so no settings are needed."),
-                    *map(_comment, proposal.notes),
-                ]
-            )
+def _ask(table: Table, questions: Sequence[Question]) -> None:
+    for question in questions:
+        if answer := question.answer:
+            table[answer.key] = _inline(answer.value)
             continue
-        own = {"files": files if len(files) > 1 else files[0]} | {
-            k: v for k, v in source.items() if k not in ("columns", "models")
-        }
-        blocks.append(
-            [
-                *map(_comment, (f"{proposal.about}.", *proposal.assumptions, *proposal.notes)),
-                *_table("[[sources]]", own, choices.get((), [])),
-            ]
-        )
-        if source.get("columns") or ("columns",) in choices:
-            header = "[sources.columns]  # sitegen's name = the file's header"
-            blocks.append(
-                [*_table(header, source.get("columns", {}), choices.get(("columns",), []))]
-            )
-        for name, table in source.get("models", {}).items():
-            blocks.append(
-                [
-                    *_table(
-                        f"[sources.models.{_key(name)}]", table, choices.get(("models", name), [])
-                    )
-                ]
-            )
-    return "\n\n".join(map("\n".join, blocks)) + "\n"
+        table.add(tomlkit.nl())
+        table.add(tomlkit.comment(QUESTION.removeprefix("# ") + tidy(question.text)))
+        for key, value, meaning in question.options:
+            table.add(tomlkit.comment(f"{key} = {_inline(value).as_string()}  # {tidy(meaning)}"))
+        table.add(tomlkit.nl())
+
+
+def _inline(value: Any) -> Item:
+    if not isinstance(value, dict):
+        item: Item = tomlkit.item(value)
+        return item
+    table = tomlkit.inline_table()
+    table.update({key: _inline(inner) for key, inner in value.items()})
+    return table

@@ -1,43 +1,65 @@
-"""JSON and Parquet, whose nested fields become columns such as `home.team`."""
+"""JSON, JSON Lines and Parquet, whose nested fields become columns such as `home.team`."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sitegen import limits
-from sitegen.problems import UserError, listed
-from sitegen.reading.formats.table import Table, as_text, check_size
+from sitegen.problems import UserError, listed, quoted
+from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
+
+Record = dict[str, Any]
+ANY_KEY = "*"
+_AS_WRITTEN: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
+_MOST_NAMED_KEYS = 12
 
 
-def read_json(text: str) -> Table:
-    try:
-        if text.count("{") > limits.ROWS or text.count(":") > limits.CELLS:
-            _check_extent(text)
-        document = json.loads(
-            text.strip() or "[]", parse_float=str, parse_int=str, parse_constant=str
-        )
-    except RecursionError:
-        raise _too_deep() from None
-    except json.JSONDecodeError as error:
-        raise UserError(
-            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). It "
-            "should be one array of records."
-        ) from None
+def read_json(text: str, wanted: str | None) -> list[Table]:
+    """The one array of records; or those at the `wanted` path, or at every path for EVERY_TABLE."""
+    document = _parsed(text.strip() or "[]")
+    if wanted is not None:
+        paths = [path for path in _paths(document, 0) if wanted in (EVERY_TABLE, ".".join(path))]
+        if not paths and document and wanted != EVERY_TABLE:
+            paths = [tuple(wanted.split("."))]
+        tables = [_as_table(list(_at(document, path, {})), ".".join(path)) for path in paths]
+        if paths and not tables[0].size and next(_paths(document, 0), None) is not None:
+            found = listed(quoted(".".join(path)) for path in _paths(document, 0))
+            raise UserError(f"it has no records at {quoted(wanted)}. It has some at {found}.")
+        return tables or [_as_table([], "")]
     arrays = dict(_record_arrays(document, "", 0))
     filled = {name: records for name, records in arrays.items() if records}
     if len(filled) > 1 or (document and not arrays):
         found = f"{len(filled)} arrays of records ({listed(filled)})" if filled else "no records"
         raise UserError(
             f"it holds {found}. It should be an array of records, or an object with exactly one "
-            "such array. If it is not data, list it under `ignore`."
+            "such array. Name one with `table` in [[sources]] or, if it is not data, list it "
+            "under `ignore`."
         )
-    records = next(iter(filled.values()), [])
-    check_size(len(records))
-    flat = [_flatten(record, 1) for record in records]
-    header = list({name: None for record in flat for name in record})
-    check_size(len(flat), len(header))
-    columns = [[as_text(record.get(name)) for record in flat] for name in header]
-    return Table("JSON", header, columns, unit="record")
+    return [_as_table(next(iter(filled.values()), []), "")]
+
+
+def read_json_lines(text: str) -> Table:
+    check_size(text.count("\n") - 1)
+    # A comma after each record, on its own line, keeps the line numbers of any error.
+    lines = (line and f"{line}," for line in map(str.strip, text.split("\n")))
+    records = _parsed("[" + "\n".join(lines).rstrip().removesuffix(",") + "]")
+    if not all(isinstance(record, dict) for record in records):
+        raise UserError("each of its lines should be one JSON record, in braces.")
+    return _as_table(records, "", "JSON Lines")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        if text.count("{") > limits.ROWS or text.count(":") > limits.CELLS:
+            _check_extent(text)
+        return json.loads(text, **_AS_WRITTEN)
+    except RecursionError:
+        raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). It "
+            "should be one array of records or, if it is called .jsonl, a record on each line."
+        ) from None
 
 
 def _check_extent(text: str) -> None:
@@ -57,20 +79,73 @@ def _too_deep() -> UserError:
     return UserError(f"it is nested deeper than the limit of {limits.JSON_DEPTH} levels.")
 
 
-def _record_arrays(value: object, name: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
+def _as_table(records: list[Record], name: str, format: str = "JSON") -> Table:
+    check_size(len(records))
+    flat = [_flatten(record, 1) for record in records]
+    header = list({name: None for record in flat for name in record})
+    check_size(len(flat), len(header))
+    columns = [[as_text(record.get(name)) for record in flat] for name in header]
+    return Table(format, header, columns, unit="record", name=name)
+
+
+def _is_records(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict | None) for item in value)
+
+
+def _record_arrays(value: Any, name: str, depth: int) -> Iterator[tuple[str, list[Record]]]:
     if depth > limits.JSON_DEPTH:
         raise _too_deep()
-    if isinstance(value, list) and all(isinstance(item, dict | None) for item in value):
+    if _is_records(value):
         yield name, [item or {} for item in value]
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield from _record_arrays(inner, f"{name}.{key}".lstrip("."), depth + 1)
 
 
-def _flatten(record: dict[str, Any], depth: int) -> dict[str, Any]:
+def _paths(value: Any, depth: int) -> Iterator[tuple[str, ...]]:
+    """Where there are records. Keys that are dates, ids or the like are written ANY_KEY."""
     if depth > limits.JSON_DEPTH:
         raise _too_deep()
-    for name in [name for name, value in record.items() if isinstance(value, dict)]:
+    items = value if isinstance(value, list) else [value]
+    objects = [item for item in items if isinstance(item, dict)]
+    if objects and isinstance(value, list):
+        yield ()
+    inner: dict[str, list[Any]] = {}
+    for one in objects:
+        is_keyed = all(isinstance(item, dict | list) for item in one.values()) and (
+            len(one) > _MOST_NAMED_KEYS or all(any(map(str.isdigit, key)) for key in one)
+        )
+        for key, item in one.items():
+            if isinstance(item, dict | list):
+                inner.setdefault(ANY_KEY if is_keyed else key, []).append(item)
+    for key, found in inner.items():
+        merged = [one for item in found for one in (item if isinstance(item, list) else [item])]
+        are_records = key == ANY_KEY or any(isinstance(item, list) for item in found)
+        yield from ((key, *rest) for rest in _paths(merged, depth + 1) if rest or are_records)
+
+
+def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:
+    """The records at a path. Each also has the plain fields of the objects round it."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _at(item, path, outer)
+    elif isinstance(value, dict) and not path:
+        yield outer | value
+    elif isinstance(value, dict):
+        plain = {key: item for key, item in value.items() if not isinstance(item, list | dict)}
+        for key in value if path[0] == ANY_KEY else path[:1]:
+            own_key = (
+                {"key" if "key" not in outer else "inner_key": key} if path[0] == ANY_KEY else {}
+            )
+            yield from _at(value.get(key), path[1:], outer | plain | own_key)
+
+
+def _flatten(record: Record, depth: int) -> Record:
+    if depth > limits.JSON_DEPTH:
+        raise _too_deep()
+    nested = [name for name, value in record.items() if isinstance(value, dict)]
+    record = dict(record) if nested else record
+    for name in nested:
         inner: Iterable[tuple[str, Any]] = _flatten(record.pop(name), depth + 1).items()
         record.update((f"{name}.{key}", value) for key, value in inner)
     return record

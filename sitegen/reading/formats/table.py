@@ -11,6 +11,7 @@ from sitegen.problems import UserError
 
 Row = Sequence[str]
 IsName = Callable[[str], bool]  # whether a cell is a known name for a column
+EVERY_TABLE = "**"
 _COLUMNS_SEARCHED_FOR_HEADERS = 4
 
 

@@ -18,7 +18,7 @@ def read_delimited(data: bytes, is_name: IsName) -> Table:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError("it is a workbook with the name of a text file. Save it as CSV or .xlsx.")
     # Measured in the bytes, since text and cells take many times the room.
-    lines = max(data.count(b"\n"), data.count(b"\r"))
+    lines = max(data.count(b"\n"), data.count(b"\r")) + (data[-1:] not in b"\r\n")
     separator, width = _layout(data[:_TOP].decode("latin-1"), is_name)
     check_size(lines - 1, width, data.count(separator.encode()))
     text, encoding = decode(data)

@@ -17,9 +17,10 @@ from python_calamine import (
 from sitegen import limits
 from sitegen.names import name_key
 from sitegen.problems import UserError, listed, quoted
-from sitegen.reading.formats.table import IsName, Table, as_text, check_size, from_rows
+from sitegen.reading.formats.table import EVERY_TABLE, IsName, Table, as_text, check_size, from_rows
 
 NEVER_CALCULATED = "=(formula with no saved value)"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _WORKSHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _FORMULA = re.compile(
     rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<about>[^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)'
@@ -32,8 +33,9 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
     """The visible sheets, or the `wanted` one even if it is hidden."""
     try:
         workbook = CalamineWorkbook.from_filelike(_mended(data))
+        has_merges = b"opendocument.spreadsheet" not in data[:200]  # that the library can read
         sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        if wanted is None:
+        if wanted is None or wanted == EVERY_TABLE:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             names = [sheet.name for sheet in sheets if name_key(sheet.name) == name_key(wanted)]
@@ -43,7 +45,7 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
                 f"Its sheets are {listed(map(quoted, workbook.sheet_names))}."
             )
         return [
-            _as_table(workbook.get_sheet_by_name(name, load_merged_cells=True), is_name)
+            _as_table(workbook.get_sheet_by_name(name, load_merged_cells=has_merges), is_name)
             for name in names
         ]
     except (UserError, MemoryError, KeyboardInterrupt):
@@ -76,6 +78,8 @@ def _mended(data: bytes) -> io.BytesIO:
     The library reads a formula that has never been calculated as an empty cell, and crashes on a
     date that is a vast negative number.
     """
+    if data.startswith(_OLD_EXCEL):  # whose own limits are lower than these
+        return io.BytesIO(data)
     package = zipfile.ZipFile(io.BytesIO(data))
     if (unpacked := sum(part.file_size for part in package.infolist())) > limits.UNPACKED_BYTES:
         raise UserError(
@@ -83,6 +87,8 @@ def _mended(data: bytes) -> io.BytesIO:
             f"{limits.UNPACKED_BYTES // 2**20} MB. Split it."
         )
     mended = {}
+    if "content.xml" in package.namelist():
+        mended["content.xml"] = _mended_opendocument(package.read("content.xml"))
     for name in filter(_WORKSHEET.fullmatch, package.namelist()):
         xml = original = package.read(name)
         _check_extent(xml)
@@ -128,3 +134,22 @@ def _check_extent(xml: bytes) -> None:
     width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
     height = max(map(int, re.compile(rb'row r="(\d{1,9})"').findall(xml, 0, end)), default=0)
     check_size(height - 1, width)
+
+
+def _mended_opendocument(xml: bytes) -> bytes:
+    """Measures each sheet, whose rows and cells may each stand for millions; and mends errors."""
+
+    def extent(parts: list[bytes], repeats: bytes) -> int:
+        """How far the last part that has a value reaches."""
+        last = max((at for at, part in enumerate(parts) if b"value-type" in part), default=-1)
+        pattern = re.compile(rb'[^>]*number-%s-repeated="(\d+)"' % repeats)
+        return sum(int(n[1]) if (n := pattern.match(part)) else 1 for part in parts[: last + 1])
+
+    for sheet in xml.split(b"<table:table ")[1:]:
+        rows = re.split(rb"<table:table-row\b(?!-)", sheet)[1:]
+        width = max(
+            (extent(row.split(b"<table:table-cell")[1:], b"columns") for row in rows), default=0
+        )
+        check_size(extent(rows, b"rows") - 1, width)
+    # An error is saved as an empty string, with what the user saw as its text.
+    return re.sub(rb' office:string-value=""(?= calcext:value-type="error")', b"", xml)

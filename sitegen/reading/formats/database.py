@@ -1,0 +1,50 @@
+"""A SQLite file's tables, read without changing it or anything beside it."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sitegen import limits
+from sitegen.files import read_bytes
+from sitegen.names import name_key
+from sitegen.problems import UserError, listed, quoted
+from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
+
+
+def read_database(path: Path, wanted: str | None) -> list[Table]:
+    """Views are not read, since one can compute without end."""
+    # Even to read, SQLite writes beside a file whose latest rows are still in its -wal log.
+    with TemporaryDirectory(prefix="sitegen-") as scratch:
+        copy = Path(shutil.copyfile(path, Path(scratch, "copy")))
+        if (log := path.with_name(f"{path.name}-wal")).is_file() and not log.is_symlink():
+            Path(scratch, "copy-wal").write_bytes(read_bytes(log, limits.FILE_BYTES))
+        try:
+            with closing(sqlite3.connect(f"{copy.as_uri()}?mode=ro", uri=True)) as database:
+                return _tables(database, wanted)
+        except sqlite3.Error as error:
+            raise UserError(f"it cannot be read as SQLite ({error}).") from None
+
+
+def _tables(database: sqlite3.Connection, wanted: str | None) -> list[Table]:
+    listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+    names = [name for (name,) in database.execute(listing)]
+    chosen = [name for name in names if name_key(wanted or "") in (EVERY_TABLE, name_key(name))]
+    if not chosen:
+        raise UserError(
+            f"name one of its tables with `table` in [[sources]]. It has {listed(map(quoted, names)) or 'none'}."
+        )
+    return [_table(database, name) for name in chosen]
+
+
+def _table(database: sqlite3.Connection, name: str) -> Table:
+    source = '"{}"'.format(name.replace('"', '""'))
+    (size,) = database.execute(f"SELECT count(*) FROM {source}").fetchone()
+    rows = database.execute(f"SELECT * FROM {source}")
+    header = [about[0] for about in rows.description]
+    check_size(size, len(header))
+    columns = [[*map(as_text, column)] for column in zip(*rows, strict=True)]
+    return Table(
+        f"SQLite, table {quoted(name)}", header, columns or [[] for _ in header], name=name
+    )

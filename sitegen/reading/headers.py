@@ -1,0 +1,106 @@
+"""A file's columns by the names that settings give them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sitegen.columns import header_key
+from sitegen.config import Source
+from sitegen.problems import UserError, did_you_mean, quoted
+from sitegen.reading.cells import identifier
+from sitegen.reading.formats.table import Row, Table
+from sitegen.reading.shapes import cell_key, each_distinct
+
+ROW_NUMBER, TABLE_NAME = "#row", "#sheet"
+_POSITION = re.compile(r"(.*?) ?#(\d+)")
+
+
+def mapped_headers(source: Source) -> list[str]:
+    tables = (source.columns, *source.models.values())
+    return [header for table in tables for names in table.values() for header in names if header]
+
+
+def without_position(header: str) -> str:
+    found = _POSITION.fullmatch(header)
+    return found[1] if found else header
+
+
+class Headers:
+    """`Score#2` is the second column called Score, and `#5` is the fifth column."""
+
+    def __init__(self, label: str, table: Table, source: Source) -> None:
+        self.table, self._label, self.source = table, label, source
+        self.keys = [*map(header_key, table.header)]
+        self._kept = self._rows_kept()
+
+    def positions(self, header: str) -> list[int]:
+        key = header_key(header)
+        if key in self.keys or not (found := _POSITION.fullmatch(header)):
+            return [at for at, other in enumerate(self.keys) if other == key]
+        among = self.positions(found[1]) if found[1] else range(len(self.keys))
+        return list(among[int(found[2]) - 1 : int(found[2])])
+
+    def has(self, header: str) -> bool:
+        return header in (ROW_NUMBER, TABLE_NAME) or bool(self.positions(header))
+
+    def only(self, name: str, positions: Sequence[int]) -> int:
+        columns, header = self.table.columns, self.table.header
+        if any(columns[other] != columns[positions[0]] for other in positions[1:]):
+            both = " and ".join(f"{quoted(header[at])} (column {at + 1})" for at in positions)
+            raise UserError(
+                f"{both} could each be {name}. Rename one, or choose in [[sources]], as with "
+                f'columns = {{ {name} = "#{positions[0] + 1}" }}.'
+            )
+        return positions[0]
+
+    def cells(self, name: str, headers: Sequence[str]) -> Row:
+        """The cells for sitegen's column `name`. Those of several headers are joined."""
+        parts = [self._one(name, header) for header in headers]
+        if len(parts) == 1:
+            return parts[0]
+        joint = "-" if name in ("match_id", "date") else " "
+        return each_distinct(
+            lambda *row: joint.join(map(identifier, row)) if any(map(identifier, row)) else "",
+            *parts,
+        )
+
+    def _one(self, name: str, header: str) -> Row:
+        if header == TABLE_NAME:
+            return self.filtered([self.table.name] * self.table.size)
+        if header == ROW_NUMBER:
+            first, stem = self.table.first_row, self._label.removeprefix("data/")
+            filled = map(any, zip(*self.table.columns, strict=True))
+            return self.filtered([f"{stem} {at}" * kept for at, kept in enumerate(filled, first)])
+        return self.at(self.only(name, self.positions(header)))
+
+    def at(self, position: int) -> Row:
+        """A column with its `codes` and `blanks` read, and emptied in the rows filtered out."""
+        words = dict.fromkeys(map(cell_key, self.source.blanks), "")
+        for header, codes in self.source.codes.items():
+            if position in self.positions(header):
+                words |= {cell_key(code): word for word, all_ in codes.items() for code in all_}
+        column = self.table.columns[position]
+        if words:
+            column = each_distinct(lambda cell: words.get(cell_key(cell), cell), column)
+        return self.filtered(column)
+
+    def filtered(self, column: Row) -> Row:
+        if self._kept is None:
+            return column
+        return [cell if kept else "" for cell, kept in zip(column, self._kept, strict=True)]
+
+    def fitting(self, setting: str, header: str, values: Iterable[str]) -> list[bool]:
+        """Whether each row has one of these values under this header."""
+        if not self.positions(header):
+            raise UserError(
+                f"it has no column {quoted(header)}, which `{setting}` names in sitegen.toml."
+                + did_you_mean(header, self.table.header)
+            )
+        wanted, column = set(map(cell_key, values)), self.table.columns[self.positions(header)[0]]
+        fits = {cell: cell_key(cell) in wanted for cell in set(column)}
+        return [fits[cell] for cell in column]
+
+    def _rows_kept(self) -> list[bool] | None:
+        tests = [self.fitting("where", *test) for test in self.source.where.items()]
+        for test in self.source.unless.items():
+            tests.append([not fits for fits in self.fitting("unless", *test)])
+        return [*map(all, zip(*tests, strict=True))] if tests else None

@@ -1,0 +1,92 @@
+"""What `init` understood, in words: the draft settings, tried on the files themselves."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from sitegen.config import parse_settings
+from sitegen.matching.dataset import Dataset, match_sheets
+from sitegen.matching.status import Status
+from sitegen.problems import Problems, UserError, counted, listed
+from sitegen.reading.dates import spoken
+from sitegen.reading.sheets import read_sheets
+from sitegen.reading.sides import AWAY, HOME
+from sitegen.reading.sources import describe_files
+from sitegen.starter.proposal import Draft
+
+
+def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:
+    for source in draft.sources:
+        yield f"{listed(source.files, 3)}: {source.about}."
+        yield from (f"  {note}" for note in source.notes)
+        if source.left_out:
+            yield f"  Left out: {listed(source.left_out, 12)}."
+    if draft.ignore:
+        yield f"Not about matches, so listed under `ignore`: {listed(draft.ignore, 6)}."
+    if draft.teams:
+        pairs = (f"{others[0]} is {name}" for name, others in draft.teams.items())
+        yield f"Teams with two names, now under [teams]: {listed(pairs, 3)}."
+    if open_ := [question for question in draft.questions if not question.answer]:
+        yield f"Answer {counted(len(open_), 'question')} in sitegen.toml, marked CHOOSE ONE:"
+        yield from (f"  {question.text}" for question in open_)
+        return
+    try:
+        settings, problems = parse_settings(draft.text()), Problems()
+        described = [f for f in describe_files(files, settings, problems) if not f.holds_lineups]
+        yield from _understood(
+            match_sheets(read_sheets(described, settings, problems), [], settings, problems)
+        )
+    except UserError as error:
+        yield f"With these settings, `sitegen build` will stop: {error.args[0]}"
+
+
+def _understood(dataset: Dataset) -> Iterator[str]:
+    matches, forecasts = dataset.matches, dataset.forecasts[~dataset.forecasts["earlier"]]
+    rows = forecasts.join(matches.drop(columns="frozen"), on="match")
+    played = matches["outcome"].notna()
+    yield f"Understood: {counted(int(played.sum()), 'result')} and {counted(dataset.tally.read, 'prediction')}."
+    for name, own in list(rows.groupby("model", observed=True))[:12]:
+        kinds = {
+            "chances": own["home_prob"].notna(),
+            "margins": own["margin"].notna(),
+            "picks": own["pick"] != 0,
+        }
+        gives = " and ".join(kind for kind, stated in kinds.items() if stated.any())
+        yield f"  {name} gives {gives}: {counted(int(own['outcome'].notna().sum()), 'match')} scored."
+    lost = (Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED)
+    if counts := [
+        f"{n:,} {status.label}"
+        for status, n in dataset.tally.by_status.items()
+        if n and status in lost
+    ]:
+        yield f"  Not scored: {', '.join(counts)}. `sitegen check` says why."
+    scored = rows[rows["outcome"].notna()]
+    if len(rows):
+        yield f"For example, {_spelt_out((scored if len(scored) else rows).iloc[0])}."
+
+
+def _spelt_out(row: "pd.Series[float]") -> str:
+    """Such as `3 Mar 2024, Owls v Bats: elo gave Owls 64%; Owls won 24–17`."""
+    home, away = (
+        str(row[side]) if pd.notna(row[side]) else f"the {side} side" for side in ("home", "away")
+    )
+    said = []
+    if not math.isnan(row["home_prob"]):
+        said.append(f"gave {home} {row['home_prob']:.0%}")
+    if not math.isnan(margin := row["margin"]):
+        said.append(
+            f"had {home if margin > 0 else away} by {abs(margin):.3g}" if margin else "had it level"
+        )
+    if row["pick"]:
+        said.append("picked " + {HOME: home, AWAY: away}.get(int(row["pick"]), "a draw"))
+    ending = {1.0: f"{home} won", 0.5: "they drew", 0.0: f"{away} won"}.get(
+        row["outcome"], "it is still to come"
+    )
+    if not math.isnan(row["home_score"]):
+        ending += " {:g}–{:g}".format(*sorted((row["home_score"], row["away_score"]), reverse=True))
+    elif abs(row["actual_margin"]) > 0:
+        ending += f" by {abs(row['actual_margin']):g}"
+    when = f"{spoken(row['day'])}, " if pd.notna(row["day"]) else ""
+    return f"{when}{home} v {away}: {row['model']} {' and '.join(said)}; {ending}"

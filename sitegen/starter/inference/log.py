@@ -1,0 +1,206 @@
+"""Files that share a header, with what has been worked out about them so far."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sitegen import columns
+from sitegen.arrays import Array
+from sitegen.columns import header_key
+from sitegen.names import name_key
+from sitegen.reading.formats.table import Table
+from sitegen.reading.sides import AWAY, DRAW, HOME, SideReader
+from sitegen.starter.inference.column import Column
+from sitegen.starter.proposal import Proposal
+from sitegen.vocabulary import meanings_of
+
+# Letters and digits mark a side only where another column has the opposite one.
+_PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"))
+_DRAW_MARKS = ("d", "x")
+_SIDE_WORDS = {"home": HOME, "away": AWAY, "draw": DRAW}
+Stem = tuple[str, ...]
+
+
+class Log:
+    """Arrays have an entry for each row, and speak of the row's own first team as `home`."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self.labels, self.part = list(tables), next(iter(tables.values())).name
+        self.proposal = Proposal("Worked out from the headers and the values: check each line")
+        named = [
+            dict(zip(_names(t.header), zip(t.header, t.columns, strict=True), strict=True))
+            for t in tables.values()
+        ]
+        sizes = [table.size for table in tables.values()]
+        self.file: Array = np.repeat(np.arange(len(sizes)), sizes)
+        self.size = len(self.file)
+        headers = {name: header for own in named for name, (header, _) in own.items()}
+        self.columns = [
+            Column(
+                header,
+                name,
+                [
+                    cell
+                    for own, size in zip(named, sizes, strict=True)
+                    for cell in (own[name][1] if name in own else [""] * size)
+                ],
+            )
+            for name, header in headers.items()
+        ]
+        self.used: set[Column] = set()
+        self.roles: dict[str, Column] = {}  # by sitegen's name, in `columns`
+        self.home: Array = np.full(self.size, "", dtype=object)
+        self.away: Array = self.home
+        self.side_words: dict[str, int] = {}
+        self.lists_away_first = False
+        self.borrows_from: Log | None = None  # the log that names the teams for its keys
+        self.key: list[Column] = []  # what joins it to such a log
+        self.day, self.outcome, self.margin = np.full((3, self.size), np.nan)
+        self.has_own_results = False
+        self.lean: Array = np.full(self.size, np.nan)  # a home chance that the headers vouch for
+        self.draw_chance: Array = self.lean
+        self.forecasts: list[Array] = []
+        self.made: Column | None = None
+        self.side_of = SideReader({})
+        self._sides: dict[Column, Array] = {}
+
+    @property
+    def has_sides(self) -> bool:
+        return bool((self.home != "").any())
+
+    @property
+    def free(self) -> list[Column]:
+        return [column for column in self.columns if column.distinct and column not in self.used]
+
+    def map(self, name: str, column: Column) -> None:
+        self.proposal.columns[name], self.roles[name] = column.name, column
+        self.take(column)
+
+    def unmap(self, name: str) -> None:
+        if name in self.roles:
+            del self.proposal.columns[name]
+            self.used.discard(self.roles.pop(name))
+
+    def take(self, column: Column) -> None:
+        self.used.add(column)
+        self.blank(column.odd_words if len(column.odd_words) < len(column.distinct) else [])
+
+    def blank(self, words: Sequence[str]) -> None:
+        """Adds words that stand for nothing to the source's `blanks`."""
+        if words:
+            self.proposal.source["blanks"] = sorted(
+                {*self.proposal.source.get("blanks", []), *words}
+            )
+
+    def set(self, table: str, key: str, value: object) -> None:
+        self.proposal.source.setdefault(table, {})[key] = value
+
+    def use_aliases(self, aliases: Mapping[str, Sequence[str]]) -> None:
+        shown = {name_key(other): name for name, others in aliases.items() for other in others}
+        for side in "home", "away":
+            names = pd.Series(getattr(self, side))
+            renamed = {name: shown.get(name_key(name), name) for name in names.unique()}
+            setattr(self, side, names.map(renamed).to_numpy(dtype=object))
+        self.side_of, self._sides = SideReader(aliases), {}
+        vars(self).pop("pair", None)
+
+    @cached_property
+    def pair(self) -> Array:
+        """The two teams, as text that is the same whichever is listed first."""
+        teams = list(zip(self.home, self.away, strict=True))
+        keys = {both: "\n".join(sorted(map(name_key, both))).strip() for both in set(teams)}
+        return np.array([keys[both] for both in teams], dtype=object)
+
+    @property
+    def sign(self) -> Array:
+        """1 where the row lists its teams in the order of `pair`, and else -1."""
+        keys = {name: name_key(name) for name in {*self.home, *self.away}}
+        return np.array(
+            [1 if keys[h] <= keys[a] else -1 for h, a in zip(self.home, self.away, strict=True)]
+        )
+
+    def sides(self, column: Column) -> Array:
+        """The side that each cell names, as `SideReader` gives it."""
+        if column not in self._sides:
+            rows = list(zip(column.cells, self.home, self.away, strict=True))
+            read = {row: self.side_of(*row) if row[1] and row[2] else np.nan for row in set(rows)}
+            self._sides[column] = np.array([read[row] for row in rows], dtype=float)
+        return self._sides[column]
+
+    def side_in_header(self, column: Column) -> tuple[int, Stem]:
+        """The side that a header speaks of, or 0; and its other words."""
+        words = column.words
+        for at, word in enumerate(words):
+            for meaning in meanings_of(word) & _SIDE_WORDS.keys():
+                return _SIDE_WORDS[meaning], (*words[:at], *words[at + 1 :])
+        marks = [
+            (at, side)
+            for at in reversed(range(len(words)))
+            for side in self._sides_marked(words, at)
+        ]
+        at, side = next(iter(marks), (len(words), 0))
+        return side, (*words[:at], *words[at + 1 :])
+
+    def _sides_marked(self, words: Stem, at: int) -> Iterator[int]:
+        def exists_with(mark: str) -> bool:
+            return (*words[:at], mark, *words[at + 1 :]) in self._headers
+
+        if words[at] in self.side_words:
+            yield self.side_words[words[at]]
+        for first, second in _PAIRED_MARKS:
+            # Numbers may follow the order of the columns, so they are no sides if away comes first.
+            if first == "1" and self.lists_away_first and not exists_with("x"):
+                continue
+            if words[at] in (first, second) and exists_with(first) and exists_with(second):
+                yield HOME if words[at] == first else AWAY
+            if words[at] in _DRAW_MARKS and exists_with(first) and exists_with(second):
+                yield DRAW
+
+    @cached_property
+    def _headers(self) -> "frozenset[Stem]":
+        return frozenset(column.words for column in self.columns)
+
+    def twins(self, candidates: Sequence[Column]) -> list[dict[int, Column]]:
+        """Columns whose headers differ only in their side, by side."""
+        groups: list[tuple[Stem, dict[int, Column]]] = []
+        for column in candidates:
+            side, stem = self.side_in_header(column)
+            key = tuple(sorted(w for w in stem if not meanings_of(w) & {"win", "team", "filler"}))
+            if side:
+                group = next((g for known, g in groups if known == key and side not in g), None)
+                if group is None:
+                    groups.append((key, group := {}))
+                group[side] = column
+        return [group for _, group in groups]
+
+    def finish(self) -> None:
+        """Lists what was left out, and keeps sitegen from reading any of it by its header."""
+        proposal, left = self.proposal, [c for c in self.columns if c not in self.used]
+        proposal.left_out = [column.name for column in left if column.distinct]
+        understood = (*columns.STANDARD, *columns.SYNONYMS, *columns.NEVER_GUESSED)
+        asked = {str(o.value) for question in proposal.questions for o in question.options}
+        if unused := [
+            column.name
+            for column in left
+            if header_key(column.name.partition("#")[0]) in understood
+            and (
+                column.distinct
+                or column.name in asked
+                or header_key(column.name) not in columns.RESULT
+            )
+        ]:
+            proposal.source["unused"] = unused
+
+
+def _names(header: Sequence[str]) -> list[str]:
+    """Each header as settings name it: `Score#2` for a repeat, and `#5` for a blank."""
+    keys = [*map(header_key, header)]
+    total, seen, names = Counter(keys), Counter[str](), []
+    for at, (text, key) in enumerate(zip(header, keys, strict=True)):
+        seen[key] += 1
+        repeat = f"#{seen[key]}" if total[key] > 1 else ""
+        names.append(text.strip() + repeat if key else f"#{at + 1}")
+    return names

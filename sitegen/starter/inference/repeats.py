@@ -1,0 +1,198 @@
+"""Why a match has several rows: it was forecast again, played twice, or seen from both sides."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from sitegen.problems import quoted
+from sitegen.reading.orientation import venue
+from sitegen.starter.inference import schedule
+from sitegen.starter.inference.column import Column, share
+from sitegen.starter.inference.links import keys_of, may_be_id, names_one_match
+from sitegen.starter.inference.log import Log
+from sitegen.starter.proposal import SOURCE, TOP, Option, Question
+
+_VERSION = re.compile(r"(?i).*(?<![a-z])v?\d+([._]\d+)*\w*")
+
+
+def settle_repeats(log: Log) -> None:
+    _find_own_id(log)
+    _find_version(log)
+    if "at_home" in log.roles and _conflicts(log).mean() > 0.2:
+        column = log.roles["at_home"]
+        log.set("where", column.name, [text for text in column.distinct if venue(text) == 1])
+        log.proposal.notes.append("The two teams' rows disagree, so only the home side's are read.")
+        return
+    if _is_played_twice(log):
+        log.proposal.source["doubleheaders"] = True
+    conflicts = _conflicts(log)
+    if (
+        log.made
+        and log.forecasts
+        and _use_time_made(log, log.made, is_needed=bool(conflicts.any()))
+    ):
+        return
+    if (
+        conflicts.any()
+        and not log.proposal.source.get("doubleheaders")
+        and not _is_ordered_otherwise(log)
+    ):
+        _ask(log, conflicts)
+
+
+def _rows(log: Log) -> pd.DataFrame:
+    when = keys_of(log.key) if log.key else log.day
+    if not log.key and np.isnan(log.day).all():
+        parts = [log.roles[name] for name in ("season", "round") if name in log.roles]
+        when = keys_of(parts) if "round" in log.roles else np.arange(log.size)
+    rows = pd.DataFrame(
+        {
+            "pair": log.pair,
+            "when": when,
+            "result": (log.outcome - 0.5) * log.sign,
+            "by": log.margin * log.sign,
+        }
+    )
+    return rows.assign(model=log.roles["model"].cells if "model" in log.roles else "")
+
+
+def _conflicts(log: Log) -> "pd.Series[bool]":
+    """Rows whose match has another forecast by the same model."""
+    rows = _rows(log)
+    for at, lean in enumerate(log.forecasts):
+        is_chance = np.nanmin(lean, initial=0) >= 0 and np.nanmax(lean, initial=0) <= 1
+        rows[at] = ((lean - 0.5 * is_chance) * log.sign).round(9) + 0
+    said = rows[list(range(len(log.forecasts)))]
+    rows = rows[said.notna().any(axis=1) & (log.pair != "")].drop(columns=["result", "by"])
+    clashing = rows.drop_duplicates().duplicated(["pair", "when", "model"], keep=False)
+    return clashing.reindex(range(log.size), fill_value=False)
+
+
+def _is_played_twice(log: Log) -> bool:
+    results = _rows(log).dropna(subset="result").drop(columns="model").drop_duplicates()
+    return log.has_own_results and not log.key and bool(results.duplicated(["pair", "when"]).any())
+
+
+def _find_own_id(log: Log) -> None:
+    """An id for matches, and not for rows: a match that is forecast again keeps it."""
+    if log.key:
+        return
+    rows = _rows(log).drop(columns="model")
+    for column in sorted(filter(may_be_id, log.free), key=lambda c: not c.says("match")):
+        keys = keys_of([column])
+        ids = rows.assign(id=keys)[keys != ""].drop_duplicates()
+        if not names_one_match(log, keys) or (
+            ids["id"].duplicated().any()
+            and (
+                ids.dropna(subset="result")
+                .drop_duplicates(["id", "result", "by"])["id"]
+                .duplicated()
+                .any()
+            )
+        ):
+            continue
+        # Two ids for one day's meeting are a doubleheader, unless the results are all the same.
+        twice = ids.drop_duplicates(["pair", "when", "id"]).duplicated(["pair", "when"])
+        same = ids.dropna(subset="result").duplicated(["pair", "when", "result", "by"])
+        is_trusted = column.says("match") and twice.mean() < 0.1
+        if (
+            is_trusted
+            or (not twice.any() and np.isnan(log.day).all())
+            or (twice.any() and not same.any() and log.has_own_results)
+        ):
+            log.key = [column]
+            log.map("match_id", column)
+            return
+
+
+def _find_version(log: Log) -> None:
+    """A `model` column with one value for each match holds versions, or else names the model."""
+    if "model" in log.roles or not log.forecasts:
+        return
+    for column in log.free:
+        if (
+            not column.says("forecaster", "version")
+            or not column.says_only("forecaster", "version", "team")
+            or len(column.distinct) > 50
+        ):
+            continue
+        in_order = column.cells[np.argsort(log.day, kind="stable")]
+        is_a_succession = len(column.distinct) > 1 and (
+            in_order[1:] != in_order[:-1]
+        ).sum() < 2 * len(column.distinct)
+        is_a_name = column.says("predicted") or column.words[0] in ("tipster", "forecaster")
+        if column.says("version") or (
+            is_a_name and (is_a_succession or all(map(_VERSION.fullmatch, column.distinct)))
+        ):
+            log.map("version", column)
+            return
+        if (
+            is_a_name
+            and column.filled.all()
+            and not log.proposal.models
+            and "model" not in log.proposal.source.get("set", {})
+        ):
+            log.map("model", column)
+            return
+
+
+def _use_time_made(log: Log, made: Column, is_needed: bool) -> bool:
+    """Maps when each forecast was made, unless the column only says when the file was written."""
+    if np.isnan(log.day).all():
+        if is_needed:
+            log.map("predicted_at", made)
+        return is_needed
+    late = schedule.days_late(log, made)
+    mostly_late = share(late > 0, ~np.isnan(late + log.outcome)) > 0.5
+    if mostly_late and (made.says("made", "predicted") or is_needed):
+        log.set("set", "backtest", True)
+        log.proposal.notes.append(
+            f"{quoted(made.name)} is mostly after the match, so these count as backtests. If it "
+            "only says when the row was saved, remove backtest and predicted_at."
+        )
+    elif mostly_late or not (is_needed or schedule.is_comparable(log, made)):
+        return False
+    log.map("predicted_at", made)
+    return True
+
+
+def _is_ordered_otherwise(log: Log) -> bool:
+    """By a date in each file's name, or in a column whose header does not say what it is."""
+    for column in log.free:
+        if (
+            column.holds_dates
+            and not _conflicts_within(log, column)
+            and not share(schedule.days_late(log, column) > 0, ~np.isnan(log.day)) > 0.5
+        ):
+            log.map("predicted_at", column)
+            return True
+    return "date" in log.roles and schedule.made_in_file_names(log)
+
+
+def _conflicts_within(log: Log, column: Column) -> bool:
+    rows = _rows(log).assign(value=column.cells)[_conflicts(log)]
+    return bool(rows.duplicated(["pair", "when", "model", "value"]).any())
+
+
+def _ask(log: Log, conflicts: "pd.Series[bool]") -> None:
+    at = int(conflicts.to_numpy().argmax())
+    text = f"{log.home[at]} v {log.away[at]} has rows with different forecasts. Which should count?"
+    kinds = [
+        c
+        for c in log.free
+        if 1 < len(c.distinct) <= 6 and c.filled.all() and not _conflicts_within(log, c)
+    ]
+    if kinds and conflicts.mean() > 0.2:
+        column = kinds[0]
+        options = [
+            Option("where", {column.name: value}, f"only rows whose {column.name} is {value}")
+            for value in column.distinct
+        ]
+        log.proposal.questions.append(Question(text, SOURCE, options))
+    else:
+        options = [
+            Option("conflicts", "last", "the later row in the file"),
+            Option("conflicts", "error", "neither: list them, so that I can correct the file"),
+        ]
+        log.proposal.questions.append(Question(text, TOP, options))

@@ -1,0 +1,261 @@
+"""Finding the two sides of each match."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from sitegen.names import name_key
+from sitegen.reading.orientation import venue
+from sitegen.reading.shapes import split_fixture
+from sitegen.reading.sides import AWAY, HOME, UNKNOWN
+from sitegen.starter.inference.column import Column, share
+from sitegen.starter.inference.log import Log
+from sitegen.starter.proposal import COLUMNS, Option, Question
+from sitegen.vocabulary import meanings_of, plain_words
+
+NO_HOME = "There is no home side, so the naive model is a coin toss."
+_NOT_A_TEAM = ("other", "score", "odds", "probability", "date", "time", "competition", "status")
+_OF_A_CHOICE = ("predicted", "pick", "favourite", "actual", "result")
+_ORDER = ("h", "a", "1", "2", "b", "red", "r", "blue", "one", "two")
+
+
+def find_sides(log: Log) -> None:
+    names = [column for column in log.free if _may_hold_teams(column)]
+    ranked = sorted(
+        ((merit, pair) for pair in combinations(names[:40], 2) if (merit := _merit(*pair)) > 0),
+        key=lambda found: -found[0],
+    )
+    fixture = _fixture_column(log)
+    if ranked and (ranked[0][0] >= 3 or not fixture):
+        _use_pair(log, *ranked[0][1])
+    elif fixture:
+        _use_fixture(log, fixture)
+    else:
+        _use_partner_rows(log, names)
+
+
+def _may_hold_teams(column: Column) -> bool:
+    if column.is_numeric:
+        return column.is_whole and column.says("id") and column.says("home", "away", "team")
+    has_letters = np.mean([any(map(str.isalpha, text)) for text in column.distinct[:50]]) > 0.9
+    return bool(has_letters and not column.says(*_NOT_A_TEAM) and not column.holds_dates)
+
+
+def _merit(one: Column, other: Column) -> float:
+    """Above 0 if they can be the two sides: they never agree, and headers or names pair them."""
+    both = one.filled & other.filled
+    if not share(one.cells == other.cells, both) < 0.2 or both.sum() < 0.5 * one.filled.sum():
+        return 0
+    pools = set(one.distinct), set(other.distinct)
+    overlap = len(pools[0] & pools[1]) / min(map(len, pools))
+    own = [[w for w in a.words if w not in b.words] for a, b in ((one, other), (other, one))]
+    said = [meanings_of(*words) for words in own]
+    if any(column.says(*_OF_A_CHOICE) for column in (one, other)):
+        return 0
+    if any("home" in a and "away" in b for a, b in (said, said[::-1])):
+        merit = 6.0
+    elif any("winner" in a and "loser" in b for a, b in (said, said[::-1])):
+        merit = 3.5
+    elif all(len(words) == 1 and words[0] in _ORDER for words in own):
+        merit = 5
+    elif (
+        any("opponent" in meanings for meanings in said)
+        and not one.says("winner")
+        and not other.says("winner")
+    ):
+        merit = 4.5
+    else:
+        merit = 2 * (overlap > 0.5 and min(map(len, pools)) > 3)
+    if not merit or min(map(len, pools)) < min(3, both.sum() / 8):
+        return 0
+    words = {*one.words, *other.words} - {*_ORDER}
+    strange = sum(not meanings_of(word) for word in words)
+    length = np.mean([len(text) for text in one.distinct[:50]])
+    return float(
+        merit + overlap - 0.8 * strange - one.is_numeric * 2 + min(length, 20) / 100 + both.mean()
+    )
+
+
+def _use_pair(log: Log, first: Column, second: Column) -> None:
+    own = [[w for w in a.words if w not in b.words] for a, b in ((first, second), (second, first))]
+    said = [meanings_of(*words) for words in own]
+    has_home = any("home" in m for m in said) or sorted(own) == [["a"], ["h"]]
+    if (
+        said[0] & {"away", "loser", "opponent"}
+        or own == [["a"], ["h"]]
+        or own in ([["2"], ["1"]], [["b"], ["a"]])
+    ):
+        first, second, own, log.lists_away_first = second, first, own[::-1], has_home
+    log.home, log.away = first.cells, second.cells
+    if first.says("winner") and second.says("loser"):
+        log.map("winner", first)
+        log.map("loser", second)
+        log.side_words = {"w": HOME, "l": AWAY} | _marks(own)
+        log.proposal.notes.append(f"{NO_HOME} A home_ column speaks of the winner.")
+        return
+    log.map("home", first)
+    log.map("away", second)
+    if has_home:
+        return
+    log.side_words = _marks(own)
+    if second.says("opponent"):
+        log.side_words = {
+            "team": HOME,
+            "for": HOME,
+            "opp": AWAY,
+            "opponent": AWAY,
+            "against": AWAY,
+        } | log.side_words
+    if column := _venue_column(log):
+        log.map("at_home", column)
+        log.proposal.notes.append(f"Each row is one team's; a home_ column speaks of {first.name}.")
+    else:
+        log.set("set", "no_home", True)
+        log.proposal.notes.append(NO_HOME)
+
+
+def _marks(own: list[list[str]]) -> dict[str, int]:
+    return {
+        words[0]: side for words, side in zip(own, (HOME, AWAY), strict=True) if len(words) == 1
+    }
+
+
+def _venue_column(log: Log) -> Column | None:
+    for column in log.free:
+        if 2 <= len(column.distinct) <= 3 and column.says_only(
+            "venue", "home", "away", "team", "match"
+        ):
+            try:
+                if {venue(text) for text in column.distinct} >= {0, 1}:
+                    return column
+            except ValueError:
+                continue
+    return None
+
+
+def _fixture_column(log: Log) -> Column | None:
+    def merit(column: Column) -> float:
+        if column.is_numeric or column.holds_dates or column.says("score", "other", "odds"):
+            return 0
+        pairs = [split_fixture(text) for text in column.distinct[:300]]
+        named = np.mean([all(any(map(str.isalpha, team)) for team in pair) for pair in pairs])
+        first, second = ({pair[side] for pair in pairs} for side in (0, 1))
+        is_likely = column.says("match", "team") or len(first & second) > len(first) / 4
+        return float(named > 0.9 and is_likely) * (1 + column.says("match") - column.says("id") / 2)
+
+    return max((c for c in log.free if merit(c)), key=merit, default=None)
+
+
+def _use_fixture(log: Log, column: Column) -> None:
+    log.map("fixture", column)
+    pairs = {text: split_fixture(text) for text in ["", *column.distinct]}
+    log.home, log.away = (
+        np.array([pairs[text][side].strip() for text in column.cells], dtype=object)
+        for side in (0, 1)
+    )
+    log.lists_away_first = not column.cells[column.filled][0].startswith(log.home[column.filled][0])
+    if log.lists_away_first:
+        return
+    # In `A v B`, only a column that names a home or an away side shows that there is one.
+    speaks_of_home = any(
+        other.says("home", "away")
+        or any(meanings_of(*plain_words(v)) & {"home", "away"} for v in other.values[:3])
+        for other in log.free
+    )
+    if not speaks_of_home:
+        log.set("set", "no_home", True)
+        log.proposal.notes.append(
+            "Nothing says who was at home, so the naive model is a coin toss. If the first team is, remove no_home."
+        )
+
+
+def _use_partner_rows(log: Log, names: Sequence[Column]) -> None:
+    """A row for each team and no opponent: its partner is the next row."""
+    team = next((c for c in names if c.says_only("team") and len(c.distinct) > 3), None)
+    at_home = _venue_column(log)
+    if team and at_home and log.size % 2 == 0 and (at_home.cells[::2] != at_home.cells[1::2]).all():
+        log.map("home", team)
+        log.map("at_home", at_home)
+        log.home, log.away = team.cells, team.cells[np.arange(log.size) ^ 1]
+        log.side_words = {"team": HOME}
+        log.proposal.notes.append(f"Each match is two rows; a home_ column speaks of {team.name}.")
+
+
+def ask_for_sides(log: Log) -> None:
+    texts = [c for c in log.free if not c.is_numeric and not c.holds_dates][:8]
+    for side, role in ("home", "home, or first,"), ("away", "away, or second,"):
+        options = [Option(side, column.name, column.samples) for column in texts]
+        options += [
+            Option("fixture", c.name, "both, in one cell")
+            for c in texts[:3] * (side == "home")
+            if " " in c.distinct[0]
+        ]
+        text = f"Which column of {log.labels[0]} names the {role} side?"
+        log.proposal.questions.append(Question(text, COLUMNS, options))
+
+
+def aliases_in_cells(log: Log, known: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Other names that a pick or a winner uses, where each can be only one team."""
+    log.use_aliases(known)
+    taken = {name_key(name) for name in {*log.home, *log.away}}
+    taken |= {name_key(alias) for aliases in known.values() for alias in aliases}
+    parallel = _parallel_names(log)
+    found = {}
+    for column in log.free:
+        if column.is_numeric or not column.says(
+            "winner", "pick", "favourite", "predicted", "result"
+        ):
+            continue
+        strange = log.sides(column) == UNKNOWN
+        teams: dict[str, set[str]] = {}
+        for text, *sides in set(
+            zip(column.cells[strange], log.home[strange], log.away[strange], strict=True)
+        ):
+            teams[text] = teams.get(text, set(sides)) & set(sides)
+        proved = {
+            text: only[0]
+            for text, options in teams.items()
+            for only in [
+                [t for t in options if parallel.get(text) == t]
+                or [t for t in options if is_short_for(text, t) or is_short_for(t, text)]
+            ]
+            if len(only) == 1 and name_key(text) not in taken
+        }
+        if len(proved) > len(teams) / 2:
+            found |= {
+                t: next(iter(o))
+                for t, o in teams.items()
+                if len(o) == 1 and name_key(t) not in taken
+            } | proved
+    aliases = defaultdict(
+        list, {team: list(known[team]) for team in found.values() if team in known}
+    )
+    for text, team in sorted(found.items()):
+        aliases[team].append(text)
+    return dict(aliases)
+
+
+def _parallel_names(log: Log) -> dict[str, str]:
+    """The team for each name in columns that repeat the sides, such as home_abbr and away_abbr."""
+    found: dict[str, str] = {}
+    for twins in log.twins([c for c in log.free if not c.is_numeric or c.says("id")]):
+        if twins.keys() >= {HOME, AWAY}:
+            pairs = {
+                *zip(twins[HOME].cells, log.home, strict=True),
+                *zip(twins[AWAY].cells, log.away, strict=True),
+            }
+            if len(pairs) == len(dict(pairs)):
+                found |= dict(pairs)
+    return found
+
+
+def is_short_for(short: str, name: str) -> bool:
+    """Whether its letters come in order in the name, from the start of a word: `LAL`, `Man Utd`."""
+    letters, words = "".join(plain_words(short)), plain_words(name)
+    for start, word in enumerate(words):
+        rest = iter("".join(words[start:]))
+        if len(letters) > 1 and word[0] == letters[0] and all(letter in rest for letter in letters):
+            return True
+    return False

@@ -1,0 +1,124 @@
+"""From the tables in someone's files to draft settings: by recipe where one fits, else by inference."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from sitegen.names import natural_key
+from sitegen.reading.formats import DATABASES, WORKBOOKS
+from sitegen.reading.formats.table import Table
+from sitegen.reading.sources import fit
+from sitegen.starter import known_files
+from sitegen.starter.inference import infer
+from sitegen.starter.inference.log import Log
+from sitegen.starter.proposal import Draft, Proposal
+
+_SHARE_OF_HEADERS_IN_COMMON = 0.75
+
+
+def survey(files: Mapping[str, Sequence[Table]], others: set[str]) -> Draft:
+    """`files` has each file's tables, by its label; `others` labels the rest of data/."""
+    draft, everything = Draft(), {*files, *others}
+    by_recipe: dict[str, dict[str, Table]] = defaultdict(dict)
+    groups: list[dict[str, Table]] = []
+    for label in sorted(files, key=natural_key):
+        for table in _distinct_tables(files[label]):
+            if recipe := known_files.recognise(table):
+                by_recipe[recipe["name"]][label] = table
+            else:
+                _group_for(label, table, groups)[label] = table
+    for tables in by_recipe.values():
+        proposal = known_files.follow(list(tables.values()), draft)
+        proposal.files = _globs(list(tables), everything - tables.keys())
+        draft.sources.append(proposal)
+
+    logs = {Log(group): group for group in groups}
+    usable = infer(list(logs), draft) if logs else []
+    for log in usable:
+        if log.proposal.columns or log.proposal.questions:
+            group = logs[log]
+            log.proposal.files = _globs(log.labels, everything - group.keys())
+            _name_the_part(log.proposal, group, files)
+            draft.sources.append(log.proposal)
+    read = {
+        label for group in (*by_recipe.values(), *map(logs.__getitem__, usable)) for label in group
+    }
+    draft.ignore = [
+        _exactly(label)
+        for label, tables in files.items()
+        if label not in read and any(t.size for t in tables)
+    ]
+    return draft
+
+
+def _distinct_tables(tables: Sequence[Table]) -> list[Table]:
+    """A workbook's sheets that have the same columns are read together, so they become one."""
+    alike: dict[object, list[Table]] = defaultdict(list)
+    for table in tables:
+        if any(map(any, table.columns)):
+            alike[
+                tuple(table.header) if table.format.startswith("workbook") else table.name
+            ].append(table)
+    return [
+        Table(
+            same[0].format,
+            same[0].header,
+            [
+                [c for part in parts for c in part]
+                for parts in zip(*(t.columns for t in same), strict=True)
+            ],
+            name=same[0].name if len(same) == 1 else "",
+        )
+        for same in alike.values()
+    ]
+
+
+def _group_for(label: str, table: Table, groups: list[dict[str, Table]]) -> dict[str, Table]:
+    """Files of one series share a source, though a few columns come and go."""
+    for group in groups:
+        first_label, first = next(iter(group.items()))
+        shared = len(table.header_keys & first.header_keys) / max(
+            len(table.header_keys | first.header_keys), 1
+        )
+        is_in_series = (
+            _general(label) == _general(first_label) and shared >= _SHARE_OF_HEADERS_IN_COMMON
+        )
+        if (
+            label not in group
+            and (shared == 1 or is_in_series)
+            and (table.name == first.name or table.format.startswith("workbook"))
+        ):
+            return group
+    groups.append({})
+    return groups[-1]
+
+
+def _name_the_part(
+    proposal: Proposal, group: dict[str, Table], files: Mapping[str, Sequence[Table]]
+) -> None:
+    label, table = next(iter(group.items()))
+    is_workbook, is_alone = label.casefold().endswith(WORKBOOKS), len(files[label]) == 1
+    if table.name and (label.casefold().endswith((*DATABASES, ".json")) or not is_alone):
+        proposal.source = {"sheet" if is_workbook else "table": table.name} | proposal.source
+
+
+def _exactly(label: str) -> str:
+    return re.sub(r"[*?\[{}]", r"[\g<0>]", label)
+
+
+def _general(label: str) -> str:
+    return re.sub(r"\d+([-_]\d+)*", "[0-9]*", _exactly(label))
+
+
+def _globs(labels: Sequence[str], others: set[str]) -> list[str]:
+    """Numbers in a name become wildcards, so that next week's file fits too.
+
+    A part of a label between NULs is the name of a column that the path gives.
+    """
+    globs = []
+    for label in labels:
+        exact, general = (
+            re.sub(r"\0(\w+)\0", r"{\1}", form(label)) for form in (_exactly, _general)
+        )
+        globs.append(exact if any(fit(general, other) is not None for other in others) else general)
+    return list(dict.fromkeys(globs))
