@@ -23,7 +23,7 @@ STANDARD = (*MATCH, *RESULT, "model", *ABOUT_FORECAST, "pick", *PROBABILITY, *MA
 
 # Headers such as `winner` and `score` may be the result or a forecast, so settings must map these.
 _OTHER_RESULTS = (
-    *("score", "winner", "loser", "winner_score", "loser_score"),
+    *("score", "winner", "loser", "winner_score", "loser_score", "winner_margin"),
     *("home_won", "drawn", "away_won", "correct"),
 )
 _OTHER_FORECASTS = ("pick_prob", "pick_margin", "predicted_score")

@@ -141,6 +141,7 @@ class Source(_Table):
     where: dict[str, Cells] = {}
     unless: dict[str, Cells] = {}
     played: dict[str, Cells] = {}
+    unplayed: dict[str, Cells] = {}
     codes: dict[str, dict[Literal["home", "draw", "away", "neutral"], Cells]] = {}
     blanks: Annotated[list[Cell], BeforeValidator(_as_list)] = []
     unused: Annotated[list[Cell], BeforeValidator(_as_list)] = []
@@ -152,6 +153,7 @@ class Source(_Table):
     date_format: Annotated[str, AfterValidator(_date_format)] | None = None
     timezone: Timezone | None = None
     doubleheaders: bool = False
+    conflicts: Annotated[Literal["error", "last"], _KEYWORD] | None = None
     models: dict[Name, HeadersByForecastColumn] = {}
 
     @property

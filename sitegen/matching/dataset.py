@@ -77,7 +77,7 @@ def match_sheets(
     identity.mark_identities(rows, confirmed)
     links = link_rows(rows, problems)
     stated = describe_matches(rows, links.size, links.claim, links.listed, links.predicted)
-    stated, replaced_results = settle_results(rows, stated, links.listed, settings, problems)
+    stated, replaced_results = settle_results(rows, stated, links.listed, problems)
     matches = calendar.with_defaults(stated, settings).assign(to_come=links.to_come)
     doubts.check_scores(rows, matches, confirmed, problems)
     twins.refuse_twins(rows, stated, confirmed, settings, problems)
@@ -85,7 +85,7 @@ def match_sheets(
 
     forecasts = orient(rows, links, matches, settings, problems)
     mixed = mixed_signals(rows, forecasts, problems)
-    forecasts = select(rows, forecasts, matches, settings, problems)
+    forecasts = select(rows, forecasts, matches, problems)
     forecasts = with_derived(forecasts, settings).assign(shadowed=False)
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)

@@ -14,6 +14,7 @@ from sitegen.reading.dates import iso
 from sitegen.reading.rows import Rows
 
 FEWEST_TO_JUDGE = 8
+_FEWEST_TO_RULE_OUT_DRAWS = 300
 _DAYS_OUT_OF_LINE = 150
 _DAYS_APART = 300
 
@@ -90,6 +91,10 @@ def _impossible(matches: pd.DataFrame) -> tuple[Array, Array]:
     total = matches["home_score"] + matches["away_score"]
     low_total = total.groupby(season).quantile(0.1, interpolation="higher").to_numpy()[season]
     scoreless = (low_total >= 40) & (total < low_total / 10).to_numpy()
+    # In baseball and basketball every match has a winner, so a lone 0-0 was never played.
+    draws = np.bincount(season, (matches["actual_margin"] == 0) & (total > 0))[season]
+    never_drawn = (draws == 0) & (np.bincount(season)[season] >= _FEWEST_TO_RULE_OUT_DRAWS)
+    scoreless |= never_drawn & (total == 0).to_numpy() & (usual[: len(season)] > 2)
     odd = (too_high | too_low).to_numpy().reshape(2, -1).any(axis=0) | scoreless
     return odd & (np.bincount(season)[season] >= FEWEST_TO_JUDGE), usual[: len(season)]
 

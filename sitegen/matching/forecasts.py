@@ -28,6 +28,7 @@ _KEPT = (
     "frozen",
     "scored",
     "quoted",
+    "last_wins",
     "file",
     "row",
 )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.matching.doubts import Confirmed
-from sitegen.reading.orientation import turn, turned_pick
+from sitegen.reading.orientation import put_in_alphabetical_order, turned_pick
 from sitegen.reading.rows import Rows
 
 FEWEST_TO_SHOW_AN_ORDER = 6
@@ -18,7 +18,7 @@ def mark_identities(rows: Rows, confirmed: Confirmed) -> None:
     table["winner_first"] = _lists_winner_first(rows, FEWEST_TO_SHOW_AN_ORDER)
     # Unless another row knows better, such a match has no home side, and its order must not tell.
     unsided = _lists_winner_first(rows, FEWEST_TO_DENY_A_HOME_SIDE)
-    turn(table, unsided & (codes(table["home"]) > codes(table["away"])))
+    put_in_alphabetical_order(table, unsided)
     table["unsided"] = unsided
     table["leg"] = np.where(_is_a_leg(table), 1, np.nan)
     table["match_id"] = _with_one_id_a_match(table, confirmed)

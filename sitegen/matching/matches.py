@@ -7,7 +7,6 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, run_starts, sort_order
 from sitegen.columns import RESULT
-from sitegen.config import Settings
 from sitegen.problems import Problems
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
@@ -92,7 +91,7 @@ def is_flipped(rows: pd.DataFrame, matches: pd.DataFrame, match: Array) -> Array
 
 
 def settle_results(
-    rows: Rows, matches: pd.DataFrame, listed: Array, settings: Settings, problems: Problems
+    rows: Rows, matches: pd.DataFrame, listed: Array, problems: Problems
 ) -> tuple[pd.DataFrame, int]:
     """The matches with their results and its row, and how many results a later one replaced."""
     table = rows.table
@@ -100,10 +99,10 @@ def settle_results(
     home, away, margin, outcome = stated.T
     reverse = np.column_stack([away, home, 0 - margin, 1 - outcome])
     values = np.where(is_flipped(table, matches, listed)[:, None], reverse, stated)
-    last_wins = settings.conflicts == "last"
+    last_wins = table["last_wins"].to_numpy()
     frozen = table["frozen"].to_numpy()
-    position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * (
-        -1 if last_wins else 1
+    position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * np.where(
+        last_wins, -1, 1
     )
     order = sort_order(listed, ~frozen, position)
     order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
@@ -134,15 +133,14 @@ def settle_results(
         dissent[archived],
         lambda row: f"{versus(row)} {ARCHIVE_STANDS}",
     )
-    if not last_wins:
-        problems.errors.add_each(
-            "conflicting results",
-            dissent[~archived],
-            lambda row: (
-                f"{versus(row)} Correct one. If they are two games, set doubleheaders = "
-                'true for the file; to let the later row win, set conflicts = "last".'
-            ),
-        )
+    problems.errors.add_each(
+        "conflicting results",
+        dissent[~archived & ~last_wins[source[listed[dissent]]]],
+        lambda row: (
+            f"{versus(row)} Correct one. If they are two games, set doubleheaders = true for the "
+            'file; to let the later row win, set conflicts = "last".'
+        ),
+    )
     settled = np.vstack([values, np.full(len(RESULT), np.nan)])[source]
     matches = matches.assign(**dict(zip(RESULT, settled.T, strict=True)), result_row=source)
     return matches, int((~archived).sum())

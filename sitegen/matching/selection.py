@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array, codes, run_leader, run_starts, sort_order, where
-from sitegen.config import Settings
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.status import Status
 from sitegen.problems import Problems, quoted
@@ -48,7 +47,6 @@ def select(
     rows: Rows,
     forecasts: pd.DataFrame,
     matches: pd.DataFrame,
-    settings: Settings,
     problems: Problems,
 ) -> pd.DataFrame:
     """Settles `status`, and marks as `earlier` the timely forecasts that a later one superseded."""
@@ -69,7 +67,7 @@ def select(
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]
     if len(contested):
-        settled = _contest(rows, contested, settings, problems)
+        settled = _contest(rows, contested, problems)
         for column in settled:
             forecasts.loc[settled.index, column] = settled[column]
     return forecasts
@@ -118,12 +116,9 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
     return np.asarray(row[late])
 
 
-def _contest(
-    rows: Rows, forecasts: pd.DataFrame, settings: Settings, problems: Problems
-) -> pd.DataFrame:
+def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     """For forecasts that share their match and model with another."""
-    # Two models' files often quote the market at different moments, which is no fault of either.
-    last_wins = forecasts["quoted"].to_numpy() | (settings.conflicts == "last")
+    last_wins = forecasts["last_wins"].to_numpy()
     true, moved = _is_true_forecast(forecasts), forecasts["moved"].to_numpy()
     group = [forecasts["match"].to_numpy(), codes(forecasts["model"])]
     quoted_beside = forecasts["quoted"].to_numpy()
@@ -153,7 +148,7 @@ def _contest(
     conflict = rival & (position != equal) & ~duplicate
     problems.errors.add_each(
         "conflicting predictions",
-        where(conflict & ~last_wins[order]),
+        where(conflict & ~last_wins[order[equal]]),
         lambda at: (
             f"{rows.place(row[equal[at]])} and {rows.place(row[at])} give different forecasts of "
             f"{rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, and neither "

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from sitegen import limits
 from sitegen.names import name_key, tidy
+from sitegen.vocabulary import meanings_of, plain_words
 
 Parser = Callable[[str], float]
 MISSING = frozenset(("", "na", "nan", "n/a", "null"))
@@ -19,10 +20,8 @@ _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n", "0"), 0.0
 )
 _VERDICTS = (
-    dict.fromkeys(("w", "win", "won", "correct", "right", "hit", "✓", "✔", "✅"), 1.0)
-    | dict.fromkeys(
-        ("l", "loss", "lose", "lost", "incorrect", "wrong", "miss", "✗", "✘", "❌"), 0.0
-    )
+    dict.fromkeys(("w", "win", "won", "✓", "✔", "✅"), 1.0)
+    | dict.fromkeys(("l", "loss", "lose", "lost", "✗", "✘", "❌"), 0.0)
     | {"push": math.nan}
 )
 
@@ -99,6 +98,8 @@ def verdict(text: str) -> float:
     word = name_key(text).strip("\ufe0f")
     if word in _VERDICTS:
         return _VERDICTS[word]
+    if said := meanings_of(*plain_words(text)) & {"correct", "wrong"}:
+        return float("wrong" not in said and "not" not in plain_words(text))
     return truth(text)
 
 

@@ -16,10 +16,25 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SERIAL = re.compile(r"([3-9]\d{3}|[1-7]\d{4})([.,]\d+)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
 _IN_A_FILES_NAME = re.compile(r"(\d{4}-?\d\d-?\d\d)[T_-](\d\d(?:[-_.h]?\d\d){1,2}Z?)")
+# People write EST all year, so each stands for a place. CST and IST mean several, and are left out.
+_ZONES = {
+    name: place
+    for place, names in {
+        "America/New_York": "et est edt",
+        "America/Chicago": "ct cdt",
+        "America/Denver": "mt mdt",
+        "America/Los_Angeles": "pt pst pdt",
+        "Europe/London": "bst",
+        "Europe/Paris": "cet cest",
+        "Asia/Seoul": "kst jst",
+    }.items()
+    for name in names.split()
+}
 _TIME = re.compile(
     r"(?:t|,? (?:at )?)(?P<hour>\d\d?)(?=[:h]| ?[ap]m)(?:[:h](?P<minute>\d\d))?"
     r"(?P<seconds>:\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
-    r" ?(?P<utc>z|utc|gmt)?(?P<offset>[+-]\d\d(?::?\d\d)?)?$"
+    r" ?(?P<utc>z|utc|gmt)?(?P<offset>[+-]\d\d(?::?\d\d)?)?"
+    rf"(?P<zone>{'|'.join(_ZONES)})?$"
 )
 _FILLER = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b"
@@ -103,9 +118,12 @@ def _with_time(day: datetime | None, clock: re.Match[str] | None) -> Moment | No
     time = f"{hour:02}:{clock['minute'] or '00'}{clock['seconds'] or ''}"
     zone = clock["offset"] or ("Z" if clock["utc"] else "")
     try:
-        return _moment(datetime.fromisoformat(f"{day.date()}T{time}{zone}"), timed=True)
+        moment = datetime.fromisoformat(f"{day.date()}T{time}{zone}")
     except ValueError:
         return None
+    if clock["zone"]:
+        moment = moment.replace(tzinfo=ZoneInfo(_ZONES[clock["zone"]]))
+    return _moment(moment, timed=True)
 
 
 def _moment(value: datetime, timed: bool) -> Moment | None:

@@ -1,7 +1,7 @@
 """A file's columns by the names that settings give them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sitegen.columns import header_key
 from sitegen.config import Source
@@ -30,7 +30,7 @@ class Headers:
     def __init__(self, label: str, table: Table, source: Source) -> None:
         self.table, self._label, self.source = table, label, source
         self.keys = [*map(header_key, table.header)]
-        self._kept = self._rows_kept()
+        self._kept = self.rows_that_fit("where", "unless")
 
     def positions(self, header: str) -> list[int]:
         key = header_key(header)
@@ -88,19 +88,26 @@ class Headers:
             return column
         return [cell if kept else "" for cell, kept in zip(column, self._kept, strict=True)]
 
-    def fitting(self, setting: str, header: str, values: Iterable[str]) -> list[bool]:
-        """Whether each row has one of these values under this header."""
-        if not self.positions(header):
-            raise UserError(
-                f"it has no column {quoted(header)}, which `{setting}` names in sitegen.toml."
-                + did_you_mean(header, self.table.header)
-            )
-        wanted, column = set(map(cell_key, values)), self.table.columns[self.positions(header)[0]]
-        fits = {cell: cell_key(cell) in wanted for cell in set(column)}
-        return [fits[cell] for cell in column]
-
-    def _rows_kept(self) -> list[bool] | None:
-        tests = [self.fitting("where", *test) for test in self.source.where.items()]
-        for test in self.source.unless.items():
-            tests.append([not fits for fits in self.fitting("unless", *test)])
+    def rows_that_fit(self, wanted: str, unwanted: str) -> list[bool] | None:
+        """By two of the source's settings, such as `where` and `unless`; None if neither is set."""
+        tests = [self._fitting(wanted)] if getattr(self.source, wanted) else []
+        if getattr(self.source, unwanted):
+            tests.append([not fits for fits in self._fitting(unwanted)])
         return [*map(all, zip(*tests, strict=True))] if tests else None
+
+    def _fitting(self, setting: str) -> list[bool]:
+        """Whether each row has, under each of the setting's headers, one of its values."""
+        tests = []
+        for header, values in getattr(self.source, setting).items():
+            if not self.positions(header):
+                raise UserError(
+                    f"it has no column {quoted(header)}, which `{setting}` names in sitegen.toml."
+                    + did_you_mean(header, self.table.header)
+                )
+            wanted, column = (
+                set(map(cell_key, values)),
+                self.table.columns[self.positions(header)[0]],
+            )
+            fits = {cell: cell_key(cell) in wanted for cell in set(column)}
+            tests.append([fits[cell] for cell in column])
+        return [*map(all, zip(*tests, strict=True))]

@@ -63,6 +63,8 @@ def _as_market(quotes: pd.DataFrame, market: str, settings: Settings) -> pd.Data
     # A price is from before the match, even in a row that was written after it.
     afterwards = quotes["hindsight"] | quotes["backtest"] | quotes["model"].isin(marked)
     quotes = quotes.assign(lists=False, predicts=True, quoted=True, hindsight=False, backtest=False)
+    # Two models' files often quote the market at different moments, which is no fault of either.
+    quotes["last_wins"] = True
     quotes.loc[afterwards, ["made_day", "made_time", "made_offset"]] = np.nan
     quotes.loc[:, ["version", "pick"]] = np.nan
     quotes.loc[:, "model"] = market

@@ -64,8 +64,17 @@ def put_home_first(stack: Stack, table: pd.DataFrame) -> None:
     at_home = stack.values("at_home", venue)
     table["neutral"] = table["neutral"].mask(at_home == 0.5, 1)
     table["no_home"] = stack.flags("no_home", cells.truth)
-    out_of_order = codes(table["home"]) > codes(table["away"])
-    turn(table, np.where(table["no_home"], out_of_order, at_home == 0))
+    turn(table, at_home == 0)
+    put_in_alphabetical_order(table, table["no_home"].to_numpy())
+
+
+def put_in_alphabetical_order(table: pd.DataFrame, among: Array) -> None:
+    """A row with only an id speaks of the teams as they were written, so it turns with them."""
+    rows = among & (codes(table["home"]) > codes(table["away"]))
+    if rows.any() and (lacking := table["home"].isna() & table["match_id"].notna()).any():
+        for at, donor in reversed(_rows_with_the_same_id(table, lacking.to_numpy())):
+            rows[at] = rows[donor]
+    turn(table, rows)
 
 
 def turn(table: pd.DataFrame, rows: Array) -> None:

@@ -26,7 +26,8 @@ def results(stack: Stack, winner: Array, judged: Array) -> dict[str, Array]:
     won, lost = stack.pair("winner_score", "loser_score")
     turned = np.where(named == 0, [lost, won], np.where(np.isnan(named), np.nan, [won, lost]))
     home, away = map(first_known, stack.pair("home_score", "away_score"), turned)
-    margin = first_known(home - away, stack.values("actual_margin", cells.number))
+    by = np.abs(stack.values("winner_margin", cells.number)) * np.sign(named - 0.5)
+    margin = first_known(home - away, stack.values("actual_margin", cells.number), by)
     outcome = _settled(stack, margin, named, stack.values("outcome", cells.outcome))
     return {
         **dict(zip(RESULT, (home, away, margin, outcome), strict=True)),

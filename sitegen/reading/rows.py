@@ -93,6 +93,7 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
         "row": stack.row,
         "frozen": stack.of_sheet(lambda sheet: sheet.frozen),
         "lists": stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped,
+        "last_wins": stack.of_sheet(lambda s: (s.source.conflicts or settings.conflicts) == "last"),
         "has_unread_result": stack.satisfies("unread_result", _may_be_a_result),
     }
     table = pd.DataFrame(about | _match_columns(stack, settings), copy=False)

@@ -146,7 +146,7 @@ def name_columns(
         suspicions.warn_of_unread_columns(
             file.label, doubtful, not has_results, source is not PLAIN, problems
         )
-    if has_results and source.played:
+    if has_results and (source.played or source.unplayed):
         sheet = _without_placeholders(sheet, headers, problems)
     if like := suspicions.like_a_result(ignored, headers):
         cells = sheet.cells | {"unread_result": headers.at(headers.positions(like)[0])}
@@ -257,10 +257,13 @@ def _require(sheet: Sheet, table: Table, present: bool, needed: str) -> None:
 
 def _without_placeholders(sheet: Sheet, headers: Headers, problems: Problems) -> Sheet:
     tests = sheet.source.played
-    fits = (headers.fitting("played", *test) for test in tests.items())
-    played = [*map(all, zip(*fits, strict=True))]
+    played = headers.rows_that_fit("played", "unplayed") or []
     results = {name: cells for name, cells in sheet.cells.items() if name in columns.ANY_RESULT}
-    if not any(played) and any(cell.strip(" 0.,") for cells in results.values() for cell in cells):
+    if (
+        tests
+        and not any(played)
+        and any(cell.strip(" 0.,") for cells in results.values() for cell in cells)
+    ):
         header = list(tests)[-1]
         values = sorted(set(headers.table.columns[headers.positions(header)[0]]))
         problems.warnings.add(

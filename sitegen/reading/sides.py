@@ -16,6 +16,7 @@ _MEANINGS = {"home": HOME, "draw": DRAW, "away": AWAY}
 _DECORATION = frozenset(("win", "winner", "odds", "filler", "team", "match"))
 _NOBODY = ("none", "-", "–", "—", "?", "pass", "skip", "nopick", "nobet", "noplay", "tossup", "pk")
 _FIGURE_AFTER = re.compile(r"\s+by\s+\d[\d.,]*\s*\w*$|\s*\(?[\d.,]+ ?%\)?$|\s*\(?[+-]\d{3,}\)?$")
+_TWO_WAYS = re.compile(r"([^()]+)\(([^()]+)\)")  # such as `Home (Owls)`
 # A handicap, a total or a double chance.
 _OTHER_BET = re.compile(
     r"(?i)(^|[\s(])[+\-−–] ?\d\d?([.,]\d+|½)?\)?(\s|$)|\b(over|under|btts)\b|^(1x|x2|12)$"
@@ -41,6 +42,10 @@ class SideReader:
         key = _key(text).replace("-", "") or _key(text)
         if key in cells.MISSING or key in _NOBODY or is_other_bet(text):
             return math.nan
+        if both := _TWO_WAYS.fullmatch(tidy(text)):
+            sides = {self(part, home, away) for part in both.groups()} & {HOME, AWAY, DRAW}
+            if len(sides) == 1:
+                return sides.pop()
         bare = _FIGURE_AFTER.sub("", tidy(text))
         words = [word for word in plain_words(bare) if not meanings_of(word) & _DECORATION]
         side = self._named(bare, teams) or _coded(bare, words) or self._in_part(words, teams)

@@ -20,7 +20,7 @@ title = "Forecast accuracy"
 # What a drawn match is worth as a pick: half, correct, wrong or exclude.
 # draws = "half"
 """
-TOP, SOURCE, COLUMNS = "top", "source", "columns"
+SOURCE, COLUMNS = "source", "columns"
 
 
 class Option(NamedTuple):
@@ -68,14 +68,10 @@ class Draft:
         return [question for source in self.sources for question in source.questions]
 
     def text(self, preamble: bool = True) -> str:
-        top = tomlkit.table()
-        if self.ignore:
-            top["ignore"] = _inline(self.ignore)
-        _ask(top, [question for question in self.questions if question.place == TOP][:1])
         named = {"teams": self.teams, "competitions": self.competitions, "models": self.models}
         blocks = [
             _PREAMBLE * preamble,
-            top.as_string(),
+            tomlkit.dumps({"ignore": self.ignore} if self.ignore else {}),
             *(tomlkit.dumps({name: table}) for name, table in named.items() if table),
             *map(_source_text, self.sources),
         ]

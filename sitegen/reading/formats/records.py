@@ -110,6 +110,8 @@ def _paths(value: Any, depth: int) -> Iterator[tuple[str, ...]]:
     objects = [item for item in items if isinstance(item, dict)]
     if objects and isinstance(value, list):
         yield ()
+    if len(objects) == 1 and _is_a_lookup(objects[0]):
+        yield (ANY_KEY,)
     inner: dict[str, list[Any]] = {}
     for one in objects:
         is_keyed = all(isinstance(item, dict | list) for item in one.values()) and (
@@ -124,6 +126,12 @@ def _paths(value: Any, depth: int) -> Iterator[tuple[str, ...]]:
         yield from ((key, *rest) for rest in _paths(merged, depth + 1) if rest or are_records)
 
 
+def _is_a_lookup(record: Record) -> bool:
+    """Many keys with a plain value each, such as matches and their scores."""
+    is_plain = not any(isinstance(item, dict | list) for item in record.values())
+    return is_plain and len(record) > _MOST_NAMED_KEYS
+
+
 def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:
     """The records at a path. Each also has the plain fields of the objects round it."""
     if isinstance(value, list):
@@ -131,6 +139,8 @@ def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:
             yield from _at(item, path, outer)
     elif isinstance(value, dict) and not path:
         yield outer | value
+    elif isinstance(value, dict) and tuple(path) == (ANY_KEY,) and _is_a_lookup(value):
+        yield from (outer | {"key": key, "value": item} for key, item in value.items())
     elif isinstance(value, dict):
         plain = {key: item for key, item in value.items() if not isinstance(item, list | dict)}
         for key in value if path[0] == ANY_KEY else path[:1]:

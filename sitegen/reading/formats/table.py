@@ -56,7 +56,8 @@ def from_rows(rows: Sequence[Row], format: str, is_name: IsName) -> Table:
         return Table(format, [], [])
     at = next((index for index, row in enumerate(top) if is_header(row, is_name)), None)
     if at is None:
-        at = max(range(len(top)), key=lambda index: sum(map(bool, top[index])))
+        filled = [sum(map(bool, row)) for row in top]
+        at = next(index for index, count in enumerate(filled) if count >= 0.7 * max(filled))
     header, body = rows[at], rows[at + 1 :]
     columns = _columns(header, body)
     if later := _later_headers(header, body, columns, is_name):

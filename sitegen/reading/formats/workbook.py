@@ -33,7 +33,7 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
     """The visible sheets, or the `wanted` one even if it is hidden."""
     try:
         workbook = CalamineWorkbook.from_filelike(_mended(data))
-        has_merges = b"opendocument.spreadsheet" not in data[:200]  # that the library can read
+        has_merges = b"META-INF/manifest.xml" not in data  # the library reads none from .ods
         sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if wanted is None or wanted == EVERY_TABLE:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -45,7 +45,9 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
                 f"Its sheets are {listed(map(quoted, workbook.sheet_names))}."
             )
         return [
-            _as_table(workbook.get_sheet_by_name(name, load_merged_cells=has_merges), is_name)
+            _as_table(
+                workbook.get_sheet_by_name(name, load_merged_cells=has_merges), has_merges, is_name
+            )
             for name in names
         ]
     except (UserError, MemoryError, KeyboardInterrupt):
@@ -57,11 +59,11 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
         ) from None
 
 
-def _as_table(sheet: CalamineSheet, is_name: IsName) -> Table:
+def _as_table(sheet: CalamineSheet, has_merges: bool, is_name: IsName) -> Table:
     cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is str else _as_text(cell) for cell in row] for row in cells]
     # A date or a round merged down the side of its matches belongs to each of them.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]
     table = from_rows(rows, f"workbook, sheet {quoted(sheet.name)}", is_name)

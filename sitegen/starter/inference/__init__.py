@@ -13,10 +13,10 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     links.join_by_key(logs)
     usable = [log for log in logs if log.has_sides]
     if not usable:
-        largest = sorted(logs, key=lambda log: -log.size)[:1]
-        for log in largest:
-            teams.ask_for_sides(log)
-        return largest
+        usable = [max(logs, key=lambda log: log.size)]
+        if not teams.use_nameless_sides(usable[0]):
+            teams.ask_for_sides(usable[0])
+            return usable
     draft.teams |= links.prove_aliases(usable)
     for log in usable:
         draft.teams |= teams.aliases_in_cells(log, draft.teams)
@@ -31,10 +31,15 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     links.share_results(usable)
     for log in usable:
         forecasts.find_forecasts(log, chances[log])
+    if any(log.forecasts and log.has_own_results for log in usable):
+        # Another table that only raises questions is about something else, such as side bets.
+        usable = [log for log in usable if log.forecasts or not log.proposal.questions]
     results.ask_if_none(usable)
     forecasts.ask_if_none(usable)
     for log in usable:
         repeats.settle_repeats(log)
         schedule.settle_identity(log)
+    schedule.join_undated(usable)
+    for log in usable:
         log.finish()
     return usable

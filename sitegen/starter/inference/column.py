@@ -117,3 +117,17 @@ def correlation(one: Array, other: Array) -> tuple[float, float]:
 def share(fits: Array, among: Array) -> float:
     """The share of those rows that fit; NaN if there are none."""
     return float(fits[among].mean()) if among.any() else math.nan
+
+
+def may_be_id(column: Column) -> bool:
+    is_named = column.says("id") or column.words in (
+        ("match",),
+        ("game",),
+        ("fixture",),
+        ("partido",),
+    )
+    return (
+        is_named
+        and not column.says("home", "away", "competition", "season", "forecaster", "venue", "other")
+        and not (column.says("team") and not column.says("match"))
+    )

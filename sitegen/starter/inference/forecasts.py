@@ -46,7 +46,16 @@ class Forecast:
 def _owner(log: Log, column: Column, is_price: bool = False) -> str:
     """The words of a header that say neither what it holds nor of which side."""
     stem = log.side_in_header(column)[1]
-    is_market = (column.says("market", "odds") or is_price) and not column.says(*_OWN)
+    says_odds = column.says("odds") and not (column.says("probability") and "ml" in stem)
+    siblings = (
+        other for other in log.columns if other.words and other.words[:-1] == column.words[:-1]
+    )
+    # In t1_win_elo, t1_win_player and so on, the last word is a name, whatever else it may mean.
+    is_named_last = (
+        sum(not meanings_of(*other.words[-1:]) and len(other.words[-1]) > 1 for other in siblings)
+        > 1
+    )
+    is_market = (column.says("market") or says_odds or is_price) and not column.says(*_OWN)
     generic = ("market", "mkt", "implied", "imp", "book", "books")
     own = [
         w
@@ -54,6 +63,7 @@ def _owner(log: Log, column: Column, is_price: bool = False) -> str:
         if (not meanings_of(w) and len(w) + w.isdigit() > 1)
         or (meanings_of(w) & {"method", "market"} and w not in generic)
     ]
+    own = own or list(stem[-1:]) * (is_named_last and len(stem) > 1)
     return "-".join([MARKET] * is_market + own)
 
 
@@ -179,6 +189,9 @@ def find_forecasts(log: Log, sided: list[Forecast]) -> None:
 
     for forecast in sided:
         admit(forecast)
+    for forecast in _tipsters(log, [c for c in log.free if c not in spoken_for], found):
+        spoken_for.add(forecast.column)
+        found.append(forecast)
     for finder in _picks, _sideless_chances, _predicted_scores, _margins:
         for forecast in finder(log, left(), found):
             admit(forecast)
@@ -189,6 +202,9 @@ def _is_new_and_about_the_winner(log: Log, new: Forecast, found: list[Forecast])
     """A real forecast moves with the others, repeats none of them, and is not the result again."""
     both = ~np.isnan(new.signed + log.outcome) & (log.outcome != 0.5) & (new.signed != 0)
     if both.sum() >= 25 and share((new.signed > 0) == (log.outcome > 0.5), both) > 0.98:
+        return False
+    is_known = ~np.isnan(new.lean + log.margin)
+    if new.kind == MARGIN and is_known.sum() >= 5 and share(new.lean == log.margin, is_known) > 0.9:
         return False
     for old in found:
         rows = ~np.isnan(new.lean + old.lean)
@@ -233,6 +249,34 @@ def _direction(log: Log, values: Array, found: list[Forecast], expected: int = 0
     return expected if expected * z > -1 and not expected * r < -0.2 else 0
 
 
+def _tipsters(log: Log, columns: list[Column], found: list[Forecast]) -> list[Forecast]:
+    """Columns of picks or scores under people's names. A name may happen to be a known word."""
+    tips = []
+    for column in columns:
+        if column.is_numeric or column.says(
+            "actual",
+            "result",
+            "winner",
+            "loser",
+            "venue",
+            "home",
+            "away",
+            "favourite",
+            "score",
+            *_OWN,
+        ):
+            continue
+        if results.names_a_side(log, column):
+            lean = results.as_outcome(log.sides(column))
+            tips.append(Forecast(PICK, lean, {"pick": column}, column.name))
+        elif not log.lists_away_first and (cell := results.margin_in_cell(log, column)):
+            tips.append(Forecast(MARGIN, cell[0], {"predicted_score": column}, column.name))
+    people = [tip for tip in tips if not tip.column.meanings]
+    has_others = found or any(column.says(*_OWN) for column in columns)
+    chosen = tips if len(people) >= 5 else people if len(people) > 1 or not has_others else []
+    return [tip for tip in chosen if _is_new_and_about_the_winner(log, tip, [])]
+
+
 def _picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
     named = [
         c
@@ -244,17 +288,15 @@ def _picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[F
         for c in named
         if c.says("favourite", *_OWN) or (c.says("winner") and not c.says("result"))
     ]
-    people = [
-        c
-        for c in named
-        if not c.meanings - {"filler"} and not c.is_numeric and results.names_a_side(log, c)
-    ]
-    for column in plain + people * (len(people) > 1 or not (plain or found)):
-        owner = (
-            _owner(log, column, is_price=column.says("favourite") and not found)
-            if column in plain
-            else column.name
-        )
+    has_a_line = any(column.says("spread") for column in log.columns)
+    if not (plain or has_a_line or any(not f.owner.startswith(MARKET) for f in found)):
+        plain = [
+            c
+            for c in log.free
+            if "bet" in c.words and not c.is_numeric and results.names_a_side(log, c)
+        ][:1]
+    for column in plain:
+        owner = _owner(log, column, is_price=column.says("favourite") and has_a_line)
         if (
             np.mean([is_other_bet(text) for text in column.cells[column.filled][:500]]) > 0.1
             and not column.is_numeric
@@ -262,7 +304,11 @@ def _picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[F
             continue
         if results.names_a_side(log, column):
             yield Forecast(PICK, results.as_outcome(log.sides(column)), {"pick": column}, owner)
-        elif 2 <= len(column.distinct) <= 3 and (code := _pick_codes(log, column)):
+        elif (
+            2 <= len(column.distinct) <= 3
+            and not _is_one_sides_score(log, column)
+            and (code := _pick_codes(log, column))
+        ):
             outcome = {
                 text: {"home": 1, "draw": 0.5, "away": 0}[side] for side, text in code.items()
             }
@@ -272,22 +318,34 @@ def _picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[F
             )
 
 
+def _is_one_sides_score(log: Log, column: Column) -> bool:
+    pairs = results.score_pairs(log, log.columns)
+    return any(
+        column in pair.values() and max(c.known.max() for c in pair.values()) > 1 for pair in pairs
+    )
+
+
 def _pick_codes(log: Log, column: Column) -> dict[str, str] | None:
     """What a coded pick means: what the chances favour, or as its header or the result's codes say."""
     texts = sorted({cells.plain_label(text) for text in column.distinct})
     labels = np.array([cells.plain_label(text) for text in column.cells], dtype=object)
-    for sides in permutations(("home", "away", "draw"), len(texts)):
-        code = dict(zip(sides, texts, strict=True))
-        says = np.select(
-            [labels == code.get("home", "\0"), labels == code.get("away", "\0")], [1, 0], np.nan
+    favoured = np.where(log.lean > 0.5, "home", np.where(log.lean < 0.5, "away", ""))
+    codes = [
+        dict(zip(sides, texts, strict=True))
+        for sides in permutations(("home", "away", "draw"), len(texts))
+    ]
+
+    def agreement(code: dict[str, str]) -> tuple[int, float]:
+        right = np.any(
+            [(favoured == side) & (labels == text) for side, text in code.items()], axis=0
         )
-        rows = ~np.isnan(says + log.lean)
-        if (
-            {"home", "away"} <= code.keys()
-            and rows.sum() >= 8
-            and share(says == (log.lean > 0.5), rows) > 0.9
-        ):
-            return code
+        return right.sum(), share(
+            right, (favoured != "") & column.filled & (labels != code.get("draw"))
+        )
+
+    best = max(codes, key=lambda code: agreement(code)[0])
+    if {"home", "away"} <= best.keys() and agreement(best)[0] >= 8 and agreement(best)[1] > 0.9:
+        return best
     if not np.isnan(log.lean).all():
         return None
     side = log.side_in_header(column)[0]
@@ -301,6 +359,11 @@ def _pick_codes(log: Log, column: Column) -> dict[str, str] | None:
             "home" if (truth == 1) == (side == HOME) else "away": text
             for text, truth in truths.items()
         }
+    for other in log.columns if len(truths) == len(texts) == 2 else ():
+        if other.says("result", "actual", "winner") and other is not column and other.is_numeric:
+            rows = np.isin(log.outcome, (0, 1))
+            if share(other.numbers == log.outcome, rows) == 1:
+                return {"home" if truth else "away": text for text, truth in truths.items()}
     return next(
         (
             code
@@ -320,9 +383,9 @@ def _pick_for(column: Column, owner: str, found: list[Forecast]) -> Forecast | N
 
 
 def _sideless_chances(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
+    draws, played = (log.outcome == 0.5).sum(), (~np.isnan(log.outcome)).sum()
     has_draws = (
-        share(log.outcome == 0.5, ~np.isnan(log.outcome)) > 0.04
-        or not np.isnan(log.draw_chance).all()
+        draws > 2 + 0.04 * played or draws > played / 6 or not np.isnan(log.draw_chance).all()
     )
     for column in sorted(columns, key=lambda c: not c.says("probability")):
         p = _chances(column)
@@ -332,16 +395,15 @@ def _sideless_chances(log: Log, columns: list[Column], found: list[Forecast]) ->
         pick = _pick_for(column, owner, found)
         is_taken = any(f.kind == CHANCE and f.owner == owner for f in found)
         known = ~np.isnan(p)
-        if share(p >= 0.47, known) > 0.93 or column.says("confidence", "pick", "favourite"):
-            # It goes with the pick. With three outcomes, one chance does not give the others.
-            if (
-                pick
-                and not is_taken
-                and not has_draws
-                and 0.5 not in pick.lean
-                and share(p >= 0.4, known) > 0.95
-                and np.median(p[known]) >= 0.5
-            ):
+        is_favourites = share(p >= 0.47, known) > 0.93 or column.says(
+            "confidence", "pick", "favourite"
+        )
+        if is_favourites or (pick and _follows_the_pick(log, p, pick.lean)):
+            is_a_chance = not is_favourites or (
+                share(p >= 0.4, known) > 0.95 and np.median(p[known]) >= 0.5
+            )
+            # With three outcomes, one chance does not give the others.
+            if pick and is_a_chance and not is_taken and not has_draws and 0.5 not in pick.lean:
                 lean = np.select([pick.lean == 1, pick.lean == 0], [p, 1 - p], np.nan)
                 yield Forecast(
                     CHANCE, lean, {"pick_prob": column}, owner or pick.owner, of_pick=pick
@@ -352,6 +414,14 @@ def _sideless_chances(log: Log, columns: list[Column], found: list[Forecast]) ->
         if direction and not (is_taken and not column.says("probability", *_OWN)):
             name = "home_prob" if direction > 0 else "away_prob"
             yield Forecast(CHANCE, p if direction > 0 else 1 - p, {name: column}, owner)
+
+
+def _follows_the_pick(log: Log, p: Array, pick: Array) -> bool:
+    """Whether a chance says more of the pick being right than of the home side winning."""
+    agreement = share((p > 0.5) == (pick == 1), np.isin(pick, (0, 1)) & ~np.isnan(p))
+    right = np.where(np.isnan(pick + log.outcome), np.nan, pick == log.outcome)
+    as_home = abs(correlation(p, log.outcome)[1])
+    return 0.1 < agreement < 0.9 and correlation(p, right)[1] > max(as_home, 2)
 
 
 def _predicted_scores(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
@@ -467,7 +537,13 @@ def _by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]:
         if name is None and forecast.kind == PICK and _is_a_bet(log, forecast, found):
             continue
         if name is None:
-            name = forecast.owner if forecast.owner not in models else forecast.column.name
+            is_a_score = (
+                "predicted_home_score" in forecast.columns or "predicted_score" in forecast.columns
+            )
+            names = forecast.owner, "scoreline" if is_a_score else "", forecast.column.name
+            name = next(
+                one for at, one in enumerate(names) if one not in models and (one or not at)
+            )
         own = models.setdefault(name, [])
         own.append(forecast)
         if forecast.of_pick and forecast.of_pick not in own:
@@ -476,7 +552,11 @@ def _by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]:
 
 
 def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
-    if forecast.owner != name and (forecast.owner or name.startswith(MARKET)):
+    # A pick that only repeats a model's favourite is that model's, whatever it is called.
+    may_repeat = (
+        forecast.kind == PICK and forecast.column.says(*_OWN) and not forecast.column.says("method")
+    )
+    if forecast.owner != name and ((forecast.owner and not may_repeat) or name.startswith(MARKET)):
         return False
     if forecast.kind != PICK:
         return True
@@ -547,7 +627,12 @@ def find_forecaster(log: Log) -> Column | None:
         c
         for c in log.free
         if c.says("forecaster", "version")
-        or c.words in (("name",), ("player",), ("nombre",), ("nome",), ("naam",))
+        or (
+            len(c.words) == 1
+            and c.says("team")
+            and not c.is_numeric
+            and not results.names_a_side(log, c)
+        )
     ]
     for column in sorted(named, key=lambda c: (c.says("id"), c.says("version"))):
         if (
@@ -557,7 +642,9 @@ def find_forecaster(log: Log) -> Column | None:
         ):
             continue
         matches, forecasts = len(set(meeting)), len(set(zip(meeting, column.cells, strict=True)))
-        if forecasts > 1.3 * matches and not (column.says("version") and log.made):
+        if forecasts > 1.3 * matches and not (
+            column.says("version") and (log.made or forecasts < 0.98 * log.size)
+        ):
             return column
     return None
 
@@ -593,6 +680,10 @@ def _readings(log: Log, column: Column) -> Iterator[Option]:
     elif _may_be_margin(column):
         yield Option("predicted_margin", column.name, f"{column.samples}: 3.5 means home by 3.5")
         yield Option("home_spread", column.name, f"{column.samples}: -3.5 means home by 3.5")
-    elif column.says(*_OWN):
+    elif (
+        column.says(*_OWN)
+        and not column.says("odds")
+        and (not column.is_numeric or len(column.distinct) <= 3)
+    ):
         name = "predicted_score" if results.margin_in_cell(log, column) else "pick"
         yield Option(name, column.name, column.samples)

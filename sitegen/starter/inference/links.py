@@ -10,7 +10,7 @@ import pandas as pd
 from sitegen.arrays import Array
 from sitegen.names import name_key
 from sitegen.reading.cells import identifier, round_key, season_key
-from sitegen.starter.inference.column import Column
+from sitegen.starter.inference.column import Column, may_be_id
 from sitegen.starter.inference.log import Log
 from sitegen.starter.inference.teams import is_short_for
 
@@ -21,20 +21,6 @@ def keys_of(columns: list[Column]) -> Array:
     parts = [pd.Series(c.cells).map({t: identifier(t) for t in ["", *c.distinct]}) for c in columns]
     return np.array(
         ["-".join(row) if all(row) else "" for row in zip(*parts, strict=True)], dtype=object
-    )
-
-
-def may_be_id(column: Column) -> bool:
-    is_named = column.says("id") or column.words in (
-        ("match",),
-        ("game",),
-        ("fixture",),
-        ("partido",),
-    )
-    return (
-        is_named
-        and not column.says("home", "away", "competition", "season", "forecaster", "venue", "other")
-        and not (column.says("team") and not column.says("match"))
     )
 
 
@@ -221,6 +207,8 @@ def results_from(log: Log, other: Log, outcome: Array, margin: Array) -> tuple[A
     ways += [(log.day + shift, other.day) for shift in (0, -1, 1)]
     if "round" in log.roles and "round" in other.roles:
         ways.append((keys_of([log.roles["round"]]), keys_of([other.roles["round"]])))
+    if np.isnan(log.day).all() and len(ways) == 3:
+        ways.append((np.zeros(log.size), np.zeros(other.size)))
     known = pd.DataFrame(
         {"pair": other.pair, "lead": (outcome - 0.5) * other.sign, "margin": margin * other.sign}
     )

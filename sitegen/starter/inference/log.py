@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from sitegen.reading.formats.table import Table
 from sitegen.reading.sides import AWAY, DRAW, HOME, SideReader
 from sitegen.starter.inference.column import Column
 from sitegen.starter.proposal import Proposal
-from sitegen.vocabulary import meanings_of
+from sitegen.vocabulary import header_words, meanings_of
 
 # Letters and digits mark a side only where another column has the opposite one.
 _PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"))
@@ -50,6 +51,12 @@ class Log:
             )
             for name, header in headers.items()
         ]
+        for column in self.columns[-2:] if list(headers)[-2:] == ["key", "value"] else ():
+            # A lookup's values are whatever its file says they are.
+            column.words = (
+                header_words(Path(self.labels[0]).stem) if column.name == "value" else ("match",)
+            )
+            column.meanings = set(meanings_of(*column.words))
         self.used: set[Column] = set()
         self.roles: dict[str, Column] = {}  # by sitegen's name, in `columns`
         self.home: Array = np.full(self.size, "", dtype=object)

@@ -8,10 +8,10 @@ import pandas as pd
 from sitegen.problems import quoted
 from sitegen.reading.orientation import venue
 from sitegen.starter.inference import schedule
-from sitegen.starter.inference.column import Column, share
-from sitegen.starter.inference.links import keys_of, may_be_id, names_one_match
+from sitegen.starter.inference.column import Column, may_be_id, share
+from sitegen.starter.inference.links import keys_of, names_one_match
 from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import SOURCE, TOP, Option, Question
+from sitegen.starter.proposal import SOURCE, Option, Question
 
 _VERSION = re.compile(r"(?i).*(?<![a-z])v?\d+([._]\d+)*\w*")
 
@@ -70,7 +70,11 @@ def _conflicts(log: Log) -> "pd.Series[bool]":
 
 
 def _is_played_twice(log: Log) -> bool:
-    results = _rows(log).dropna(subset="result").drop(columns="model").drop_duplicates()
+    """Whether one day's meeting has two results, or two kick-offs in a file with no re-forecasts."""
+    rows = _rows(log).drop(columns="model")
+    for name in ("time", "date") if not log.made else ():
+        rows[name] = log.roles[name].cells if name in log.roles else ""
+    results = rows.dropna(subset="result").drop_duplicates()
     return log.has_own_results and not log.key and bool(results.duplicated(["pair", "when"]).any())
 
 
@@ -178,21 +182,19 @@ def _conflicts_within(log: Log, column: Column) -> bool:
 def _ask(log: Log, conflicts: "pd.Series[bool]") -> None:
     at = int(conflicts.to_numpy().argmax())
     text = f"{log.home[at]} v {log.away[at]} has rows with different forecasts. Which should count?"
-    kinds = [
-        c
-        for c in log.free
-        if 1 < len(c.distinct) <= 6 and c.filled.all() and not _conflicts_within(log, c)
-    ]
-    if kinds and conflicts.mean() > 0.2:
-        column = kinds[0]
+    kinds = (c for c in log.free if 1 < len(c.distinct) <= 6 and c.filled.all())
+    column = next(
+        (c for c in kinds if conflicts.mean() > 0.2 and not _conflicts_within(log, c)), None
+    )
+    if column:
         options = [
             Option("where", {column.name: value}, f"only rows whose {column.name} is {value}")
             for value in column.distinct
         ]
-        log.proposal.questions.append(Question(text, SOURCE, options))
     else:
         options = [
-            Option("conflicts", "last", "the later row in the file"),
-            Option("conflicts", "error", "neither: list them, so that I can correct the file"),
+            Option("conflicts", "last", "the later row"),
+            Option("doubleheaders", True, "both: they are two games on one day"),
+            Option("conflicts", "error", "neither: list such rows, so that I can correct them"),
         ]
-        log.proposal.questions.append(Question(text, TOP, options))
+    log.proposal.questions.append(Question(text, SOURCE, options))

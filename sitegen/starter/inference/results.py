@@ -1,7 +1,7 @@
 """Finding how each match ended."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Any
 
@@ -19,7 +19,7 @@ from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.links import results_from
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, SOURCE, Option, Question
-from sitegen.vocabulary import header_words, meanings_of
+from sitegen.vocabulary import header_words, meanings_of, plain_words
 
 FORESEEN = (
     "predicted",
@@ -83,8 +83,7 @@ def find_result(log: Log) -> Reading | None:
     scores = _best_scores(log, candidates, winner)
     if scores and winner:
         return _together(log, scores, winner)
-    found = scores or winner or _coded(log, candidates) or _judged_picks(log)
-    return (found and _with_margin(log, candidates, found)) or _with_margin(log, candidates, None)
+    return _with_margin(log, scores or winner or _coded(log, candidates) or _judged_picks(log))
 
 
 def _is_outcome_of_a_forecast(column: Column) -> bool:
@@ -115,10 +114,18 @@ def strange_words(log: Log, column: Column) -> list[str]:
 
 def _named_winners(log: Log, candidates: list[Column]) -> Iterator[Reading]:
     named = [
-        c for c in candidates if c.says("winner", "actual", "result") or c.says_only("win", "team")
+        c
+        for c in candidates
+        if c.says("winner", "actual", "result") or (c.says("win") and c.says_only("win", "team"))
     ]
+    # Winner_elo and Winner_form are each model's pick.
+    of_models = [
+        c for c in named if c.says("winner") and len(c.words) > 1 and not c.says("actual", "result")
+    ]
+    if sum(not column.says_only(*_OF_A_RESULT) for column in of_models) > 1:
+        named = [column for column in named if column not in of_models]
     for column in sorted(
-        named, key=lambda c: (not c.says("actual"), not c.says_only(*_OF_A_RESULT))
+        named, key=lambda c: (not c.says("actual"), not c.says_only(*_OF_A_RESULT), -c.filled.sum())
     ):
         if names_a_side(log, column) and (column.says_only(*_OF_A_RESULT) or column.says("actual")):
             outcome = as_outcome(log.sides(column))
@@ -147,13 +154,14 @@ def _flags(column: Column) -> Array | None:
 def _one_hot(log: Log, candidates: list[Column]) -> Reading | None:
     """Flags whose headers give their side, such as home_win."""
     flags = {
-        c: values
-        for c in candidates
-        if c.says("win", "winner", "result", "actual", "draw")
-        and not c.says("score")
-        and (values := _flags(c)) is not None
+        c: values for c in candidates if not c.says("score") and (values := _flags(c)) is not None
     }
     for twins in log.twins(list(flags)):
+        column = next(iter(twins.values()))
+        if not column.says(
+            "win", "winner", "result", "actual", "draw"
+        ) and not _follow_the_forecasts(log, twins, flags):
+            continue
         home, away, draw = (
             flags[twins[side]] if side in twins else None for side in (HOME, AWAY, DRAW)
         )
@@ -173,6 +181,20 @@ def _one_hot(log: Log, candidates: list[Column]) -> Reading | None:
         names = {HOME: "home_won", DRAW: "drawn", AWAY: "away_won"}
         return Reading(outcome, log.margin, {names[side]: column for side, column in twins.items()})
     return None
+
+
+def _follow_the_forecasts(log: Log, twins: dict[int, Column], flags: dict[Column, Array]) -> bool:
+    """Opposite flags under no telling name are the result if the favourite mostly, not always, wins."""
+    if twins.keys() != {HOME, AWAY}:
+        return False
+    home, away = flags[twins[HOME]], flags[twins[AWAY]]
+    rows = ~np.isnan(home + log.lean)
+    is_opposite = share(home + away == 1, rows) > 0.9
+    return (
+        is_opposite
+        and correlation(home, log.lean)[1] > 6
+        and share(home == (log.lean > 0.5), rows) < 0.9
+    )
 
 
 def score_pairs(log: Log, columns: list[Column]) -> list[dict[int, Column]]:
@@ -206,6 +228,11 @@ def margin_in_cell(log: Log, column: Column) -> tuple[Array, bool] | None:
     )
 
 
+def _is_only_a_side(column: Column) -> bool:
+    """Numbers under nothing but Home or Away, where the teams are in other columns."""
+    return len(column.words) == 1 and column.says("home", "away")
+
+
 def _best_scores(log: Log, candidates: list[Column], winner: Reading | None) -> Reading | None:
     def reading(margin: Array, columns: dict[str, Column], **source: object) -> Reading:
         return Reading((np.sign(margin) + 1) / 2, margin, columns, source)
@@ -225,7 +252,9 @@ def _best_scores(log: Log, candidates: list[Column], winner: Reading | None) -> 
             [
                 c
                 for c in candidates
-                if c.is_whole and c.says("score", "actual", "result") and not c.says("win")
+                if c.is_whole
+                and (c.says("score", "actual", "result") or _is_only_a_side(c))
+                and not c.says("win")
             ],
         )
         if is_plain(twins[HOME]) or winner
@@ -305,8 +334,11 @@ def _order_in_cell(
 
 def _together(log: Log, scores: Reading, winner: Reading) -> Reading:
     """The winner is mapped too, if it settles level scores or stands where a score is missing."""
-    level = (scores.margin == 0) & np.isin(winner.outcome, (0, 1))
+    level = (scores.margin == 0) & np.isin(winner.outcome, (0, 1)) & ~_placeholders(log, scores)
     alone = np.isnan(scores.margin) & ~np.isnan(winner.outcome)
+    if alone.sum() >= 5 and len(set(winner.outcome[alone])) == 1:
+        # A script that asks "is home ahead?" of empty scores names the away side every time.
+        alone, level = alone & False, level & False
     is_needed = "winner_score" in scores.columns or scores.source.get("first") == {
         "score": "winner"
     }
@@ -398,7 +430,8 @@ def _coded(log: Log, candidates: list[Column]) -> Reading | None:
                 )
             )
         if (judged := _judged(log, column)) and not column.says("actual", "winner"):
-            options.append((1.0 if column.is_numeric else 6, judged))
+            is_plain = meanings_of(*plain_words(" ".join(column.values))) >= {"correct", "wrong"}
+            options.append((np.inf if is_plain else 1.0 if column.is_numeric else 6, judged))
         merits = np.array([prior + _likelihood(log, reading.outcome) for prior, reading in options])
         best, runner_up = np.argsort(-merits)[:2]
         reading = options[best][1]
@@ -465,32 +498,43 @@ def _ask_about_codes(column: Column, readings: list[Reading]) -> Question:
     return Question(text, SOURCE, [Option("codes", code, "who won") for code in codes])
 
 
-def _with_margin(log: Log, candidates: list[Column], found: Reading | None) -> Reading | None:
-    """A column that holds the actual margin, home minus away, where there are no scores."""
+def _with_margin(log: Log, found: Reading | None) -> Reading | None:
+    """Adds a column of actual margins, where there are no scores: home minus away, or the winner's."""
     if found and (found.question or not np.isnan(found.margin).all()):
         return found
-    for column in (
-        c for c in log.free if c.is_whole and not c.says("predicted", "other", "market", "method")
-    ):
-        is_named = (column.says("actual", "result") and column.says("margin", "spread")) or (
-            found and column.says("margin", "result")
+    for column in log.free:
+        is_of_the_result = column.says("actual", "result") or (
+            found and column.words == ("margin",)
         )
-        margin = column.numbers
-        if not is_named or len(set(column.known)) <= 3 or column.known.min() >= 0:
-            continue
-        outcome = (np.sign(margin) + 1) / 2
-        if (found is None and correlation(margin, log.lean)[1] > 3) or (
-            found is None
-            and column.says("home", "margin")
-            and correlation(margin, log.lean)[1] > -1
+        is_a_margin = column.says("margin", "spread") or (found and column.says("result"))
+        if not (
+            is_of_the_result and is_a_margin and column.is_whole and len(set(column.known)) > 3
         ):
-            return Reading(outcome, margin, {"actual_margin": column})
-        if found and share(outcome == found.outcome, np.abs(margin + 0 * found.outcome) > 0) == 1:
-            return (
-                _together(log, Reading(outcome, margin, {"actual_margin": column}), found)
-                if "winner" in found.columns
-                else Reading(outcome, margin, {"actual_margin": column})
+            continue
+        if column.says("predicted", "other", "market", "method"):
+            continue
+        margin, is_signed = column.numbers, column.known.min() < 0
+        signed = Reading((np.sign(margin) + 1) / 2, margin, {"actual_margin": column})
+        if found is None:
+            z = correlation(margin, log.lean)[1]
+            if is_signed and (z > 3 or (z > -1 and column.says("home", "margin"))):
+                return signed
+        elif not is_signed and column.says("actual", "result"):
+            margin, columns = margin * np.sign(found.outcome - 0.5), {"winner_margin": column}
+            by = Reading(
+                np.where(np.isnan(margin), np.nan, found.outcome),
+                margin,
+                found.columns | columns,
+                found.source,
+                found.blanks,
             )
+            return (
+                _together(log, by, found)
+                if (margin == 0).any()
+                else replace(by, outcome=found.outcome)
+            )
+        elif share(signed.outcome == found.outcome, np.abs(margin + 0 * found.outcome) > 0) == 1:
+            return _together(log, signed, found)
     return found
 
 
@@ -543,22 +587,43 @@ def _are_guesses(log: Log, reading: Reading, readings: dict[Log, Reading]) -> bo
     return False
 
 
+def _are_goalless(log: Log, reading: Reading) -> Array:
+    scores = [
+        reading.columns[n].numbers for n in ("home_score", "away_score") if n in reading.columns
+    ]
+    return np.asarray(scores[0] + scores[1] == 0) if scores else np.zeros(log.size, dtype=bool)
+
+
+def _placeholders(log: Log, reading: Reading) -> Array:
+    """Rows at 0-0, in a sport that has no other draws and scores too much for that."""
+    if "home_score" not in reading.columns:
+        return np.zeros(log.size, dtype=bool)
+    total = reading.columns["home_score"].numbers + reading.columns["away_score"].numbers
+    real = total > 0
+    has_no_draws = real.sum() >= 30 and not (real & (reading.margin == 0)).any()
+    usual = np.median(total[real]) if real.any() else 0
+    return np.asarray((total == 0) & (usual > 70 or (has_no_draws and usual > 4)))
+
+
 def _set_placeholders_aside(log: Log, reading: Reading) -> None:
     """Rows to come may hold 0-0 or false. A column that tells them from real results is `played`."""
-    has_result = ~np.isnan(reading.outcome)
-    scores = [
-        reading.columns[name].numbers
-        for name in ("home_score", "away_score")
-        if name in reading.columns
-    ]
-    is_blank = scores[0] + scores[1] == 0 if scores else np.zeros(log.size, dtype=bool)
+    has_result, is_blank = ~np.isnan(reading.outcome), _placeholders(log, reading)
+    if is_blank.any():
+        log.proposal.source["unplayed"] = {
+            reading.columns[n].name: 0 for n in ("home_score", "away_score")
+        }
+        log.proposal.notes.append("No match ends level otherwise, so 0-0 counts as not played.")
+        log.outcome, log.margin = (
+            np.where(is_blank, np.nan, known) for known in (log.outcome, log.margin)
+        )
+        has_result &= ~is_blank
     if "status" in log.roles:
         voided = np.array([voids.means_no_result(text) for text in log.roles["status"].cells])
         log.outcome, log.margin = (
             np.where(voided, np.nan, known) for known in (log.outcome, log.margin)
         )
         has_result &= ~voided
-    doubtful = has_result & ((log.day > latest_day_begun()) | is_blank)
+    doubtful = has_result & ((log.day > latest_day_begun()) | _are_goalless(log, reading))
     for column in log.columns if doubtful.any() else ():
         is_a_mark = column.says("status", "afterwards") or column.words[-1:] in (
             ("played",),
@@ -600,6 +665,10 @@ def ask_if_none(logs: list[Log]) -> None:
             for c in like[:6]
         ]
         if options:
+            picks = [own["pick"] for own in log.proposal.models.values() if "pick" in own]
+            if picks and any(option.key == "correct" for option in options):
+                log.proposal.columns["pick"] = picks[0]
+                log.proposal.notes.append("`correct` speaks of the `pick` under [sources.columns].")
             text = f"Which column of {quoted(log.labels[0])} says how each match ended?"
             log.proposal.questions.append(
                 Question(text, COLUMNS, [*options, Option("outcome", "", "none does")])

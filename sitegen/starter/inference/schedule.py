@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array
+from sitegen.matching.calendar import UNDATED
 from sitegen.problems import quoted
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.headers import ROW_NUMBER
@@ -67,7 +68,9 @@ def _is_true_or_false(column: Column) -> bool:
 
 
 def _find_dates(log: Log) -> None:
-    dated = [c for c in log.free if c.holds_dates and not c.says("other", "id")]
+    dated = [
+        c for c in log.free if c.holds_dates and (not c.says("other", "id") or c.words == ("key",))
+    ]
     dated = [c for c in dated if not c.says("afterwards", "actual", "result")] or dated
     made = [c for c in dated if c.says(*_OF_MAKING) and not c.says("match")]
     log.made = min(
@@ -138,10 +141,11 @@ def _find_clock(log: Log) -> None:
     clocks = [
         c for c in log.free if c.says("time", "date") and c.says_only("time", "date", "match")
     ]
-    if (clock := next(filter(is_clock, clocks), None)) and not (
-        log.made and _has_offsets(log.made)
-    ):
-        log.map("time", clock)
+    for clock in list(filter(is_clock, clocks))[:1]:
+        example = dates.readings(dates.with_clock_time("2000-01-01", clock.distinct[0]), None)[0]
+        has_offset = example is not None and not np.isnan(example.offset)
+        if not log.made or _has_offsets(log.made) == has_offset:
+            log.map("time", clock)
 
 
 def in_file_names(log: Log, pattern: re.Pattern[str], name: str) -> list[str]:
@@ -179,10 +183,41 @@ def settle_identity(log: Log) -> None:
         proposal.notes.append(f"{quoted(log.made.name)} is the only date, so it dates the matches.")
     elif has_round:
         if "season" not in log.roles and not in_file_names(log, _SEASON_IN_A_NAME, "season"):
-            log.set("set", "season", "Undated")
-    elif log.has_own_results and np.isnan(log.day).all():
+            log.set("set", "season", UNDATED)
+    elif np.isnan(log.day).all() and log.has_own_results and log.forecasts:
         proposal.columns["match_id"] = ROW_NUMBER
         proposal.notes.append("Nothing says when a match was played, so each row is one match.")
+
+
+def join_undated(logs: list[Log]) -> None:
+    """A file with no dates or ids joins the others by a round: one that they share, or else any."""
+    if all(
+        log.key or not np.isnan(log.day).all() or "match_id" in log.proposal.columns for log in logs
+    ):
+        return
+    if not all("round" in log.roles or "\0round" in log.labels[0] for log in logs):
+        for log in logs:
+            log.unmap("round")
+            events = (c for c in log.free if c.says("match") and len(c.distinct) * 2 < log.size)
+            shared = (
+                c
+                for c in events
+                if all(any(o.words == c.words for o in other.columns) for other in logs)
+            )
+            if column := next(shared, None):
+                log.map("round", column)
+            else:
+                log.set("set", "round", UNDATED)
+                log.proposal.notes.append(
+                    "A file has no dates, so only the teams identify a match."
+                )
+    if not all("season" in log.roles or "\0season" in log.labels[0] for log in logs):
+        seasons = {
+            text for log in logs if "season" in log.roles for text in log.roles["season"].distinct
+        }
+        for log in logs:
+            log.unmap("season")
+            log.set("set", "season", next(iter(seasons)) if len(seasons) == 1 else UNDATED)
 
 
 def days_late(log: Log, made: Column) -> Array:

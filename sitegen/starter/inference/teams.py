@@ -7,10 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from sitegen.names import name_key
+from sitegen.problems import quoted
+from sitegen.reading.headers import ROW_NUMBER
 from sitegen.reading.orientation import venue
 from sitegen.reading.shapes import split_fixture
 from sitegen.reading.sides import AWAY, HOME, UNKNOWN
-from sitegen.starter.inference.column import Column, share
+from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Option, Question
 from sitegen.vocabulary import meanings_of, plain_words
@@ -143,7 +145,9 @@ def _fixture_column(log: Log) -> Column | None:
         named = np.mean([all(any(map(str.isalpha, team)) for team in pair) for pair in pairs])
         first, second = ({pair[side] for pair in pairs} for side in (0, 1))
         is_likely = column.says("match", "team") or len(first & second) > len(first) / 4
-        return float(named > 0.9 and is_likely) * (1 + column.says("match") - column.says("id") / 2)
+        return float(named > 0.85 and is_likely) * (
+            1 + column.says("match") - column.says("id") / 2
+        )
 
     return max((c for c in log.free if merit(c)), key=merit, default=None)
 
@@ -155,7 +159,15 @@ def _use_fixture(log: Log, column: Column) -> None:
         np.array([pairs[text][side].strip() for text in column.cells], dtype=object)
         for side in (0, 1)
     )
-    log.lists_away_first = not column.cells[column.filled][0].startswith(log.home[column.filled][0])
+    if others := [text for text, (_, away) in pairs.items() if text and not away]:
+        log.set("unless", column.name, others)
+        log.proposal.notes.append(
+            f"Rows such as {quoted(others[0])} are no match, and are left out."
+        )
+        log.home = np.where(log.away == "", "", log.home)
+    log.lists_away_first = not column.cells[log.home != ""][0].startswith(
+        log.home[log.home != ""][0]
+    )
     if log.lists_away_first:
         return
     # In `A v B`, only a column that names a home or an away side shows that there is one.
@@ -181,6 +193,24 @@ def _use_partner_rows(log: Log, names: Sequence[Column]) -> None:
         log.home, log.away = team.cells, team.cells[np.arange(log.size) ^ 1]
         log.side_words = {"team": HOME}
         log.proposal.notes.append(f"Each match is two rows; a home_ column speaks of {team.name}.")
+
+
+def use_nameless_sides(log: Log) -> bool:
+    """A log may give each match only an id or a row, and speak of its sides as home and away."""
+    has_names = any(
+        _may_hold_teams(c) and len(c.distinct) > 12 and not c.says("id") for c in log.free
+    )
+    if has_names or not any(c.says("home") and c.says("win", "probability") for c in log.free):
+        return False
+    log.key = [c for c in log.free if may_be_id(c) and c.says("match") and c.filled.all()][:1]
+    if log.key:
+        log.map("match_id", log.key[0])
+    else:
+        log.proposal.columns["match_id"] = ROW_NUMBER
+    ids = log.key[0].cells if log.key else np.arange(log.size).astype(str).astype(object)
+    log.home, log.away = "first " + ids, "second " + ids
+    log.proposal.notes.append("No column names the teams, so the pages will number the matches.")
+    return True
 
 
 def ask_for_sides(log: Log) -> None:
