@@ -244,7 +244,8 @@ def open_questions(text: str) -> list[str]:
     """A message for each choice that `init` left, and whose lines are all still comments."""
     return [
         f"{FILE_NAME}, line {text[: block.start()].count(chr(10)) + 1}, has a question to answer. "
-        f"{block[1]}\nRemove the # from one of these lines, or delete the question:\n{block[2].rstrip()}"
+        f"{block[1]}\nRemove the # from one of these lines, or delete the question:\n"
+        + block[2].rstrip()
         for block in re.finditer(rf"(?m)^{QUESTION}(.*)\n((?:#.*(?:\n|\Z))*+)(?=[ \t]*$|\[)", text)
     ]
 

@@ -22,7 +22,8 @@ _SHORTHAND = {
     "ha": "venue",
 }
 _PHRASES = re.compile(
-    r"(?i)(?<![a-z])(money|full|kick|as|no|x|match|game)[ _-]?(line|time|off|of|vig|g|day|week|up)(?![a-z])"
+    r"(?i)(?<![a-z])(money|full|kick|as|no|x|match|game)[ _-]?(line|time|off|of|vig|g|day|week|up)"
+    r"(?![a-z])"
 )
 
 

@@ -2,14 +2,16 @@
 
 import io
 import json
+import sqlite3
 import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
-from support import PREDICTIONS, RESULTS, Project
+from support import PREDICTIONS, RESULTS, Project, tree
 
 from sitegen import limits
 
@@ -38,6 +40,29 @@ def workbook(change=lambda sheet: None, frame=GAMES):
     change(book.active)
     book.save(saved := io.BytesIO())
     return saved.getvalue()
+
+
+def opendocument(frame):
+    frame.to_excel(saved := io.BytesIO(), engine="odf", index=False)
+    return saved.getvalue()
+
+
+def old_excel(frame):
+    sheet = (book := xlwt.Workbook()).add_sheet("Games")
+    for row, cells in enumerate([list(frame), *frame.to_numpy().tolist()]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def endless_opendocument():
+    package, data = zipfile.ZipFile(io.BytesIO(opendocument(GAMES))), io.BytesIO()
+    repeated = b'<table:table-row table:number-rows-repeated="900000">'
+    with zipfile.ZipFile(data, "w") as out:
+        for name in package.namelist():
+            out.writestr(name, package.read(name).replace(b"<table:table-row>", repeated))
+    return data.getvalue()
 
 
 HEADER, *LINES = CLEAN.splitlines()
@@ -90,6 +115,9 @@ SAVED = {
     ),
     "workbook.xlsx": workbook(lambda sheet: sheet.insert_rows(1, 2)),
     "merged cells.xlsx": workbook(lambda sheet: sheet.merge_cells("B2:B6")),
+    "opendocument.ods": opendocument(GAMES),
+    "old excel.xls": old_excel(GAMES),
+    "lines.jsonl": GAMES.to_json(orient="records", lines=True).replace("\n", "\r\n\n"),
     "array.json": GAMES.to_json(orient="records"),
     "wrapped.json": json.dumps({"count": 5, "errors": [], "games": GAMES.to_dict("records")}),
     "table.parquet": GAMES.assign(date=pd.to_datetime(GAMES["date"]))
@@ -149,7 +177,7 @@ def test_files_that_are_not_read(project, expected):
     ):
         project.write(f"data/{name}", "x,y\n1,2\n")
     assert project.settings('ignore = ["data/notes.csv", "data/old"]').export() == expected
-    assert "old.xls was not read" in project.write("data/old.xls", "x").ok("check").err
+    assert "old.numbers was not read" in project.write("data/old.numbers", "x").ok("check").err
 
 
 def zipped(size):
@@ -184,6 +212,9 @@ REFUSED = {
     "error cell.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "#DIV/0!")), "row 3", "#DIV/0!"),
     "formula.xlsx": (workbook(lambda sheet: sheet.cell(3, 10, "=1/2")), "row 3", "no saved value"),
     "far cell.xlsx": (workbook(lambda sheet: sheet.cell(900_000, 900, "x")), "over the limit"),
+    "endless.ods": (endless_opendocument(), "rows, over the limit"),
+    "broken.jsonl": ('{"home": "A"}\n\n{"home": }\n', "line 3"),
+    "long.jsonl": ("{}\n" * 1_100_000, "rows, over the limit"),
     "broken.xlsx": ("not a zip", "cannot be opened"),
     "broken.parquet": ("PAR1", "Parquet"),
     "broken.json": ('[{"home": }]', "line 1"),
@@ -347,3 +378,28 @@ def test_a_date_cell_far_out_of_range(project, capfd):
 def test_unread_tables_are_named(league, name, content, is_named):
     said = league.write(f"data/{name}", content).ok("check").err
     assert (f"data/{name} was not read" in said) == is_named
+
+
+def test_a_database_is_read_by_its_table_and_left_as_it_was(project, expected):
+    project.write("data/log.db", "")
+    database = sqlite3.connect(project.folder / "data/log.db")
+    database.execute("PRAGMA journal_mode = WAL")  # the rows stay in the log while it is open
+    GAMES.to_sql('the "games"', database, index=False)
+    database.execute("CREATE TABLE users (email)")
+    before = tree(project.folder / "data")
+    assert "log.db was not read" in project.ok("check").err
+    project.settings('[[sources]]\nfiles = "data/log.db"').refuses("`table`", "users")
+    project.settings("[[sources]]\nfiles = 'data/log.db'\ntable = 'the \"games\"'")
+    assert (project.export(), tree(project.folder / "data")) == (expected, before)
+    database.close()
+
+
+def test_records_inside_other_records(project, expected):
+    days = {
+        day: {"games": rows.drop(columns="date").to_dict("records")}
+        for day, rows in GAMES.groupby("date")
+    }
+    project.write("data/a.json", json.dumps({"summary": [{"n": 5}], "days": days}))
+    source = '[[sources]]\nfiles = "data/a.json"\ncolumns = {{ date = "key" }}\ntable = "{}"'
+    project.settings(source.format("games")).refuses('"days.*.games"')
+    assert project.settings(source.format("days.*.games")).export() == expected

@@ -1,6 +1,5 @@
 import io
 import json
-import tomllib
 from types import SimpleNamespace
 
 import pandas as pd
@@ -11,12 +10,6 @@ from support import PREDICTIONS, RESULTS, run, tree
 from sitegen.publishing import workflow
 
 GAMES = pd.read_csv(io.StringIO(RESULTS)).merge(pd.read_csv(io.StringIO(PREDICTIONS)))
-
-
-def source_of(project):
-    return tomllib.loads((project.folder / "sitegen.toml").read_text(encoding="utf-8"))["sources"][
-        0
-    ]
 
 
 def init_from(project, name, content):
@@ -71,6 +64,36 @@ PUBLISHERS = {
         "market",
         {"bias": 1.5},
     ),
+    "nba.csv": (
+        "date,team1,team2,elo_prob1,carm-elo_prob1,raptor_prob1,score1,score2\n"
+        "2020-09-10,A,B,0.6,,0.8,99,90",
+        "raptor",
+        {"brier": 0.04},
+    ),
+    "nhl.csv": (
+        "date,status,home_team,away_team,home_team_pregame_rating,home_team_winprob,"
+        "home_team_expected_points,away_team_expected_points,home_team_score,away_team_score\n"
+        "2020-09-10,post,A,B,1500,0.6,1.3,0.9,3,2\n2020-09-11,live,A,B,1500,0.6,1.3,0.9,0,2",
+        "elo",
+        {"brier": 0.16, "n_margin": 0},
+    ),
+    "checking.csv": (
+        "season,date,team1,team2,prob1,prob1_outcome,prob2,prob2_outcome\n"
+        "2020,2020-09-10,A,B,0.6,0.5,0.4,0.5",
+        "FiveThirtyEight",
+        {"brier": 0.01},
+    ),
+    "G1.csv": (
+        "Div,Date,HT,AT,FTHG,FTAG,AvgCH,AvgCD,AvgCA\nG1,01/09/04,A,B,1,0,2,4,4",
+        "AvgC",
+        {"rps": 0.15625},
+    ),
+    "ARG.csv": (
+        "Country,League,Season,Date,Time,Home,Away,HG,AG,Res,PSCH,PSCD,PSCA\n"
+        "Argentina,Liga ,2012/2013,03/08/2012,23:00,A,B,1,0,H,2,4,4",
+        "PSC",
+        {"rps": 0.15625},
+    ),
     "E0.csv": (
         "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A\nE0,01/09/04,A,B,1,0,2,4,4",
         "B365",
@@ -85,6 +108,23 @@ def test_recipes(project, name):
     init_from(project, name, content)
     figures = project.metrics(model)
     assert {key: figures[key] for key in expected} == pytest.approx(expected)
+
+
+def test_a_season_that_ran_into_august_stays_whole(project):
+    header = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A\n"
+    for name, days in {"1920": ["24/08/2019", "02/08/2020"], "2021": ["19/09/2020"]}.items():
+        project.write(f"data/{name}.csv", header + "".join(f"I1,{d},A,B,1,0,2,4,4\n" for d in days))
+    project.write("data/fixtures.csv", header.replace("FTHG,FTAG,", "") + "I1,26/09/2020,B,A,2,4,4")
+    project.ok("init", "--from", project.folder / "data")
+    assert project.scored()["season"].tolist() == ["2019-20", "2019-20", "2020-21"]
+    assert project.counts() == {"scored": 3, "upcoming": 1}
+
+
+def test_nflverse_has_neutral_venues_and_new_york_time(project):
+    header = "season,week,gameday,gametime,away_team,home_team,location,spread_line,result"
+    init_from(project, "games.csv", f"{header}\n2020,1,2020-09-10,20:20,B,A,Neutral,4.5,")
+    match = project.dataset().matches.iloc[0]
+    assert match[["home", "neutral", "offset"]].tolist() == ["A", 1, -4 * 3600]
 
 
 def test_squiggle_and_next_years_file(project):
@@ -112,51 +152,6 @@ def test_squiggle_and_next_years_file(project):
         "scored": 1,
         "upcoming": 1,
     }
-
-
-def test_a_proposal_for_an_unknown_file(project):
-    table = pd.DataFrame(
-        {
-            "Match Date": GAMES["date"],
-            "Host": GAMES["home"],
-            "Visitor": GAMES["away"],
-            "Home Pts": GAMES["home_score"],
-            "Away Pts": GAMES["away_score"],
-            "Elo Home Win %": GAMES["home_prob"] * 100,
-            "Elo Margin": GAMES["predicted_margin"],
-            "form_prob": [70, 20, 50, 80, 60],
-            "fav_prob": [70, 80, 55, 80, 60],
-            "Venue": "x",
-        }
-    )
-    assert "2 choices" in init_from(project, "tips.csv", table).err
-    assert source_of(project)["models"] == {
-        "Elo": {"home_prob": "Elo Home Win %"},
-        "form": {"home_prob": "form_prob"},
-        "fav": {},
-    }
-    assert (project.metrics("Elo")["brier"], project.metrics("Elo")["n_margin"]) == (
-        pytest.approx(0.182),
-        0,
-    )
-    text = (project.folder / "sitegen.toml").read_text(encoding="utf-8")
-    assert '# home_spread = "Elo Margin"' in text
-    assert (
-        project.settings(text.replace("# predicted_margin", "predicted_margin")).metrics("Elo")[
-            "mae"
-        ]
-        == 9.4
-    )
-
-
-def test_what_cannot_be_known_is_left_as_a_choice(project):
-    init_from(project, "odd [1].csv", 'date,home,away,"my ""x""\nmargin"\n01/02/2025,A,B,3')
-    text = (project.folder / "sitegen.toml").read_text(encoding="utf-8")
-    assert text.count("CHOOSE") == 2 and "date_format" not in source_of(project)
-    chosen = text.replace('# date_format = "%d', 'date_format = "%d').replace(
-        "# home_spread", "home_spread"
-    )
-    assert project.settings(chosen).dataset().forecasts["margin"].tolist() == [-3]
 
 
 def installed_from(monkeypatch, record):
@@ -195,37 +190,6 @@ def test_sources_that_a_workflow_cannot_use(project, monkeypatch, tmp_path, opti
     installed_from(monkeypatch, {"url": (tmp_path / "a.whl").as_uri()})
     project.refuses(mention, command="init", options=["--workflow", *options])
     assert tree(project.folder) == {}
-
-
-BARE = GAMES.drop(columns=["model", "home_prob", "predicted_margin"])
-
-
-def test_a_column_of_picks_for_each_tipster(project):
-    init_from(
-        project, "a.csv", BARE.assign(Alice=BARE["home"], Bob=BARE["away"], Winner=BARE["home"])
-    )
-    assert source_of(project)["models"] == {"Alice": {"pick": "Alice"}, "Bob": {"pick": "Bob"}}
-
-
-def test_further_models_beside_standard_columns(project):
-    said = init_from(project, "a.csv", BARE.assign(home_prob=0.5, elo_prob=GAMES["home_prob"])).err
-    assert "taken as the home side's chance" in said
-    assert (project.metrics("Model")["brier"], project.metrics("elo")["brier"]) == pytest.approx(
-        (0.2, 0.182)
-    )
-
-
-def test_a_picks_chance_and_a_status_are_choices(project):
-    table = BARE.assign(
-        pick=BARE["home"], win_prob=GAMES["home_prob"], status=["FT"] * 4 + ["Postponed"]
-    )
-    assert "1 choice" in init_from(project, "a.csv", table).err
-    assert project.metrics("Model")["n_prob"] == 0
-
-
-def test_fractional_goals_are_a_forecast(project):
-    init_from(project, "a.csv", "date,home,away,home_goals,away_goals\n2025-04-05,A,B,1.6,1.1")
-    assert project.counts() == {"upcoming": 1}
 
 
 def test_braces_in_a_files_name(project):

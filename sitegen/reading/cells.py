@@ -54,8 +54,8 @@ def percentage_or_number(text: str) -> float:
 
 
 def _price(text: str) -> float:
-    """Publishers write 0 or a dash where there was no price."""
-    return math.nan if text.strip() in ("-", "–") else number(text) or math.nan
+    """Publishers write 0, a dash or an x where there was no price."""
+    return math.nan if text.strip() in ("-", "–", "x") else number(text) or math.nan
 
 
 def decimal_odds(text: str) -> float:

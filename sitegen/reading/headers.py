@@ -80,7 +80,7 @@ class Headers:
                 words |= {cell_key(code): word for word, all_ in codes.items() for code in all_}
         column = self.table.columns[position]
         if words:
-            column = each_distinct(lambda cell: words.get(cell_key(cell), cell), column)
+            column = each_distinct(lambda cell: str(words.get(cell_key(cell), cell)), column)
         return self.filtered(column)
 
     def filtered(self, column: Row) -> Row:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from typing import Literal
 
 from sitegen.config import Source
 from sitegen.names import name_key, tidy
@@ -22,7 +23,7 @@ _SCORE = re.compile(
     r"(?P<one>\D.*?)?\s*\b(?P<first>\d{1,3}(?:\.\d+)?)\s*[-–—:x,]\s*(?P<two>\D.*?)?\s*"
     r"(?P<second>\d{1,3}(?:\.\d+)?)\b(?P<after>\s*\(.*\)|\D*)"
 )
-_SCORE_COLUMNS = {
+_SCORE_COLUMNS: dict[Literal["score", "predicted_score"], tuple[str, str]] = {
     "score": ("home_score", "away_score"),
     "predicted_score": ("predicted_home_score", "predicted_away_score"),
 }
@@ -45,7 +46,7 @@ def split_fixture(text: str, away_first: bool = False) -> tuple[str, str]:
 
 
 def split_score(text: str, home: str, away: str, side_of: SideReader) -> tuple[str, str, int]:
-    """The two scores as written, and the first one's side if the cell names it: `Owls 24-17 Bats`."""
+    """The two scores as written, and the first's side if it is named: `Owls 24-17 Bats`."""
     found = _SCORE.fullmatch(tidy(text)[:200])
     if not found:
         return text, text, 0
@@ -80,7 +81,7 @@ def reshaped(
         for own, other in ("home", "away"), *_SCORE_COLUMNS.values():
             if own in cells:
                 add((other,), own, [(cells[own][at] if at >= 0 else "",) for at in partner])
-    for name in _SCORE_COLUMNS.keys() & cells.keys():
+    for name in [name for name in _SCORE_COLUMNS if name in cells]:
         names, pairs_ = _scores(name, cells, source.first.get(name, "home"), SideReader(aliases))
         add(names, name, pairs_)
     if {"date", "time"} <= cells.keys():
@@ -89,7 +90,7 @@ def reshaped(
 
 
 def _scores(
-    name: str, cells: Cells, first: str, side_of: SideReader
+    name: Literal["score", "predicted_score"], cells: Cells, first: str, side_of: SideReader
 ) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
     blank = [""] * len(cells[name])
     rows = list(zip(cells[name], cells.get("home", blank), cells.get("away", blank), strict=True))

@@ -158,7 +158,7 @@ def name_columns(
 
 
 def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
-    """The headers for each of sitegen's columns. One that is mapped no longer means what it says."""
+    """The headers for each of sitegen's columns. A mapped one no longer means what it says."""
     source = file.source
     taken = {at for h in (*mapped_headers(source), *source.unused) for at in headers.positions(h)}
     found: dict[str, list[int]] = {}

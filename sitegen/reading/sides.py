@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sitegen.names import name_key, tidy
 from sitegen.reading import cells, voids
-from sitegen.vocabulary import meanings_of, plain_words
+from sitegen.vocabulary import header_words, meanings_of, plain_words
 
 HOME, AWAY, DRAW = 1, -1, 2
 UNKNOWN = 0  # the cell says something, but not which of these teams
@@ -48,7 +48,7 @@ class SideReader:
                 return sides.pop()
         bare = _FIGURE_AFTER.sub("", tidy(text))
         words = [word for word in plain_words(bare) if not meanings_of(word) & _DECORATION]
-        side = self._named(bare, teams) or _coded(bare, words) or self._in_part(words, teams)
+        side = self._named(bare, teams) or _coded(bare) or self._in_part(words, teams)
         return math.nan if not side and voids.means_no_result(text) else side
 
     def _named(self, text: str, teams: list[str]) -> int:
@@ -64,9 +64,10 @@ class SideReader:
 _key = lru_cache(maxsize=65536)(name_key)
 
 
-def _coded(text: str, words: list[str]) -> int:
+def _coded(text: str) -> int:
     label = cells.plain_label(text).casefold()
     if label in _LETTERS:
         return _LETTERS[label]
+    words = [word for word in header_words(text) if not meanings_of(word) & _DECORATION]
     sides = [_MEANINGS[meaning] for meaning in meanings_of(*words) if meaning in _MEANINGS]
     return sides[0] if len(words) == len(sides) == 1 else UNKNOWN

@@ -107,13 +107,13 @@ METRICS = {
         ),
         Metric(
             "bias", "Bias", "+.2f", "nearer zero", "n_margin",
-            "The average lean of the margins: above zero favours the home side too much.",
+            "The average lean of the margins: above zero favours the side listed first too much.",
             "mean of (predicted margin − m)",
         ),
         Metric(
             "rps", "RPS", ".4f", "lower", "n_three_way",
-            "Ranked probability score: a Brier score over home win, draw and away win.",
-            "mean of ((P(home) − [home won])² + (P(away) − [away won])²) / 2",
+            "Ranked probability score: a Brier score over win, draw and loss.",
+            "mean of ((P(win) − [y = 1])² + (P(loss) − [y = 0])²) / 2",
         ),
     )
 }  # fmt: skip

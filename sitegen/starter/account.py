@@ -25,6 +25,8 @@ def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:
             yield f"  Left out: {listed(source.left_out, 12)}."
     if draft.ignore:
         yield f"Not about matches, so listed under `ignore`: {listed(draft.ignore, 6)}."
+    if draft.passed_over:
+        yield f"Not copied, being no table that sitegen reads: {listed(draft.passed_over, 6)}."
     if draft.teams:
         pairs = (f"{others[0]} is {name}" for name, others in draft.teams.items())
         yield f"Teams with two names, now under [teams]: {listed(pairs, 3)}."
@@ -46,7 +48,8 @@ def _understood(dataset: Dataset) -> Iterator[str]:
     matches, forecasts = dataset.matches, dataset.forecasts[~dataset.forecasts["earlier"]]
     rows = forecasts.join(matches.drop(columns="frozen"), on="match")
     played = matches["outcome"].notna()
-    yield f"Understood: {counted(int(played.sum()), 'result')} and {counted(dataset.tally.read, 'prediction')}."
+    found = counted(int(played.sum()), "result"), counted(dataset.tally.read, "prediction")
+    yield f"Understood: {' and '.join(found)}."
     for name, own in list(rows.groupby("model", observed=True))[:12]:
         kinds = {
             "chances": own["home_prob"].notna(),
@@ -54,7 +57,8 @@ def _understood(dataset: Dataset) -> Iterator[str]:
             "picks": own["pick"] != 0,
         }
         gives = " and ".join(kind for kind, stated in kinds.items() if stated.any())
-        yield f"  {name} gives {gives}: {counted(int(own['outcome'].notna().sum()), 'match')} scored."
+        matches_scored = counted(int(own["outcome"].notna().sum()), "match")
+        yield f"  {name} gives {gives}: {matches_scored} scored."
     lost = (Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED)
     if counts := [
         f"{n:,} {status.label}"

@@ -63,11 +63,16 @@ def _settings(project: Path, text: str) -> Plan:
 def plan_from(
     project: Path, given: Sequence[Path], problems: Problems, ask: Ask | None = None
 ) -> Plan:
-    """Files from outside the project's data/ are copied into it. `ask` puts a question to the user."""
+    """Files from outside data/ are copied into it. `ask` puts a question to the user."""
     copies: dict[Path, str | bytes] = {}
     paths: dict[str, Path] = {}
     tables: dict[str, list[Table]] = {}
+    passed_over = []
     for path, name in _each_file(given):
+        suffix = path.suffix.casefold()
+        if suffix not in ALWAYS_READ and not (suffix in READ_IF_NAMED and looks_like_a_table(path)):
+            passed_over += [name] * (suffix == ".txt" or looks_like_a_table(path))
+            continue
         try:
             found = read_tables(path, _is_a_columns_name, EVERY_TABLE)
         except UserError as error:
@@ -87,7 +92,7 @@ def plan_from(
         if not label.casefold().startswith(LINEUPS):
             paths[label], tables[label] = path, found
     problems.stop_on_errors()
-    draft = survey(tables, set(list_files(project, "data", Problems())))
+    draft = survey(tables, set(list_files(project, "data", Problems())), passed_over)
     if (project / FILE_NAME).exists():
         raise UserError(
             f"{FILE_NAME} already exists, and init never overwrites. Put these files in data/, and "
@@ -107,12 +112,7 @@ def _each_file(given: Sequence[Path]) -> Iterator[tuple[Path, str]]:
     for path in given:
         if path.is_dir():
             found = list_files(path.resolve().parent, path.resolve().name, Problems())
-            yield from (
-                (file, label.partition("/")[2])
-                for label, file in found.items()
-                if file.suffix.casefold() in ALWAYS_READ
-                or (file.suffix.casefold() in READ_IF_NAMED and looks_like_a_table(file))
-            )
+            yield from ((file, label.partition("/")[2]) for label, file in found.items())
         elif not path.exists() and (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
             yield from _each_file([*map(Path, matches)])  # Windows shells leave patterns as typed
         elif path.suffix.casefold() in _SUFFIXES:

@@ -40,7 +40,7 @@ def recognise(table: Table) -> Recipe | None:
 
 
 def follow(tables: Sequence[Table], draft: Draft) -> Proposal:
-    """The tables' recipe, less whatever maps a column that they lack. Adds to the draft's tables."""
+    """The tables' recipe, less whatever maps a column that they lack. Adds to the draft."""
     recipe = recognise(tables[0])
     assert recipe
     keys = frozenset().union(*(table.header_keys for table in tables))

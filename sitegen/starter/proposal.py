@@ -59,6 +59,7 @@ class Draft:
 
     sources: list[Proposal] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # files that are no table sitegen reads
     teams: dict[str, list[str]] = field(default_factory=dict)
     competitions: dict[str, dict[str, Any]] = field(default_factory=dict)
     models: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -1,22 +1,23 @@
-"""From the tables in someone's files to draft settings: by recipe where one fits, else by inference."""
+"""From someone's tables to draft settings: by recipe where one fits, else by inference."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sitegen.names import natural_key
+from sitegen.problems import listed
 from sitegen.reading.formats import DATABASES, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import fit
 from sitegen.starter import known_files
 from sitegen.starter.inference import infer
 from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import Draft, Proposal
+from sitegen.starter.proposal import COLUMNS, Draft, Option, Proposal, Question
 
 _SHARE_OF_HEADERS_IN_COMMON = 0.75
 
 
-def survey(files: Mapping[str, Sequence[Table]], others: set[str]) -> Draft:
+def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: list[str]) -> Draft:
     """`files` has each file's tables, by its label; `others` labels the rest of data/."""
     draft, everything = Draft(), {*files, *others}
     by_recipe: dict[str, dict[str, Table]] = defaultdict(dict)
@@ -48,6 +49,21 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str]) -> Draft:
         for label, tables in files.items()
         if label not in read and any(t.size for t in tables)
     ]
+    draft.passed_over = passed_over
+    unread = [*draft.ignore, *passed_over]
+    if (
+        unread
+        and usable
+        and not (by_recipe or draft.questions or any(log.forecasts for log in usable))
+    ):
+        draft.sources[0].questions.append(
+            Question(
+                f"No forecast was found. If they are in {listed(unread, 3)}, give each row there "
+                "its teams and date under a header, and run init afresh. Or are there none?",
+                COLUMNS,
+                [Option("pick", "", "there are none: these are only results")],
+            )
+        )
     return draft
 
 

@@ -77,6 +77,7 @@ class Layout:
         self._shared = {
             "settings": site.settings,
             "draw": self.draw,
+            "sides": site.sides,
             "assets": self.asset_paths,
             "has_feed": self.has_feed,
         }

@@ -30,6 +30,7 @@ def season_report(site: Site, theme: Theme, forecasts: Forecasts, scope: Scope) 
         settings=site.settings,
         stylesheet=inline_css(theme.stylesheet(site.settings)),
         draw=draw,
+        sides=site.sides,
         frozen=True,
         title=site.season_title(scope),
         finding=view.findings.headline,

@@ -13,6 +13,7 @@ from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.names import slugs
 from sitegen.reading.dates import spoken
 from sitegen.reporting.findings import Findings
+from sitegen.reporting.sides import SIDED, UNSIDED
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.periods import Periods, choose_periods, round_title
 from sitegen.scoring.summary import Summary
@@ -33,6 +34,9 @@ class Site:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.settings = analysis.settings
+        self.sides = (
+            UNSIDED if analysis.matches["no_home"].all() and len(analysis.matches) else SIDED
+        )
         best_first = []
         if OVERALL in analysis.rows:
             standings = analysis.standings(OVERALL)
@@ -108,7 +112,10 @@ class Site:
         names = self.analysis.names
         if home := names("home")[match]:
             return home, names("away")[match]
-        return f"Match {names('match_id')[match]}, home side", "away side"
+        return (
+            f"Match {names('match_id')[match]}, {self.sides.home} side",
+            f"{self.sides.away} side",
+        )
 
     def result(self, match: int) -> str:
         """Such as `Harbour 24–17 Millers`."""

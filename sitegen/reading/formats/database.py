@@ -33,7 +33,8 @@ def _tables(database: sqlite3.Connection, wanted: str | None) -> list[Table]:
     chosen = [name for name in names if name_key(wanted or "") in (EVERY_TABLE, name_key(name))]
     if not chosen:
         raise UserError(
-            f"name one of its tables with `table` in [[sources]]. It has {listed(map(quoted, names)) or 'none'}."
+            "name one of its tables with `table` in [[sources]]. It has "
+            f"{listed(map(quoted, names)) or 'none'}."
         )
     return [_table(database, name) for name in chosen]
 

@@ -1,13 +1,20 @@
-"""Settings for files that no recipe knows: headers propose a reading, and values confirm or veto it."""
+"""Settings for files that no recipe knows.
 
-from sitegen.starter.inference import forecasts, links, repeats, results, schedule, teams
+Headers propose a reading, and values confirm or veto it.
+"""
+
+from sitegen.starter.inference import chances, forecasts, links, repeats, results, schedule, teams
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import Draft
+from sitegen.vocabulary import header_words, meanings_of
+
+_OF_THE_WINNER = {"moneyline", "ml", "h2h", "1x2", "winner"}
 
 
 def infer(logs: list[Log], draft: Draft) -> list[Log]:
-    """Fills in each log's proposal and the draft's aliases. Gives the logs that are about matches."""
+    """Fills in each log's proposal and the draft's aliases. Gives the logs that are of use."""
     for log in logs:
+        _keep_bets_on_the_winner(log)
         teams.find_sides(log)
         schedule.find_schedule(log)
     links.join_by_key(logs)
@@ -24,16 +31,22 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
         log.use_aliases(draft.teams)
     links.drop_disagreeing_labels(usable)
 
-    # Forecasts whose headers give their side come first, as evidence for what a result's code means.
-    chances = {log: forecasts.find_sided_chances(log) for log in usable}
+    # Chances whose headers give their side come first, as evidence for what results mean.
+    sided = {log: chances.find_sided_chances(log) for log in usable}
     found = {log: results.find_result(log) for log in usable}
     results.adopt(found)
     links.share_results(usable)
     for log in usable:
-        forecasts.find_forecasts(log, chances[log])
+        forecasts.find_forecasts(log, sided[log])
     if any(log.forecasts and log.has_own_results for log in usable):
-        # Another table that only raises questions is about something else, such as side bets.
-        usable = [log for log in usable if log.forecasts or not log.proposal.questions]
+        # Another table that adds nothing, or only questions, is about something else.
+        usable = [
+            log
+            for log in usable
+            if log.forecasts
+            or (log.has_own_results and not log.proposal.questions)
+            or any(other.borrows_from is log for other in usable)
+        ]
     results.ask_if_none(usable)
     forecasts.ask_if_none(usable)
     for log in usable:
@@ -43,3 +56,14 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     for log in usable:
         log.finish()
     return usable
+
+
+def _keep_bets_on_the_winner(log: Log) -> None:
+    """A log may have a row for each market: the winner, the handicap, the total and so on."""
+    for column in log.free:
+        if 1 < len(column.distinct) <= 8 and {"market", "type", "bet"} & set(column.words):
+            words = {text: header_words(text) for text in column.distinct}
+            kept = [text for text, own in words.items() if _OF_THE_WINNER & {*own, "".join(own)}]
+            if kept and any(meanings_of(*own) & {"spread", "other"} for own in words.values()):
+                log.keep_rows(column, kept)
+                return

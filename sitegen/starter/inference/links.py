@@ -25,9 +25,12 @@ def keys_of(columns: list[Column]) -> Array:
 
 
 def names_one_match(log: Log, keys: Array) -> bool:
-    """Whether each key is only ever one pair of teams."""
+    """Whether each key is only ever one pair of teams, at about one time."""
     rows = pd.DataFrame({"key": keys, "pair": log.pair})[(keys != "") & (log.pair != "")]
-    return len(rows) > 0 and rows.drop_duplicates()["key"].duplicated().mean() < 0.02
+    days = pd.DataFrame({"day": log.day}).groupby(keys)["day"]
+    span = days.max() - days.min()
+    is_one_pair = len(rows) > 0 and rows.drop_duplicates()["key"].duplicated().mean() < 0.02
+    return bool(is_one_pair and not (span > 2).mean() > 0.1)
 
 
 def join_by_key(logs: list[Log]) -> None:
@@ -63,11 +66,18 @@ def join_by_key(logs: list[Log]) -> None:
 
 def _rows_by_key(keys: Array) -> "pd.Series[int]":
     rows = pd.Series(np.arange(len(keys)), index=keys)
-    return rows[~rows.index.duplicated() & (keys != "")]
+    return pd.Series(rows[~rows.index.duplicated() & (keys != "")])
 
 
 def _possible_keys(log: Log, other: Log) -> list[tuple[list[Column], list[Column]]]:
-    own, theirs = ([c for c in one.columns if c.distinct and may_be_id(c)] for one in (log, other))
+    own, theirs = (
+        [
+            c
+            for c in one.columns
+            if c.distinct and may_be_id(c) and not (log.has_sides and c is one.roles.get("fixture"))
+        ]
+        for one in (log, other)
+    )
     # An `id` beside a `match_id` numbers the forecasts, not the matches.
     singles = sorted(
         (
@@ -110,7 +120,8 @@ def prove_aliases(logs: list[Log]) -> dict[str, list[str]]:
     sided = sorted(
         (log for log in logs if not log.borrows_from), key=lambda log: -len(set(log.pair))
     )
-    main, same = sided[0], {}
+    main = sided[0]
+    same: dict[str, str] = {}
     for log in sided[1:]:
         same |= _same_teams(log, main)
     spellings: dict[str, list[str]] = defaultdict(list)
@@ -178,7 +189,7 @@ def _next_proved(
 
 
 def drop_disagreeing_labels(logs: list[Log]) -> None:
-    """A competition, season or round that two files spell differently would keep their rows apart."""
+    """Two spellings of a competition, season or round would keep two files' rows apart."""
     keys: dict[str, Callable[[str], str]] = {
         "competition": name_key,
         "season": season_key,

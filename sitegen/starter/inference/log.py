@@ -12,6 +12,7 @@ from sitegen import columns
 from sitegen.arrays import Array
 from sitegen.columns import header_key
 from sitegen.names import name_key
+from sitegen.problems import listed
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sides import AWAY, DRAW, HOME, SideReader
 from sitegen.starter.inference.column import Column
@@ -104,6 +105,17 @@ class Log:
 
     def set(self, table: str, key: str, value: object) -> None:
         self.proposal.source.setdefault(table, {})[key] = value
+
+    def keep_rows(self, by: Column, values: list[str]) -> None:
+        """Sets the source's `where`, and empties every other row."""
+        self.set("where", by.name, values)
+        self.proposal.notes.append(f"Only rows whose {by.name} is {listed(values)} are read.")
+        kept = np.isin(by.cells, values)
+        self.columns = [
+            Column(" ".join(column.words), column.name, np.where(kept, column.cells, "").tolist())
+            for column in self.columns
+            if column is not by
+        ]
 
     def use_aliases(self, aliases: Mapping[str, Sequence[str]]) -> None:
         shown = {name_key(other): name for name, others in aliases.items() for other in others}

@@ -66,11 +66,11 @@ def _conflicts(log: Log) -> "pd.Series[bool]":
     said = rows[list(range(len(log.forecasts)))]
     rows = rows[said.notna().any(axis=1) & (log.pair != "")].drop(columns=["result", "by"])
     clashing = rows.drop_duplicates().duplicated(["pair", "when", "model"], keep=False)
-    return clashing.reindex(range(log.size), fill_value=False)
+    return pd.Series(clashing.reindex(range(log.size), fill_value=False))
 
 
 def _is_played_twice(log: Log) -> bool:
-    """Whether one day's meeting has two results, or two kick-offs in a file with no re-forecasts."""
+    """Whether one day's meeting has two results or, with no re-forecasts, two kick-offs."""
     rows = _rows(log).drop(columns="model")
     for name in ("time", "date") if not log.made else ():
         rows[name] = log.roles[name].cells if name in log.roles else ""

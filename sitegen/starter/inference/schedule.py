@@ -149,7 +149,7 @@ def _find_clock(log: Log) -> None:
 
 
 def in_file_names(log: Log, pattern: re.Pattern[str], name: str) -> list[str]:
-    """What each file's name gives, if all give one and they differ; `files` then takes it as `name`."""
+    """What each file's name gives, if they all do; `files` then takes that as `name`."""
     found = [[*pattern.finditer(label)][-1:] for label in log.labels]
     if not all(found):
         return []

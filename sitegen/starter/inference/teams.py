@@ -51,7 +51,8 @@ def _merit(one: Column, other: Column) -> float:
     if not share(one.cells == other.cells, both) < 0.2 or both.sum() < 0.5 * one.filled.sum():
         return 0
     pools = set(one.distinct), set(other.distinct)
-    overlap = len(pools[0] & pools[1]) / min(map(len, pools))
+    fewest = min(len(pools[0]), len(pools[1]))
+    overlap = len(pools[0] & pools[1]) / fewest
     own = [[w for w in a.words if w not in b.words] for a, b in ((one, other), (other, one))]
     said = [meanings_of(*words) for words in own]
     if any(column.says(*_OF_A_CHOICE) for column in (one, other)):
@@ -69,12 +70,12 @@ def _merit(one: Column, other: Column) -> float:
     ):
         merit = 4.5
     else:
-        merit = 2 * (overlap > 0.5 and min(map(len, pools)) > 3)
-    if not merit or min(map(len, pools)) < min(3, both.sum() / 8):
+        merit = 2 * (overlap > 0.5 and fewest > 3)
+    if not merit or fewest < min(3.0, float(both.sum()) / 8):
         return 0
     words = {*one.words, *other.words} - {*_ORDER}
     strange = sum(not meanings_of(word) for word in words)
-    length = np.mean([len(text) for text in one.distinct[:50]])
+    length = float(np.mean([len(text) for text in one.distinct[:50]]))
     return float(
         merit + overlap - 0.8 * strange - one.is_numeric * 2 + min(length, 20) / 100 + both.mean()
     )
@@ -179,7 +180,8 @@ def _use_fixture(log: Log, column: Column) -> None:
     if not speaks_of_home:
         log.set("set", "no_home", True)
         log.proposal.notes.append(
-            "Nothing says who was at home, so the naive model is a coin toss. If the first team is, remove no_home."
+            "Nothing says who was at home, so the naive model is a coin toss. If the "
+            "first team was, remove no_home."
         )
 
 
@@ -232,7 +234,7 @@ def aliases_in_cells(log: Log, known: Mapping[str, list[str]]) -> dict[str, list
     taken = {name_key(name) for name in {*log.home, *log.away}}
     taken |= {name_key(alias) for aliases in known.values() for alias in aliases}
     parallel = _parallel_names(log)
-    found = {}
+    found: dict[str, str] = {}
     for column in log.free:
         if column.is_numeric or not column.says(
             "winner", "pick", "favourite", "predicted", "result"

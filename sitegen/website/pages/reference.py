@@ -51,6 +51,7 @@ def scoring(layout: Layout) -> Iterator[File]:
         ),
         metrics=METRICS.values(),
         models=tables,
+        some_have_no_home=analysis.matches["no_home"].any(),
         benchmark="" if analysis.benchmark is None else analysis.model_names[analysis.benchmark],
         fewest_for_verdict=FEWEST_FOR_VERDICT,
         penalty_figures=penalties.penalty_figures(),

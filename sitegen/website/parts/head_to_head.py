@@ -236,7 +236,7 @@ def _disagreements(view: View, leader: int, rival: int, contest: Duel, loss: Los
         figure = (
             percent(value)
             if loss is BRIER
-            else ("away", "toss-up", "home")[int(value) + 1]
+            else view.site.sides.of_pick(int(value))
             if loss is MISSES
             else shown(value, "+.1f")
         )

@@ -84,7 +84,7 @@ def _scatter(view: View, own: Scores, series: dict[str, Any]) -> Figure:
         lists(xSpan=across, ySpan=_span(fit.low, fit.high, fit.actual, across)),
         table(title, columns, rows),
         [Key("Exactly right", "naive")],
-        across="Predicted margin, home minus away",
+        across=view.site.sides.worded("Predicted margin, home minus away"),
         height=300,
     )
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from sitegen.arrays import Array, codes
 from sitegen.matching.calendar import DEFAULT_COMPETITION
+from sitegen.reading.sides import DRAW
 from sitegen.scoring.metrics import shown
 from sitegen.scoring.periods import round_title
 from sitegen.scoring.stories import stories
@@ -44,11 +45,15 @@ class Forecasts:
             if home == home:
                 lines.append(percent(home) + "†" * prob_derived)
                 if draw == draw:
-                    lines += f"draw {percent(draw)}", f"away {percent(round(1 - home - draw, 12))}"
+                    lines += (
+                        f"draw {percent(draw)}",
+                        f"{self._site.sides.away} {percent(round(1 - home - draw, 12))}",
+                    )
             if margin == margin:
                 lines.append(shown(margin, self._spec) + "†" * margin_derived)
-            if pick and (not lines or pick * (home - 0.5 if home == home else margin) <= 0):
-                lines.append("picks home" if pick > 0 else "picks away")
+            lean = home - 0.5 if home == home else margin
+            if pick and (not lines or pick == DRAW or pick * lean <= 0):
+                lines.append(f"picks {self._site.sides.of_pick(pick)}")
             lines = lines or ["picked"]  # for a final whose teams are not known
             kind, mark = _MARKS[verdict]
             below = "</small><small>".join(lines[1:])

@@ -54,7 +54,7 @@ def _on_figures(view: View, among: Array) -> Iterator[str]:
     def those(condition: Array) -> list[int]:
         return where(condition & among)
 
-    if those(summary["n"] < SMALL_SAMPLE):
+    if those(summary["n"] < SMALL_SAMPLE) and not scores.no_home.all():
         yield (
             "Skill over few matches reads low, because the naive model knows those very matches' "
             "home win rate and mean margin. Over six matches, even a good model often scores "

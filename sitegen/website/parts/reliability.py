@@ -57,7 +57,7 @@ def calibration(view: View, model: int) -> Calibrated | None:
     if not rows.any():
         return None
     fit = calibrate(scores.p[rows], scores.y[rows])
-    reading = " ".join(_READINGS[found] for found in fit.readings) or (
+    reading = " ".join(view.site.sides.worded(_READINGS[found]) for found in fit.readings) or (
         "No clear sign of over- or underconfidence."
         if fit.n >= _FEWEST_TO_CLEAR
         else "Too few matches to judge its confidence."
@@ -149,8 +149,8 @@ def _reliability(view: View, model: int, fit: Calibration, reading: str) -> Figu
     return Figure(
         "plot",
         f"Calibration of {view.names[model]}{level}",
-        f"How often the home side won, over {counted(fit.n, 'match')}. Nearer the diagonal is "
-        "better. Bars count forecasts.",
+        f"How often the {view.site.sides.home} side won, over {counted(fit.n, 'match')}. "
+        "Nearer the diagonal is better. Bars count forecasts.",
         f"Reliability diagram. {reading}",
         {
             "curves": [series | curve],
@@ -161,6 +161,6 @@ def _reliability(view: View, model: int, fit: Calibration, reading: str) -> Figu
         {"xFormat": "~%", "yFormat": "~%"},
         table("Calibration", columns, rows),
         [Key("Perfect calibration", "naive"), Key("What luck could explain", "band")],
-        across="The home side's chance, as forecast",
+        across=f"The {view.site.sides.home} side's chance, as forecast",
         height=320,
     )

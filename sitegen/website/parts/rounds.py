@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from sitegen.arrays import ratio, run_starts, where
 from sitegen.problems import counted
+from sitegen.reading.sides import DRAW
 from sitegen.reporting.findings import Findings, joined
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.periods import by_round
@@ -124,9 +125,9 @@ class Rounds:
     def _entries(self) -> list[tuple[int, int, str]]:
         standings = self._view.standings
         scores = standings.scores
-        cells = self._forecasts.cells(
-            scores.forecast, (scores.side * np.sign(scores.y - 0.5)).astype(int)
-        )
+        decided = scores.side * np.sign(scores.y - 0.5)
+        verdicts = np.where(scores.side == DRAW, np.where(scores.y == 0.5, 1, -1), decided)
+        cells = self._forecasts.cells(scores.forecast, verdicts.astype(int))
         return list(zip(scores.match.tolist(), standings.model.tolist(), cells, strict=True))
 
     @cached_property

@@ -1,0 +1,130 @@
+"""Deciding whose each forecast is, and mapping each model's columns."""
+
+import numpy as np
+
+from sitegen.reading.market import MARKET
+from sitegen.reading.rows import DEFAULT_MODEL
+from sitegen.starter.inference.column import Column, share
+from sitegen.starter.inference.forecast import CHANCE, MARGIN, OWN, PICK, Forecast
+from sitegen.starter.inference.log import Log
+from sitegen.starter.inference.named_results import names_a_side, strange_words
+
+
+def group_by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]:
+    """Each model has at most one chance, one margin and one pick."""
+    models: dict[str, list[Forecast]] = {}
+    for forecast in sorted(found, key=lambda f: (CHANCE, MARGIN, PICK).index(f.kind)):
+        if any(f.of_pick is forecast for own in models.values() for f in own):
+            continue
+        free = [name for name, own in models.items() if all(f.kind != forecast.kind for f in own)]
+        fitting = [name for name in free if _goes_with(forecast, name, models[name])]
+        name = forecast.owner if forecast.owner in fitting else next(iter(fitting), None)
+        if name is None and forecast.kind == PICK and _is_a_bet(log, forecast, found):
+            continue
+        if name is None:
+            is_a_score = (
+                "predicted_home_score" in forecast.columns or "predicted_score" in forecast.columns
+            )
+            names = forecast.owner, "scoreline" if is_a_score else "", forecast.column.name
+            name = next(
+                one for at, one in enumerate(names) if one not in models and (one or not at)
+            )
+        own = models.setdefault(name, [])
+        own.append(forecast)
+        if forecast.of_pick and forecast.of_pick not in own:
+            own[:] = [*(f for f in own if f.kind != PICK), forecast.of_pick]
+    return models
+
+
+def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
+    # A pick that only repeats a model's favourite is that model's, whatever it is called.
+    may_repeat = (
+        forecast.kind == PICK and forecast.column.says(*OWN) and not forecast.column.says("method")
+    )
+    if forecast.owner != name and ((forecast.owner and not may_repeat) or name.startswith(MARKET)):
+        return False
+    if forecast.kind != PICK:
+        return True
+    other = own[0].signed
+    agreement = share(forecast.signed * other > 0, np.abs(forecast.signed * other) > 0)
+    return not agreement < (
+        0.7 if forecast.column.says("predicted") and forecast.owner == name else 0.97
+    )
+
+
+def _is_a_bet(log: Log, pick: Forecast, found: list[Forecast]) -> bool:
+    """A pick at odds with the model, beside prices, is a bet on value or on the handicap."""
+    has_prices = any(
+        column.says("odds", "spread") and not column.says("probability") for column in log.columns
+    )
+    has_own = any(f.kind != PICK and not f.owner.startswith(MARKET) for f in found)
+    return pick.column.says("favourite") or (has_prices and has_own and not pick.owner)
+
+
+def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
+    proposal = log.proposal
+    forecaster = find_forecaster(log)
+    if forecaster and len(models) > 1:
+        main = next(iter(models))
+        models = {main: models[main]} | {
+            MARKET: [
+                f
+                for name, own in models.items()
+                if name != main and name.startswith(MARKET)
+                for f in own
+                if f.columns.keys() & {"home_odds", "home_moneyline"}
+            ][:1]
+        }
+    in_percent, chances = [], []
+    for name, own in models.items():
+        mapping = {key: column for forecast in own for key, column in forecast.columns.items()}
+        if forecaster or len(models) == 1:
+            for key, column in mapping.items():
+                log.map(key, column)
+            if name and not forecaster:
+                log.set("set", "model", name)
+        else:
+            proposal.models[name or DEFAULT_MODEL] = {key: c.name for key, c in mapping.items()}
+        for key, column in mapping.items():
+            log.take(column)
+            if key.endswith("_prob") and "%" not in column.distinct[0]:
+                chances.append(column.name)
+                in_percent += [column.name] * bool(column.known.max() > 1)
+        for forecast in own:
+            log.forecasts.append(forecast.lean)
+            log.blank(
+                strange_words(log, forecast.column)
+                if forecast.kind == PICK and not forecast.source
+                else []
+            )
+            for table, values in forecast.source.items():
+                proposal.source.setdefault(table, {}).update(values)
+    if in_percent:
+        proposal.source["percent"] = True if in_percent == chances else in_percent
+    if forecaster and models:
+        log.map("model", forecaster)
+
+
+def find_forecaster(log: Log) -> Column | None:
+    """A column that says whose forecast each row is, where several forecast the same matches."""
+    meeting = np.char.add(log.pair.astype(str), log.day.astype(str))
+    named = [
+        c
+        for c in log.free
+        if c.says("forecaster", "version")
+        or c.words in (("type",), ("kind",))
+        or (len(c.words) == 1 and c.says("team") and not c.is_numeric and not names_a_side(log, c))
+    ]
+    for column in sorted(named, key=lambda c: (c.says("id"), c.says("version"))):
+        if (
+            not 1 < len(column.distinct) <= 200
+            or column.says("probability", "odds", "other", "score", "home", "away", "pick")
+            or (column.is_numeric and not column.is_whole)
+        ):
+            continue
+        matches, forecasts = len(set(meeting)), len(set(zip(meeting, column.cells, strict=True)))
+        if forecasts > 1.3 * matches and not (
+            column.says("version") and (log.made or forecasts < 0.98 * log.size)
+        ):
+            return column
+    return None

@@ -1,0 +1,144 @@
+"""Results that name the winner, or flag it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sitegen.arrays import Array
+from sitegen.reading import cells
+from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
+from sitegen.starter.inference.column import Column, correlation, share
+from sitegen.starter.inference.log import Log
+from sitegen.starter.proposal import Question
+
+OF_A_RESULT = (
+    "actual",
+    "result",
+    "score",
+    "winner",
+    "win",
+    "team",
+    "match",
+    "home",
+    "away",
+    "draw",
+)
+
+
+@dataclass
+class Reading:
+    """One way to read a log's results."""
+
+    outcome: Array
+    margin: Array
+    columns: dict[str, Column]
+    source: dict[str, Any] = field(default_factory=dict)
+    blanks: list[str] = field(default_factory=list)
+    question: Question | None = None
+
+
+def as_outcome(sides: Array) -> Array:
+    return np.select([sides == HOME, sides == DRAW, sides == AWAY], [1, 0.5, 0], np.nan)
+
+
+def names_a_side(log: Log, column: Column) -> bool:
+    """Whether nearly every cell is one of its row's sides, and not always the same one."""
+    if column.is_numeric and not set(column.known) <= {1, 2}:
+        return False
+    sides = log.sides(column)
+    said = ~np.isnan(sides)
+    is_varied = len(set(sides[said])) > 1 or said.sum() < 8
+    return is_varied and share(sides == UNKNOWN, said) <= 0.1
+
+
+def strange_words(log: Log, column: Column) -> list[str]:
+    """The few cells that name no team at all, such as NC or Unknown."""
+    words = set(column.cells[log.sides(column) == UNKNOWN]) - {*log.home, *log.away}
+    return sorted(words) if len(words) <= 3 else []
+
+
+def read_winners(log: Log, candidates: list[Column]) -> Iterator[Reading]:
+    named = [
+        c
+        for c in candidates
+        if c.says("winner", "actual", "result") or (c.says("win") and c.says_only("win", "team"))
+    ]
+    # Winner_elo and Winner_form are each model's pick.
+    of_models = [
+        c for c in named if c.says("winner") and len(c.words) > 1 and not c.says("actual", "result")
+    ]
+    if sum(not column.says_only(*OF_A_RESULT) for column in of_models) > 1:
+        named = [column for column in named if column not in of_models]
+    for column in sorted(
+        named, key=lambda c: (not c.says("actual"), not c.says_only(*OF_A_RESULT), -c.filled.sum())
+    ):
+        if names_a_side(log, column) and (column.says_only(*OF_A_RESULT) or column.says("actual")):
+            outcome = as_outcome(log.sides(column))
+            decided = ~np.isnan(outcome + log.lean) & (log.lean != 0.5)
+            # A winner that is always the favourite is the forecast's.
+            if (
+                column.says("actual")
+                or decided.sum() < 12
+                or share((outcome > 0.5) == (log.lean > 0.5), decided) < 0.99
+            ):
+                yield Reading(
+                    outcome, log.margin, {"winner": column}, blanks=strange_words(log, column)
+                )
+
+
+def as_flags(column: Column) -> Array | None:
+    if not 1 <= len(column.values) <= 4:
+        return None
+    try:
+        value = {text: cells.outcome(text) for text in column.values}
+    except ValueError:
+        return None
+    return np.array([value.get(text, np.nan) for text in column.cells])
+
+
+def read_flags(log: Log, candidates: list[Column]) -> Reading | None:
+    """Flags whose headers give their side, such as home_win."""
+    flags = {
+        c: values for c in candidates if not c.says("score") and (values := as_flags(c)) is not None
+    }
+    for twins in log.twins(list(flags)):
+        column = next(iter(twins.values()))
+        if not column.says(
+            "win", "winner", "result", "actual", "draw"
+        ) and not _follow_the_forecasts(log, twins, flags):
+            continue
+        home, away, draw = (
+            flags[twins[side]] if side in twins else None for side in (HOME, AWAY, DRAW)
+        )
+        if home is None and away is None:
+            continue
+        total = np.nansum([flag for flag in (home, away, draw) if flag is not None], axis=0)
+        if total.max() > 1:
+            continue
+        if home is not None and away is not None:
+            outcome = (
+                np.where(total == 0, 0.5 if draw is None else np.nan, 0.5 + (home - away) / 2)
+                + 0 * home
+            )
+        else:
+            outcome = home if home is not None else 1 - flags[twins[AWAY]]
+            outcome = outcome if draw is None else np.where(draw == 1, 0.5, outcome)
+        names = {HOME: "home_won", DRAW: "drawn", AWAY: "away_won"}
+        return Reading(outcome, log.margin, {names[side]: column for side, column in twins.items()})
+    return None
+
+
+def _follow_the_forecasts(log: Log, twins: dict[int, Column], flags: dict[Column, Array]) -> bool:
+    """Unnamed opposite flags are the result if the favourite mostly, but not always, wins."""
+    if twins.keys() != {HOME, AWAY}:
+        return False
+    home, away = flags[twins[HOME]], flags[twins[AWAY]]
+    rows = ~np.isnan(home + log.lean)
+    is_opposite = share(home + away == 1, rows) > 0.9
+    return (
+        is_opposite
+        and correlation(home, log.lean)[1] > 6
+        and share(home == (log.lean > 0.5), rows) < 0.9
+    )

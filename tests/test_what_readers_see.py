@@ -1,0 +1,116 @@
+"""The pages' tables, verdicts and chart data, by value, against plain pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from reader import Page, column
+from support import Project, simulated_league
+
+NOISE = {"sharp": 1, "near": 1.5, "blunt": 12}
+VERSION = "<b>v2</b> & co"
+
+
+def league(name, seed, home_edge):
+    games = simulated_league(seed, seasons=range(2020, 2025), rounds=20, noise=NOISE)
+    games = games.assign(competition=name, home_score=games["home_score"] + home_edge)
+    return games.replace({f"Team {n}": f"{name} {n}" for n in range(8)})
+
+
+GAMES = pd.concat([league("North", 1, 0), league("South", 2, 6)], ignore_index=True)
+GAMES["version"] = np.where(GAMES["season"] < 2023, "v1", VERSION)
+for side, sign in ("home", 1), ("away", -1):
+    for team, error in ("North 0", 15), ("North 1", -15):
+        wrong = (GAMES["model"] == "blunt") & (GAMES[side] == team)
+        GAMES.loc[wrong, "predicted_margin"] += sign * error
+MARGIN = GAMES["home_score"] - GAMES["away_score"]
+SCORED = GAMES.assign(y=(np.sign(MARGIN) + 1) / 2, error=GAMES["predicted_margin"] - MARGIN)
+SCORED["brier"] = (SCORED["home_prob"] - SCORED["y"]) ** 2
+
+
+def skill(rows):
+    return 1 - rows["brier"].mean() / rows["y"].var(ddof=0)
+
+
+def signed(value, digits=3):
+    return f"{value:+.{digits}f}".replace("-", "−")
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("told")).write("data/games.csv", GAMES)
+    project.ok("build")
+    return lambda path: Page(project.page(path))
+
+
+def test_the_best_value_is_the_one_marked(page):
+    board = page("index.html").tables["Leaderboard: Overall"]
+    by_model = SCORED.groupby("model")
+    best = {
+        "Brier skill": by_model.apply(skill).idxmax(),
+        "RMSE": by_model["error"].apply(lambda errors: (errors**2).mean()).idxmin(),
+    }
+    for name, model in best.items():
+        assert [row for row, cells in board.items() if cells[name].is_marked] == [model]
+    assert column(board, "Brier skill") == {
+        **by_model.apply(skill).map(signed).to_dict(),
+        "Naive model": "0",
+    }
+
+
+def test_a_wide_gap_is_beyond_luck_and_a_narrow_one_is_not(page):
+    board = page("index.html").tables["Leaderboard: Overall"]
+    runner_up = list(board)[1]
+    assert board["blunt"]["Behind leader"].notes == ["beyond luck"]
+    assert board[runner_up]["Behind leader"].notes == ["could be luck"]
+
+
+def test_better_and_worse(page):
+    of_sharp, of_blunt = (
+        page(f"models/{name}.html").tables["Verdicts on probabilities"]
+        for name in ("sharp", "blunt")
+    )
+    assert (of_sharp["blunt"]["Verdict"].text, of_blunt["sharp"]["Verdict"].text) == (
+        "Better",
+        "Worse",
+    )
+    means = SCORED.groupby("model")["brier"].mean()
+    assert of_sharp["blunt"]["Difference"].text == signed(means["sharp"] - means["blunt"], 4)
+
+
+def test_the_running_lead_ends_at_the_total_saved(page):
+    totals = SCORED.groupby("model")["brier"].sum()
+    leader = totals.idxmin()
+    chart = page("compare.html").charts[f"Running lead of {leader} over blunt"]
+    assert chart["data"]["curves"][0]["y"][-1] == approx(totals["blunt"] - totals[leader])
+
+
+def test_over_and_under_rated_teams(page):
+    row = page("competitions/north/2022/index.html").tables["Most misjudged teams"]["blunt"]
+    assert (row["Most over-rated"].text, row["Most under-rated"].text) == ("North 0", "North 1")
+
+
+def test_time_runs_forwards(page):
+    chart = page("competitions/north/index.html").charts["Brier skill by season"]
+    own = SCORED.query("competition == 'North' and model == 'blunt'").groupby("season").apply(skill)
+    line = next(series for series in chart["data"]["models"] if series["name"] == "blunt")
+    assert chart["params"]["labels"] == [*map(str, own.index)]
+    assert line["y"] == approx(own.tolist(), abs=1e-6)
+
+
+def test_each_competition_has_its_own_naive_model(page):
+    table = page("index.html").tables["Brier skill by competition"]
+    own = SCORED.query("model == 'sharp'").groupby("competition").apply(skill)
+    assert column(table, "sharp") == own.map(signed).to_dict()
+
+
+def test_a_round_is_measured_against_its_seasons_naive_model(page):
+    season = SCORED.query("competition == 'South' and season == 2021 and model == 'near'")
+    rows = season[season["round"] == 3]
+    expected = 1 - rows["brier"].mean() / ((season["y"].mean() - rows["y"]) ** 2).mean()
+    table = page("competitions/south/2021/3.html").tables["The round's scores"]
+    assert table["near"]["Brier skill"].text == signed(expected)
+
+
+def test_a_versions_name_stays_text(page):
+    assert list(page("models/sharp.html").tables["By version"]) == ["v1", VERSION]
