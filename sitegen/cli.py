@@ -14,10 +14,11 @@ import typer
 
 from sitegen import __version__
 from sitegen.console import say, say_each
-from sitegen.problems import Problems, UserError, counted
+from sitegen.problems import Problems, UserError
+from sitegen.wording import counted
 
 if TYPE_CHECKING:
-    from sitegen.scoring.analysis import Analysis
+    from sitegen.api import Report
     from sitegen.starter.proposal import Option, Question
 
 app = typer.Typer(
@@ -76,13 +77,23 @@ def reporting(strict: bool = False) -> Iterator[Problems]:
         raise typer.Exit(1)
 
 
-def _analyse(project: Path, problems: Problems) -> "Analysis":
-    from sitegen.config import load_settings
-    from sitegen.matching.dataset import load_dataset
-    from sitegen.scoring.analysis import Analysis
+def _read_files(files: list[Path], problems: Problems) -> "Report":
+    """As `init --from` would read them, in a project that is thrown away."""
+    from tempfile import TemporaryDirectory
 
-    settings = load_settings(project)
-    return Analysis(load_dataset(project, settings, problems), settings)
+    from sitegen.api import read_project
+    from sitegen.starter.init import plan_from
+
+    def ask(question: "Question") -> "Option":
+        if sys.stdin.isatty() and (answer := _ask(question)):
+            return answer
+        raise UserError(f"{question.text} To answer, start a project with `sitegen init --from`.")
+
+    with TemporaryDirectory(prefix="sitegen-") as project:
+        plan = plan_from(Path(project), files, problems, ask)
+        list(plan.write())
+        say("\n".join(plan.advice))
+        return read_project(Path(project), problems)
 
 
 def _ask(question: "Question") -> "Option | None":
@@ -132,18 +143,24 @@ def build(
 @app.command()
 def check(project: Project = HERE, strict: Strict = False) -> None:
     """Read and match only: what was found, and what was not scored."""
-    from sitegen.config import load_settings
-    from sitegen.matching.dataset import load_dataset
+    from sitegen.api import read_project
     from sitegen.reporting.terminal import check_report
 
     with reporting(strict) as problems:
-        dataset = load_dataset(project, load_settings(project), problems)
+        dataset = read_project(project, problems).analysis.dataset
         typer.echo("\n".join(check_report(dataset.files, dataset.tally, dataset.remarks)))
 
 
 @app.command()
 def score(
-    project: Project = HERE,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PROJECT | FILE...]",
+            help="A project folder, or data files.",
+            show_default="this folder",
+        ),
+    ] = None,
     competition: Competition = None,
     season: Season = None,
     format: Annotated[
@@ -151,23 +168,31 @@ def score(
     ] = Format.table,
 ) -> None:
     """Print the metrics."""
-    from sitegen.reporting import exports, findings, terminal
+    from sitegen.api import read_project
+    from sitegen.figures import findings
+    from sitegen.figures.view import View
+    from sitegen.reporting import exports, terminal
 
     with reporting() as problems:
-        analysis = _analyse(project, problems)
+        first, *others = paths or [HERE]
+        are_files = others or first.is_file() or (first.suffix and not first.exists())
+        report = (
+            _read_files([first, *others], problems) if are_files else read_project(first, problems)
+        )
+        analysis = report.analysis
         scopes = analysis.find(competition=competition, season=season)
         within = [
             s
-            for s in analysis.rows
+            for s in analysis.samples
             if s in scopes
             or (season is None and (competition is None or s.competition == scopes[0].competition))
         ]
         if format is Format.csv:
             sys.stdout.write(exports.metrics_csv(analysis, within))
         elif format is Format.json:
-            typer.echo(terminal.score_json(analysis, within))
+            typer.echo(terminal.score_json(exports.metrics_of(analysis, within)))
         else:
-            tables = ("\n".join(terminal.score_table(analysis, scope)) for scope in scopes)
+            tables = (terminal.score_table(View(report.labels, scope)) for scope in scopes)
             typer.echo("\n\n".join(tables) or findings.NOTHING_SCORED)
 
 
@@ -216,6 +241,7 @@ def init(
             plan = plan_from(
                 project, [*sources, *more], problems, _ask if sys.stdin.isatty() else None
             )
+            plan.advice.append("Next: sitegen build")
         else:
             plan = Plan() if workflow and (project / FILE_NAME).exists() else plan_starter(project)
         if workflow:
@@ -315,11 +341,11 @@ def archive(
     with reporting() as problems:
         settings = load_settings(project)
         if verify:
-            from sitegen.publishing.verify import verify_archives
+            from sitegen.archives.verify import verify_archives
 
             lines = verify_archives(project, problems)
         else:
-            from sitegen.publishing.archive import Request, archive_seasons
+            from sitegen.archives.writing import Request, archive_seasons
 
             lines = archive_seasons(
                 project,

@@ -22,7 +22,8 @@ from pydantic_core import ErrorDetails
 from sitegen import columns, limits
 from sitegen.files import read_text
 from sitegen.names import name_key
-from sitegen.problems import UserError, did_you_mean, quoted
+from sitegen.problems import UserError
+from sitegen.wording import did_you_mean, quoted
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
@@ -238,6 +239,15 @@ def load_settings(project: Path) -> Settings:
     if questions := open_questions(text):
         raise UserError(*questions)
     return parse_settings(text)
+
+
+def settings_from(values: dict[str, object]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise UserError(
+            *(_explain(e).removeprefix(f"{FILE_NAME}: ") for e in error.errors())
+        ) from None
 
 
 def open_questions(text: str) -> list[str]:

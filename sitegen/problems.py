@@ -1,7 +1,6 @@
 """Faults in a user's files: collected, so that one run reports them all."""
 
-import difflib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
@@ -12,6 +11,9 @@ T = TypeVar("T")
 
 class UserError(Exception):
     """Something that the user can put right. Each argument is one message."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
 
 
 @dataclass
@@ -63,25 +65,3 @@ class Problems:
         if self._strict and self.warnings:
             raise UserError(*self.errors.drain(), *self.warnings.drain())
         self.stop_on_errors()
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the nearest known word, with a leading space; or nothing."""
-    by_case = {name.casefold(): name for name in known}
-    nearest = difflib.get_close_matches(word.casefold(), by_case, n=1)
-    return f" Did you mean {quoted(by_case[nearest[0]])}?" if nearest else ""
-
-
-def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
-
-
-def listed(words: Iterable[str], most: int = 40) -> str:
-    items = list(words)
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
-    return f"{count:,} {noun}{ending}"

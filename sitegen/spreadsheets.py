@@ -1,10 +1,11 @@
 """CSV that a spreadsheet opens safely and that reads back exactly."""
 
-import csv
-import io
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from sitegen.arrays import Array
 
@@ -39,9 +40,18 @@ def number_cells(values: Array) -> list[str]:
     ]
 
 
-def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(zip(*columns.values(), strict=True))
-    return out.getvalue()
+def to_csv(columns: Mapping[str, ArrayLike]) -> str:
+    """From cells that are text already."""
+    return pd.DataFrame(columns, dtype=object).to_csv(index=False, lineterminator="\n")
+
+
+def table_to_csv(table: pd.DataFrame) -> str:
+    numbers = table.select_dtypes("number")
+    return to_csv(
+        {
+            name: number_cells(table[name].to_numpy())
+            if name in numbers
+            else text_cells(table[name])
+            for name in table.columns
+        }
+    )

@@ -26,7 +26,7 @@ def before_each_change(event, arguments):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), arguments[0])
 
 
-workers.spare_cores = lambda: 0
+workers.usable_cores = lambda: 1
 sys.addaudithook(before_each_change)
 sys.argv = ["sitegen", command, project, *options]
 cli.main()

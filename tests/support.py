@@ -15,9 +15,10 @@ from typer.testing import CliRunner
 
 from sitegen.cli import app
 from sitegen.config import load_settings
-from sitegen.matching.dataset import load_dataset
+from sitegen.dataset import load_dataset
 from sitegen.problems import Problems
 from sitegen.scoring.analysis import Analysis
+from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
 from sitegen.scoring.standings import Standings
 
@@ -173,15 +174,30 @@ def simulated_league(seed=0, seasons=(2023, 2024), rounds=10, teams=8, noise=Non
 
 
 def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
-    """Standings straight from arrays shaped matches × models, with NaN for no forecast."""
+    """Standings straight from arrays shaped matches × models, with NaN for none. They are A, B…"""
     given = np.asarray(p if p is not None else margin, dtype=float)
     match, model = np.nonzero(~np.isnan(given))
+    unstated = (
+        "competition",
+        "level",
+        "season",
+        "round",
+        "match_id",
+        "neutral",
+        "home_score",
+        "away_score",
+    )
     matches = pd.DataFrame(
         {
             "outcome": np.asarray(y, dtype=float),
             "actual_margin": np.nan if actual is None else actual,
             "no_home": False,
             "season_number": 0 if season is None else season,
+            "day": 730_000.0,
+            "round_number": np.arange(len(y)),
+            "home": pd.Categorical.from_codes(np.arange(len(y)) % 2, ["Otters", "Seals"]),
+            "away": pd.Categorical.from_codes(1 - np.arange(len(y)) % 2, ["Otters", "Seals"]),
+            **dict.fromkeys(unstated, np.nan),
         }
     )
     flags = {
@@ -191,7 +207,8 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
     forecasts = pd.DataFrame(
         {
             "match": match,
-            "model": pd.Categorical.from_codes(model, range(given.shape[1])),
+            "model": pd.Categorical.from_codes(model, [*"ABCDEFGHIJ"][: given.shape[1]]),
+            **dict.fromkeys(("version", "made_day", "made_time"), np.nan),
             "home_prob": np.nan if p is None else given[match, model],
             "draw_prob": np.nan,
             "margin": np.nan if margin is None else np.asarray(margin, dtype=float)[match, model],
@@ -199,7 +216,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
             **flags,
         }
     )
-    return Standings(score(matches, forecasts, "half"))
+    return Standings(Sample(score(matches, forecasts, "half")))
 
 
 def odd_names():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from support import PREDICTIONS, REPOSITORY, odd_names, read_csv, run, simulated_league, tree
 
-from sitegen.archive_format import checksum
+from sitegen.archives.format import checksum
 
 LEAGUE = simulated_league(rounds=8)
 ARCHIVE = "content/archive/league/2023"

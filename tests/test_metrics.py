@@ -11,8 +11,8 @@ from pytest import approx
 from sklearn import metrics as sklearn
 from support import PREDICTIONS, RIVAL, Project, read_csv, run, simulated_league, standings_of
 
-from sitegen.scoring.metrics import shown, shown_interval
-from sitegen.scoring.summary import running
+from sitegen.scoring.sample import Grouping
+from sitegen.wording import shown, shown_interval
 
 
 def test_worked_by_hand(league):
@@ -98,7 +98,7 @@ def test_a_wrong_certainty_is_infinite_and_a_right_one_is_free(league):
 
 
 def test_no_skill_where_the_naive_model_is_perfect():
-    summary = standings_of([1] * 3, [[0.6]] * 3, [[1.0]] * 3, [0.1] * 3).summary
+    summary = standings_of([1] * 3, [[0.6]] * 3, [[1.0]] * 3, [0.1] * 3).summary.columns()
     assert np.isnan(
         [summary["brier_skill"], summary["rmse_skill"], summary["rmse_skill_low"]]
     ).all()
@@ -119,7 +119,7 @@ def test_agrees_with_scikit_learn():
         "mae": sklearn.mean_absolute_error(actual, margin),
         "rmse_skill": 1 - math.sqrt(1 - sklearn.r2_score(actual, margin)),
     }
-    summary = standings_of(y, p[:, None], margin[:, None], actual).summary
+    summary = standings_of(y, p[:, None], margin[:, None], actual).summary.columns()
     assert {name: summary[name][0] for name in expected} == approx(expected, rel=1e-12)
 
 
@@ -133,9 +133,9 @@ MATCHES = st.lists(
 def summary_of(actual, p, margin):
     return {
         k: v[0]
-        for k, v in standings_of(
-            (np.sign(actual) + 1) / 2, p[:, None], margin[:, None], actual
-        ).summary.items()
+        for k, v in standings_of((np.sign(actual) + 1) / 2, p[:, None], margin[:, None], actual)
+        .summary.columns()
+        .items()
     }
 
 
@@ -173,9 +173,10 @@ def test_row_order_changes_no_digit(tmp_path_factory, seed):
 
 def test_short_periods_use_the_whole_samples_naive_model():
     standings = standings_of([1, 1, 1, 0], [[0.8]] * 4)
-    by_round = standings.by_group(np.array([0, 0, 1, 1]), 2)
-    assert by_round["brier_skill"][0, 0] == approx(1 - 0.04 / 0.0625)
-    assert running(by_round)["brier_skill"][-1] == approx(standings.summary["brier_skill"])
+    rounds = Grouping.of(np.array([0, 0, 1, 1]))
+    by_round, so_far = (standings.summary_by(rounds, running=r).columns() for r in (False, True))
+    assert by_round["brier_skill"][0] == approx(1 - 0.04 / 0.0625)
+    assert so_far["brier_skill"][-1] == approx(standings.summary.columns()["brier_skill"][0])
 
 
 def test_score_command(project):

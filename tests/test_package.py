@@ -3,20 +3,49 @@ import os
 import subprocess
 import sys
 import zipfile
+from importlib.util import resolve_name
 
+import pytest
 from support import REPOSITORY, SITEGEN, tree
 
-STAGES = [
-    "reading",
-    "matching",
-    "scoring",
-    "reporting",
-    "charts",
-    "website",
-    "publishing",
-    "starter",
-    "ratings",
+# In order. A module belongs to the longest of these that it starts with.
+LAYERS = [
+    *(
+        "archives.format",
+        "reading",
+        "archives.reading",
+        "matching",
+        "archives.precedence",
+        "dataset",
+    ),
+    *(
+        "scoring",
+        "charts.palette",
+        "figures",
+        "reporting",
+        "charts",
+        "website",
+        "archives",
+        "api",
+        "build",
+    ),
+    *("publishing", "starter", "ratings", "cli"),
 ]
+
+
+def layer(module):
+    """-1 for the small modules that any layer may use."""
+    fitting = [name for name in LAYERS if f"{module}.".startswith(f"sitegen.{name}.")]
+    return LAYERS.index(max(fitting, key=len)) if fitting else -1
+
+
+def imports(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
 
 
 def test_a_wheel_works_outside_the_checkout(tmp_path):
@@ -27,6 +56,7 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
         capture_output=True,
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
+    assert (tmp_path / "installed/sitegen/py.typed").exists()
     (tmp_path / "installed/sitegen/theme/extra.css").write_text("/* from the wheel */")
     for command in "init", "build":
         subprocess.run(
@@ -38,16 +68,26 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
     assert b"from the wheel" in next(tmp_path.glob("new/site/assets/style.*")).read_bytes()
 
 
-def test_no_stage_imports_a_later_one():
-    for at, stage in enumerate(STAGES):
-        for path in (REPOSITORY / "sitegen" / stage).rglob("*.py"):
-            nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-            imported = {
-                node.module.split(".")[1]
-                for node in nodes
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("sitegen.")
-            }
-            assert imported.isdisjoint(STAGES[at + 1 :]), path
+def test_no_layer_imports_a_later_one():
+    for path in (REPOSITORY / "sitegen").rglob("*.py"):
+        if path.parent.name == "sitegen" and path.stem.startswith("__"):
+            continue  # the two ways in
+        module = ".".join(path.relative_to(REPOSITORY).with_suffix("").parts)
+        imported = imports(path.read_text(encoding="utf-8"), module.rpartition(".")[0])
+        assert [name for name in imported if layer(name) > layer(module)] == [], module
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import sitegen.website",
+        "from sitegen import website",
+        "from sitegen.website.site import Site",
+        "from ..website import site",
+    ],
+)
+def test_every_form_of_import_is_seen(line):
+    assert [*map(layer, imports(line, "sitegen.scoring"))] == [LAYERS.index("website")]
 
 
 def test_help_imports_nothing_heavy():

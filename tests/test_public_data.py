@@ -6,12 +6,12 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pandas as pd
 import pytest
 from support import SITEGEN, Project, read_csv
 
-from sitegen.scoring.ranking import Apart
+from sitegen.scoring.ranking import Unranked
+from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
 
 
@@ -80,23 +80,19 @@ def test_real_verdicts(shared, project):
 
 
 def test_every_doctored_copy_is_caught_and_no_real_model(shared):
-    scores = Project(shared / "cases/input/real-afl").analysis().scores
-    assert Standings(scores).ranking.apart == {}
-    for model in range(25):
-        own = np.flatnonzero(scores.model == model)
-        worst = own[np.argsort(scores.brier[own])[-len(own) // 10 :]]
-        doctored = Standings(scores.take(np.delete(np.arange(len(scores)), worst)))
-        assert doctored.ranking.apart == {model: Apart.SKIPPED}
+    analysis = Project(shared / "cases/input/real-afl").analysis()
+    assert Standings(analysis.sample).ranking.unranked == {}
+    for model, own in analysis.scores.groupby("model", observed=True):
+        worst = own["brier"].nlargest(-(-len(own) // 10)).index
+        doctored = Standings(Sample(analysis.scores.drop(worst)))
+        assert doctored.ranking.unranked == {model: Unranked.SKIPPED}
 
 
 def recent_figures(project, model, since):
     project.ok("predict")
-    analysis = project.analysis()
-    scores = analysis.scores
-    rows = (scores.model == analysis.model_code(model)) & (
-        analysis.day[scores.match] >= pd.Timestamp(since).toordinal()
-    )
-    return {name: values[0] for name, values in Standings(scores.take(rows)).summary.items()}
+    scores = project.analysis().scores
+    recent = Sample(scores[(scores["model"] == model) & (scores["date"] >= since)])
+    return {name: values[0] for name, values in Standings(recent).summary.columns().items()}
 
 
 def test_rating_targets_in_rugby(shared, project):

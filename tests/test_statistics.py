@@ -1,6 +1,7 @@
 """Intervals, verdicts, rankings and calibration: against SciPy, and in seeded simulations."""
 
 import math
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -12,15 +13,17 @@ from scipy.special import ndtr
 from sklearn.isotonic import IsotonicRegression
 from support import RIVAL, read_csv, simulated_league, standings_of
 
-from sitegen.reporting.findings import Findings
+from sitegen.figures.findings import Findings
 from sitegen.scoring.calibration import calibrate
+from sitegen.scoring.highlights import highlights
 from sitegen.scoring.intervals import student_t, wilson
 from sitegen.scoring.lead_time import lead_time
 from sitegen.scoring.margins import error_spread, margin_fit
 from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
-from sitegen.scoring.pairs import duel, shared_rows
-from sitegen.scoring.ranking import Apart
-from sitegen.scoring.stories import stories, team_bias
+from sitegen.scoring.pairs import duel
+from sitegen.scoring.ranking import Unranked
+from sitegen.scoring.sample import Grouping
+from sitegen.scoring.teams import team_bias
 
 
 def world(rng, matches, noise):
@@ -32,7 +35,7 @@ def world(rng, matches, noise):
 
 
 def headline(standings):
-    return Findings(standings, "ABCDEFGHIJ").headline
+    return Findings(standings, {m: m for m in standings.models}).headline.text
 
 
 def test_wilson_and_t_agree_with_scipy():
@@ -40,18 +43,17 @@ def test_wilson_and_t_agree_with_scipy():
         tuple(stats.binomtest(28, 40).proportion_ci(method="wilson"))
     )
     degrees = np.array([3, 5, 10, 44, 1000])
-    assert student_t(degrees) == approx(stats.t.ppf(0.975, degrees), rel=0.002)
+    assert student_t(degrees) == approx(stats.t.ppf(0.975, degrees), rel=1e-9)
 
 
 @pytest.mark.parametrize("matches", [45, 200])
 def test_intervals_cover(matches):
     samples = 2000
     standings = standings_of(*world(np.random.default_rng(matches), samples * matches, [4]))
-    each = standings.by_group(
-        np.arange(samples).repeat(matches), samples, own_naive=True, intervals=True
-    )
+    groups = Grouping.of(np.arange(samples).repeat(matches))
+    each = standings.summary_by(groups, own_naive=True, intervals=True).columns()
     for key in "accuracy", "brier_skill", "rmse_skill":
-        truth = standings.summary[key][0]
+        truth = standings.summary.columns()[key][0]
         assert (
             0.92 <= np.mean((each[f"{key}_low"] <= truth) & (truth <= each[f"{key}_high"])) <= 0.98
         ), key
@@ -59,18 +61,12 @@ def test_intervals_cover(matches):
 
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
     """Whether any pair's bounds leave zero after any round."""
-    scores, alpha = standings.scores, standings.pairs(loss).alpha
     after_each_round = np.arange(1, rounds + 1) * per_round - 1
-    for one in range(standings.size):
-        for other in range(one):
-            rows = (
-                np.arange(one, len(scores), standings.size),
-                np.arange(other, len(scores), standings.size),
-            )
-            contest = duel(scores, rows, np.arange(len(scores)), loss, alpha)
-            if (np.abs(contest.total) > contest.radius)[after_each_round].any():
-                return True
-    return False
+    duels = (
+        duel(standings.sample, *pair, loss, standings.pairs(loss).alpha)
+        for pair in combinations(standings.models, 2)
+    )
+    return any((np.abs(one.total) > one.radius)[after_each_round].any() for one in duels)
 
 
 @pytest.mark.parametrize("loss", [BRIER, SQUARED_ERROR], ids=lambda loss: loss.key)
@@ -102,13 +98,13 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
     pairs, losses = standings.pairs(BRIER), (p - y[:, None]) ** 2
     test = stats.ttest_rel(losses[:, 0], losses[:, 1], nan_policy="omit")
     difference = losses[:, 0] - losses[:, 1]
-    assert (pairs.n[0, 1], pairs.difference[0, 1]) == approx((test.df + 1, np.nanmean(difference)))
-    assert pairs.standard_error[0, 1] == approx(stats.sem(difference, nan_policy="omit"))
+    pair, reverse = pairs.of("A", "B"), pairs.of("B", "A")
+    assert (pair.n, pair.difference) == approx((test.df + 1, np.nanmean(difference)))
+    assert pair.standard_error == approx(stats.sem(difference, nan_policy="omit"))
     assert pairs.alpha == 0.05 / 3
-    rows = shared_rows(standings.scores, standings.model, 0, 1, standings.scores.brier)
-    contest = duel(standings.scores, rows, np.arange(400), BRIER, pairs.alpha)
-    assert (contest.total[-1] + contest.radius[-1]) / len(contest.total) == approx(pairs.high[0, 1])
-    assert (pairs.low[1, 0], pairs.high[1, 0]) == approx((-pairs.high[0, 1], -pairs.low[0, 1]))
+    contest = duel(standings.sample, "A", "B", BRIER, pairs.alpha)
+    assert (contest.total[-1] + contest.radius[-1]) / len(contest.total) == approx(pair.high)
+    assert (reverse.low, reverse.high) == approx((-pair.high, -pair.low))
 
 
 def test_no_verdict_under_25_matches():
@@ -116,7 +112,8 @@ def test_no_verdict_under_25_matches():
         return (
             standings_of([1] * n, margin=[[10, -30]] * n, actual=[10] * n)
             .pairs(SQUARED_ERROR)
-            .verdict(0, 1)
+            .of("A", "B")
+            .verdict
         )
 
     assert (verdict(24), verdict(25)) == ("undecided", "better")
@@ -145,8 +142,8 @@ def test_successive_models_are_ranked_through_the_one_that_overlaps_both():
     p = (truth[:, None] + rng.normal(0, 1, (6000, 3)) * [0.15, 0.08, 0.01]).clip(0, 1)
     p[3000:, 0] = p[:3000, 2] = np.nan
     standings = standings_of(rng.random(6000) < truth, p, season=np.arange(6000) // 3000)
-    assert standings.summary["brier"].argmin() != 2
-    assert standings.ranking.order == [2, 1, 0]
+    assert standings.summary.columns()["brier"].argmin() != 2
+    assert standings.ranking.order == ["C", "B", "A"]
 
 
 def test_strengths_solve_the_weighted_least_squares():
@@ -155,10 +152,10 @@ def test_strengths_solve_the_weighted_least_squares():
     p[rng.random(p.shape) < [0, 0.2, 0.4, 0.5]] = np.nan
     standings = standings_of(y, p)
     pairs, (i, j) = standings.pairs(BRIER), np.triu_indices(4, 1)
-    weight = np.sqrt(pairs.n[i, j])
+    weight = np.sqrt(pairs.field("n")[i, j])
     fit = np.linalg.lstsq(
         (np.eye(4)[i] - np.eye(4)[j]) * weight[:, None],
-        np.log(pairs.loss[i, j] / pairs.loss[j, i]) * weight,
+        np.log(pairs.field("loss")[i, j] / pairs.field("loss")[j, i]) * weight,
     )[0]
     assert list(standings.ranking.behind.values()) == approx(np.expm1(fit - fit.min()), abs=1e-7)
 
@@ -170,7 +167,12 @@ def test_models_shown_apart():
     p[np.argsort((p[:, 5] - y) ** 2)[-60:], 5] = np.nan
     p[rng.random(600) < 0.3, 6] = np.nan
     ranking = standings_of(y, p, hindsight=[2], backtest=[4]).ranking
-    assert ranking.apart == {2: Apart.HINDSIGHT, 3: Apart.FEW, 4: Apart.BACKTEST, 5: Apart.SKIPPED}
+    assert ranking.unranked == {
+        "C": Unranked.HINDSIGHT,
+        "D": Unranked.FEW,
+        "E": Unranked.BACKTEST,
+        "F": Unranked.SKIPPED,
+    }
 
 
 def test_missing_a_whole_hard_season_is_not_skipping():
@@ -178,15 +180,15 @@ def test_missing_a_whole_hard_season_is_not_skipping():
     p = np.column_stack([truth, truth])
     p[300:, 1] = np.nan
     y = np.random.default_rng(9).random(600) < truth
-    assert standings_of(y, p, season=np.arange(600) // 300).ranking.apart == {}
-    assert standings_of(y, p).ranking.apart == {1: Apart.SKIPPED}
+    assert standings_of(y, p, season=np.arange(600) // 300).ranking.unranked == {}
+    assert standings_of(y, p).ranking.unranked == {"B": Unranked.SKIPPED}
 
 
 def test_backtests_are_ranked_when_nothing_is_live_and_strangers_are_not():
     y, p, _, _ = world(np.random.default_rng(10), 1500, [1, 12])
     assert "best in backtests" in headline(standings_of(y, p, backtest=[0, 1]))
     p[:700, 0] = p[700:, 1] = np.nan
-    assert standings_of(y, p).ranking.apart == {1: Apart.ISOLATED}
+    assert standings_of(y, p).ranking.unranked == {"B": Unranked.ISOLATED}
 
 
 def test_calibration_agrees_with_other_libraries():
@@ -255,10 +257,10 @@ def test_lead_time_uses_the_same_matches_throughout(project):
         part.assign(predicted_at=pd.to_datetime(part["date"]) - pd.Timedelta(days=days))
         for part, days in ((table, 1), (early, 15))
     ]
-    found = lead_time(project.write("data/a.csv", pd.concat(made)).analysis(), 0)
+    found = lead_time(project.write("data/a.csv", pd.concat(made)).analysis(), "elo")
     y = (np.sign(early["home_score"] - early["away_score"]) + 1) / 2
-    assert (found.days, found.summary["n"].tolist()) == ([14, 1], [30, 30])
-    assert found.summary["brier"] == approx(
+    assert (found.labels[0], found.sizes) == ([14, 1], [30, 30])
+    assert found.columns()["brier"] == approx(
         [((0.5 - y) ** 2).mean(), ((table["home_prob"].head(30) - y) ** 2).mean()]
     )
 
@@ -291,34 +293,34 @@ def test_upsets_best_calls_and_misjudged_teams():
     standings = standings_of(
         [0, 1, 1], [[0.9, 0.7], [0.6, 0.3], [0.8, 0.8]], [[9, 5], [2, -4], [7, 7]], [-1, 2, 7]
     )
-    told = stories(standings)
+    told = highlights(standings)
     assert [(upset.match, round(upset.backing, 9)) for upset in told.upsets] == [
         (0, 0.2),
         (1, 0.45),
     ]
-    assert [(call.match, call.model) for call in told.calls] == [(1, 0)]
-    assert team_bias(standings, np.array([0, 1, 0]), np.array([1, 0, 1])).mean.tolist() == [
-        approx([10 / 3, 4]),
-        approx([-10 / 3, -4]),
-    ]
+    assert [(call.match, call.model) for call in told.calls] == [(1, "A")]
+    bias = team_bias(standings).by_model
+    assert [team.value for model in "AB" for team in bias[model]] == approx(
+        [10 / 3, -10 / 3, 4, -4]
+    )
 
 
 def test_best_calls_take_the_naive_margin_from_known_margins_only():
     standings = standings_of([1, 1, 0, 1], margin=[[20], [1], [1], [1]], actual=[12, 9, -3, np.nan])
-    assert [(call.match, call.others) for call in stories(standings).calls] == [(0, approx(6))]
+    assert [(call.match, call.others) for call in highlights(standings).calls] == [(0, approx(6))]
 
 
 def test_best_calls_count_each_match_once_for_the_naive_model():
     p = [[0.9, 0.9], [0.4, np.nan], [0.4, np.nan], [0.4, np.nan]]
-    calls = stories(standings_of([1, 0, 1, 0], p, hindsight=[1])).calls
+    calls = highlights(standings_of([1, 0, 1, 0], p, hindsight=[1])).calls
     assert [call.others for call in calls] == approx([0.5, 0.5, 0.5])
 
 
 def test_no_call_beats_a_naive_margin_that_does_not_exist():
-    assert stories(standings_of([1, 0], margin=[[5], [-5]])).calls == []
+    assert highlights(standings_of([1, 0], margin=[[5], [-5]])).calls == []
 
 
 def test_a_long_backtest_is_never_best_over_a_new_live_model():
     y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12, 4])
     p[:1450, 2] = np.nan
-    assert standings_of(y, p, backtest=[0, 1]).ranking.order == [2]
+    assert standings_of(y, p, backtest=[0, 1]).ranking.order == ["C"]

@@ -14,9 +14,7 @@ GREY = len(SHAPES)
 LEADERS_IN_COLOUR = 6
 
 
-def assign_slots(count: int, best_first: list[int]) -> list[int]:
+def assign_slots(models: list[str], best_first: list[str]) -> dict[str, int]:
     """While every model can have a colour, it keeps that colour from week to week."""
-    if count <= len(SHAPES):
-        return list(range(count))
-    leaders = best_first[:LEADERS_IN_COLOUR]
-    return [leaders.index(model) if model in leaders else GREY for model in range(count)]
+    coloured = models if len(models) <= len(SHAPES) else best_first[:LEADERS_IN_COLOUR]
+    return dict.fromkeys(models, GREY) | {model: slot for slot, model in enumerate(coloured)}

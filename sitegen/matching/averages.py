@@ -15,7 +15,8 @@ from sitegen.matching.forecasts import (
     with_model_marks,
 )
 from sitegen.names import name_key, natural_key, tidy
-from sitegen.problems import Problems, UserError, did_you_mean, quoted
+from sitegen.problems import Problems, UserError
+from sitegen.wording import did_you_mean, quoted
 
 
 def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Problems) -> None:

@@ -10,7 +10,7 @@ from sitegen.arrays import Array, codes, group_numbers, run_starts, sort_order
 from sitegen.config import Settings
 from sitegen.names import name_key, natural_key, tidy
 from sitegen.reading.cells import season_key
-from sitegen.reading.dates import spoken
+from sitegen.wording import spoken
 
 DEFAULT_COMPETITION = "All matches"
 UNDATED = "Undated"
@@ -21,6 +21,13 @@ _A_TUESDAY = date(2024, 1, 2).toordinal()
 
 def as_dates(day: Array) -> Array:
     return (day - _UNIX_EPOCH).astype("datetime64[D]")
+
+
+def as_days(dates: Array) -> Array:
+    """Dates as ordinals, with NaN for none."""
+    return np.where(
+        np.isnat(dates), np.nan, dates.astype("datetime64[D]").astype(float) + _UNIX_EPOCH
+    )
 
 
 def week_start(day: Array) -> Array:

@@ -7,11 +7,12 @@ from sitegen.arrays import Array, codes, where
 from sitegen.config import Settings
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading.orientation import turned_pick
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 from sitegen.reading.sides import UNKNOWN
+from sitegen.wording import quoted
 
 MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")
@@ -66,7 +67,7 @@ def orient(
     )
     forecasts = stated[list(_KEPT)].assign(
         match=match,
-        claim=links.claim[predicts],
+        key=links.key[predicts],
         status=links.status[predicts],
         moved=links.moved[predicts],
         flipped=flipped & ~np.append(matches["no_home"], False)[match],

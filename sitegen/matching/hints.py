@@ -9,13 +9,14 @@ import tomlkit
 
 from sitegen.arrays import Array, where
 from sitegen.config import Settings
-from sitegen.matching.claims import UNSTATED, Claim, as_claims, claim_columns
+from sitegen.matching.keys import UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.links import Links
 from sitegen.matching.status import Status
 from sitegen.names import name_key
-from sitegen.problems import Problems, did_you_mean, quoted
+from sitegen.problems import Problems
 from sitegen.reading.dates import iso
 from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words, latest_day_begun
+from sitegen.wording import did_you_mean, quoted
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
@@ -40,19 +41,17 @@ def warn_of_unmatched(
     lost = rows.table.loc[forecasts.index[unlisted & ~forecasts["frozen"]]]
     if lost.empty:
         return
-    claims = dict(zip(lost.index.tolist(), as_claims(claim_columns(lost)), strict=True))
-    near = _NearMisses(
-        rows, as_claims(claim_columns(matches[matches["listed"]])), set(claims.values())
-    )
+    keys = dict(zip(lost.index.tolist(), as_keys(key_columns(lost)), strict=True))
+    near = _NearMisses(rows, as_keys(key_columns(matches[matches["listed"]])), set(keys.values()))
     status = forecasts.loc[lost.drop_duplicates(["file", "row"]).index, "status"]
 
-    def reason(claim: Claim) -> str:
-        if claim.day == UNSTATED:
+    def reason(key: MatchKey) -> str:
+        if key.day == UNSTATED:
             return near.reasons.get(
-                claim, "Having no date, it needs one that states its season and round."
+                key, "Having no date, it needs one that states its season and round."
             )
         return near.reasons.get(
-            claim, "Check its teams and date, or list it as a fixture if it was called off."
+            key, "Check its teams and date, or list it as a fixture if it was called off."
         )
 
     problems.warnings.add_each(
@@ -60,15 +59,15 @@ def warn_of_unmatched(
         status.index[status == Status.UNMATCHED],
         lambda row: (
             f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
-            f"unmatched and not scored. {reason(claims[row])}"
+            f"unmatched and not scored. {reason(keys[row])}"
         ),
     )
     problems.warnings.add_each(
         "predictions that nearly fit a match",
-        [row for row in status.index[status == Status.UPCOMING] if claims[row] in near.reasons],
+        [row for row in status.index[status == Status.UPCOMING] if keys[row] in near.reasons],
         lambda row: (
             f"{rows.place(row)}: {rows.fixture(row)} counts as a new, upcoming match. "
-            + near.reasons[claims[row]]
+            + near.reasons[keys[row]]
         ),
     )
     if lines := team_alias_lines(near.same_teams(), settings):
@@ -96,43 +95,43 @@ def team_alias_lines(groups: Iterable[Sequence[str]], settings: Settings) -> str
 class _NearMisses:
     """Listed matches that share a date (or round) and a team with a lost prediction."""
 
-    def __init__(self, rows: Rows, matches: list[Claim], claims: Iterable[Claim]) -> None:
+    def __init__(self, rows: Rows, matches: list[MatchKey], keys: Iterable[MatchKey]) -> None:
         self._table = rows.table
         self._teams: list[str] = list(rows.table["home"].cat.categories)
-        self._played: dict[int, list[Claim]] = defaultdict(list)
+        self._played: dict[int, list[MatchKey]] = defaultdict(list)
         self._votes: dict[int, Counter[int]] = defaultdict(Counter)
-        self.reasons: dict[Claim, str] = {}
-        then: dict[tuple[int, ...], list[Claim]] = defaultdict(list)
+        self.reasons: dict[MatchKey, str] = {}
+        then: dict[tuple[int, ...], list[MatchKey]] = defaultdict(list)
         for match in matches:
             for team in match.teams:
                 self._played[team].append(match)
                 then[team, match.day].append(match)
                 then[team, match.season, match.round].append(match)
-        for claim in sorted(claim for claim in claims if claim.home != UNSTATED):
-            when = (claim.season, claim.round) if claim.day == UNSTATED else (claim.day,)
-            for team, other in claim.teams, claim.teams[::-1]:
+        for key in sorted(key for key in keys if key.home != UNSTATED):
+            when = (key.season, key.round) if key.day == UNSTATED else (key.day,)
+            for team, other in key.teams, key.teams[::-1]:
                 for match in then.get((team, *when), []):
-                    self._consider(claim, match, other, sum(match.teams) - team)
+                    self._consider(key, match, other, sum(match.teams) - team)
 
-    def _consider(self, claim: Claim, match: Claim, named: int, listed: int) -> None:
+    def _consider(self, key: MatchKey, match: MatchKey, named: int, listed: int) -> None:
         if named == listed:
             for field, fix in _FIXES.items():
-                mine, theirs = getattr(claim, field), getattr(match, field)
+                mine, theirs = getattr(key, field), getattr(match, field)
                 if mine != theirs and UNSTATED not in (mine, theirs):
                     names = self._table[field].cat.categories
-                    self.reasons[claim] = (
+                    self.reasons[key] = (
                         f"Those teams meet then under {field} {quoted(names[theirs])}, not "
                         f"{quoted(names[mine])}. {fix}"
                     )
-        elif claim.agrees_with(match) and not any(
+        elif key.agrees_with(match) and not any(
             listed in other.teams
-            or claim.day == UNSTATED
-            or abs(other.day - claim.day) <= _DAYS_OF_ABSENCE
+            or key.day == UNSTATED
+            or abs(other.day - key.day) <= _DAYS_OF_ABSENCE
             for other in self._played[named]
         ):
             self._votes[named][listed] += 1
             self.reasons.setdefault(
-                claim,
+                key,
                 f"That match has {quoted(self._teams[listed])} for {quoted(self._teams[named])}.",
             )
 

@@ -45,7 +45,7 @@ def _lists_winner_first(rows: Rows, fewest: int) -> Array:
     table = rows.table
     kinds = [repr(file.headers) for file in rows.files]
     kind = np.unique(kinds, return_inverse=True)[1][table["file"]] if kinds else table["file"]
-    results = table["lists"] & ~table["frozen"]
+    results = table["lists_match"] & ~table["frozen"]
 
     def never_loses(group: "Array | pd.Series[int]") -> Array:
         won, lost = (np.bincount(group, results & (table["outcome"] == y))[group] for y in (1, 0))
@@ -80,19 +80,19 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
 
     two_legged = [
         *ties_both_ways(table["predicts"] & undated, ["model"], ["p", "margin", "pick"]),
-        *ties_both_ways(table["lists"], [], ["won", "by", "total"]),
-        *ties_both_ways(table["lists"] & table["outcome"].isna(), ["file"], []),
+        *ties_both_ways(table["lists_match"], [], ["won", "by", "total"]),
+        *ties_both_ways(table["lists_match"] & table["outcome"].isna(), ["file"], []),
     ]
     # A result beside its return fixture is a tie too; beside its own mirror image, it is not.
     facts["played"] = table["outcome"].notna()
-    two_legged += ties_both_ways(table["lists"], ["file"], ["played"])
+    two_legged += ties_both_ways(table["lists_match"], ["file"], ["played"])
     return np.asarray(undated & facts["tie"].isin(two_legged))
 
 
 def _with_one_id_a_match(table: pd.DataFrame, confirmed: Confirmed) -> "pd.Series[str]":
     """Where two files number a match differently, the archive's id holds, or else the first's."""
     ids = table["match_id"]
-    listings = table[table["lists"] & ids.notna() & table["home"].notna()]
+    listings = table[table["lists_match"] & ids.notna() & table["home"].notna()]
     if listings["file"].nunique() < 2:
         return ids
     twins = _renumbered(listings, confirmed)

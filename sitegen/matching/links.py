@@ -6,20 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.arrays import Array, sort_order
-from sitegen.matching.claims import (
+from sitegen.matching.keys import (
     Ambiguous,
-    Claim,
     IdClash,
     MatchIndex,
-    as_claims,
-    claim_columns,
-    distinct_claims,
+    MatchKey,
+    as_keys,
+    distinct_keys,
+    key_columns,
 )
 from sitegen.matching.matches import describe_matches
 from sitegen.matching.moves import Schedule
 from sitegen.matching.status import Status
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
+from sitegen.wording import quoted
 
 NO_MATCH = -1
 
@@ -30,7 +31,7 @@ class Links:
 
     size: int  # how many matches there are
     to_come: Array  # one entry a match: it has no result, and is not overdue
-    claim: Array
+    key: Array
     listed: Array  # the match that the row's result or fixture is
     predicted: Array  # the match that its prediction is about
     moved: Array
@@ -50,62 +51,60 @@ def link_rows(rows: Rows, problems: Problems) -> Links:
 class _Linker:
     def __init__(self, rows: Rows, problems: Problems) -> None:
         self.rows, self.problems = rows, problems
-        self.claims, self.claim = distinct_claims(rows.table)
-        self.lists = rows.table["lists"].to_numpy()
+        self.keys, self.key = distinct_keys(rows.table)
+        self.lists = rows.table["lists_match"].to_numpy()
         self.predicts = rows.table["predicts"].to_numpy()
         self.index = MatchIndex(any_undated=bool(rows.table["day"].isna().any()))
         self.played: set[int] = set()
         self.to_come: set[int] = set()
-        # One entry a claim.
-        self.listed = np.full(len(self.claims), NO_MATCH)
-        self.predicted = np.full(len(self.claims), NO_MATCH)
-        self.moved = np.zeros(len(self.claims), dtype=bool)
-        self.status = np.full(len(self.claims), Status.SCORED)
+        # One entry a key.
+        self.listed = np.full(len(self.keys), NO_MATCH)
+        self.predicted = np.full(len(self.keys), NO_MATCH)
+        self.moved = np.zeros(len(self.keys), dtype=bool)
+        self.status = np.full(len(self.keys), Status.SCORED)
 
     def links(self) -> Links:
         return Links(
             len(self.index.matches),
             np.isin(np.arange(len(self.index.matches)), list(self.to_come)),
-            self.claim,
-            np.where(self.lists, self.listed[self.claim], NO_MATCH),
-            np.where(self.predicts, self.predicted[self.claim], NO_MATCH),
-            self.moved[self.claim],
-            self.status[self.claim],
+            self.key,
+            np.where(self.lists, self.listed[self.key], NO_MATCH),
+            np.where(self.predicts, self.predicted[self.key], NO_MATCH),
+            self.moved[self.key],
+            self.status[self.key],
         )
 
     def list_matches(self) -> None:
         numbers = self._fullest_first(self.lists)
         self.listed[numbers] = [self._apply(self.index.add, number) for number in numbers]
         has_result = self.lists & self.rows.table["outcome"].notna().to_numpy()
-        self.played = set(self.listed[self.claim[has_result]].tolist())
+        self.played = set(self.listed[self.key[has_result]].tolist())
 
     def join_directly(self) -> None:
         self.predicted = self.listed.copy()
-        pending = self.predicts & ~np.isin(self.listed, list(self.played))[self.claim]
-        numbers = np.unique(self.claim[pending]).tolist()
+        pending = self.predicts & ~np.isin(self.listed, list(self.played))[self.key]
+        numbers = np.unique(self.key[pending]).tolist()
         self.predicted[numbers] = [self._apply(self._by_id_or_teams, number) for number in numbers]
 
-    def _by_id_or_teams(self, claim: Claim) -> int | None:
-        by_id = self.index.by_id(claim)
+    def _by_id_or_teams(self, key: MatchKey) -> int | None:
+        by_id = self.index.by_id(key)
         if by_id in self.played:
             return by_id
-        by_teams = self.index.by_teams(claim)
+        by_teams = self.index.by_teams(key)
         return by_teams if by_id is None or by_teams in self.played else by_id
 
     def join_the_rest(self) -> None:
-        pending = self.predicts & ~np.isin(self.predicted, list(self.played))[self.claim]
+        pending = self.predicts & ~np.isin(self.predicted, list(self.played))[self.key]
         if not pending.any() and len(self.played) == len(self.index.matches):
             return
         links = self.links()
-        table = describe_matches(self.rows, links.size, self.claim, links.listed, links.predicted)
-        schedule = Schedule(
-            as_claims(claim_columns(table)), self.played, self.rows.table, links.listed
-        )
+        table = describe_matches(self.rows, links.size, self.key, links.listed, links.predicted)
+        schedule = Schedule(as_keys(key_columns(table)), self.played, self.rows.table, links.listed)
         self.to_come = schedule.fixtures_to_come()
         for number in self._fullest_first(pending):
-            claim, fixture = self.claims[number], int(self.predicted[number])
+            key, fixture = self.keys[number], int(self.predicted[number])
             if fixture == NO_MATCH:
-                is_to_come = schedule.is_still_to_come(claim)
+                is_to_come = schedule.is_still_to_come(key)
             else:
                 is_to_come = fixture in self.to_come
             if is_to_come:
@@ -114,22 +113,22 @@ class _Linker:
                     self.predicted[number] = self._apply(self.index.add, number)
                 self.to_come.add(int(self.predicted[number]))
                 continue
-            moved = schedule.moved(claim) if fixture == NO_MATCH else schedule.rescheduled(fixture)
+            moved = schedule.moved(key) if fixture == NO_MATCH else schedule.rescheduled(fixture)
             if moved is None:
                 self.status[number] = Status.UNMATCHED if fixture == NO_MATCH else Status.NOT_PLAYED
             else:
                 self.predicted[number], self.moved[number] = moved, True
 
     def _fullest_first(self, among: Array) -> list[int]:
-        """Claims that say more go first, so that vaguer ones find them whatever the row order."""
-        numbers, first = np.unique(self.claim[among], return_index=True)
+        """Keys that say more go first, so that vaguer ones find them whatever the row order."""
+        numbers, first = np.unique(self.key[among], return_index=True)
         part = self.rows.table.iloc[np.flatnonzero(among)[first]]
         vague = [part[name].isna() for name in ("match_id", "home", "day", "competition", "season")]
         return list(numbers[sort_order(*vague, part["game"] < 0)].tolist())
 
-    def _apply(self, rule: Callable[[Claim], int | None], number: int) -> int:
+    def _apply(self, rule: Callable[[MatchKey], int | None], number: int) -> int:
         try:
-            match = rule(self.claims[number])
+            match = rule(self.keys[number])
         except (IdClash, Ambiguous) as error:
             kind = (
                 "ids for two matches" if isinstance(error, IdClash) else "rows that fit two matches"
@@ -139,19 +138,19 @@ class _Linker:
         return NO_MATCH if match is None else match
 
     def _explain(self, number: int, error: Exception) -> str:
-        def row_of(claims: Array) -> int:
-            return int(np.argmax(claims[self.claim]))
+        def row_of(keys: Array) -> int:
+            return int(np.argmax(keys[self.key]))
 
         def cite(row: int) -> str:
             return f"{self.rows.fixture(row)} ({self.rows.place(row)})"
 
-        row = row_of(np.arange(len(self.claims)) == number)
-        numbers = range(len(self.claims))
+        row = row_of(np.arange(len(self.keys)) == number)
+        numbers = range(len(self.keys))
         others = [
             row_of(
                 np.array(
                     [
-                        n != number and _is_part_of(self.claims[n], self.index.matches[match])
+                        n != number and _is_part_of(self.keys[n], self.index.matches[match])
                         for n in numbers
                     ]
                 )
@@ -170,11 +169,11 @@ class _Linker:
         )
 
 
-def _is_part_of(claim: Claim, match: Claim) -> bool:
-    """Whether the claim could be the one that first listed the match."""
-    same_key = (claim.match_id, claim.game, claim.competition) == (
+def _is_part_of(key: MatchKey, match: MatchKey) -> bool:
+    """Whether the key could be the one that first listed the match."""
+    same_key = (key.match_id, key.game, key.competition) == (
         match.match_id,
         match.game,
         match.competition,
     )
-    return same_key and claim.filled_from(match) == match
+    return same_key and key.filled_from(match) == match

@@ -39,7 +39,7 @@ def _take(column: "pd.Series[Any]", rows: Array) -> Any:
 
 
 def describe_matches(
-    rows: Rows, size: int, claim: Array, listed: Array, predicted: Array
+    rows: Rows, size: int, key: Array, listed: Array, predicted: Array
 ) -> pd.DataFrame:
     """Each fact from the first row that states it: archives, results, fixtures, predictions."""
     table = rows.table
@@ -50,7 +50,7 @@ def describe_matches(
         listed < 0,
         table["outcome"].isna(),
         table["file"],
-        claim,
+        key,
         codes(table["level"]),
         table["time"],
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from dateutil.relativedelta import relativedelta
 
 from sitegen.arrays import Array
-from sitegen.matching.claims import UNSTATED, Claim
+from sitegen.matching.keys import UNSTATED, MatchKey
 
 DAYS_EARLY = 3
 MONTHS_LATE = 6
@@ -18,7 +18,7 @@ class Schedule:
     """The listed matches, by their position in `matches`."""
 
     def __init__(
-        self, matches: list[Claim], played: set[int], rows: pd.DataFrame, listed: Array
+        self, matches: list[MatchKey], played: set[int], rows: pd.DataFrame, listed: Array
     ) -> None:
         """`listed` is the match that each of `rows` lists, or -1."""
         self._matches, self._played = matches, played
@@ -49,34 +49,34 @@ class Schedule:
         waiting = set(range(len(self._matches))) - self._played - self._called_off
         return {number for number in waiting if self.is_still_to_come(self._matches[number])}
 
-    def is_still_to_come(self, claim: Claim) -> bool:
+    def is_still_to_come(self, key: MatchKey) -> bool:
         """It is dated on or after its competition's latest result, or its round has none."""
         days = [
             day
             for competition, day in self._latest.items()
-            if claim.competition == competition or UNSTATED in (claim.competition, competition)
+            if key.competition == competition or UNSTATED in (key.competition, competition)
         ]
-        if claim.day != UNSTATED and (not days or max(days) > 0):
-            return claim.day >= max(days, default=0)
-        if claim.round == UNSTATED or claim.leg == 1:
+        if key.day != UNSTATED and (not days or max(days) > 0):
+            return key.day >= max(days, default=0)
+        if key.round == UNSTATED or key.leg == 1:
             return True
         return not any(
-            claim.agrees_with(claim._replace(competition=competition, season=season))
-            for competition, season in self._rounds[claim.round]
+            key.agrees_with(key._replace(competition=competition, season=season))
+            for competition, season in self._rounds[key.round]
         )
 
-    def moved(self, claim: Claim) -> int | None:
+    def moved(self, key: MatchKey) -> int | None:
         """The result for a forecast whose own match is not listed, if only one can be meant."""
 
-        def is_another_round(match: Claim) -> bool:
+        def is_another_round(match: MatchKey) -> bool:
             # A round that no result has may be only another way to spell one.
-            return _rounds_differ(claim, match) and claim.round in self._rounds
+            return _rounds_differ(key, match) and key.round in self._rounds
 
         return self._only(
-            self._results_near(claim),
-            lambda match: match.round == claim.round != UNSTATED,
-            lambda match: _is_within_days(claim, match),
-            lambda match: match.home == claim.home and not is_another_round(match),
+            self._results_near(key),
+            lambda match: match.round == key.round != UNSTATED,
+            lambda match: _is_within_days(key, match),
+            lambda match: match.home == key.home and not is_another_round(match),
         )
 
     def rescheduled(self, fixture: int) -> int | None:
@@ -120,19 +120,19 @@ class Schedule:
             lambda match: match.home == own.home,
         )
 
-    def _results_near(self, claim: Claim) -> list[int]:
-        if UNSTATED in (claim.day, claim.home):
+    def _results_near(self, key: MatchKey) -> list[int]:
+        if UNSTATED in (key.day, key.home):
             return []
-        last = (date.fromordinal(claim.day) + relativedelta(months=MONTHS_LATE)).toordinal()
+        last = (date.fromordinal(key.day) + relativedelta(months=MONTHS_LATE)).toordinal()
         return [
             number
-            for number in self._by_teams.get(claim.teams, [])
+            for number in self._by_teams.get(key.teams, [])
             if number in self._played
-            and claim.day - DAYS_EARLY <= self._matches[number].day <= last
-            and claim.agrees_with(self._matches[number])
+            and key.day - DAYS_EARLY <= self._matches[number].day <= last
+            and key.agrees_with(self._matches[number])
         ]
 
-    def _only(self, candidates: list[int], *tests: Callable[[Claim], bool]) -> int | None:
+    def _only(self, candidates: list[int], *tests: Callable[[MatchKey], bool]) -> int | None:
         """The candidate that alone passes a test, trying the tests in turn."""
         for test in tests:
             if len(found := [n for n in candidates if test(self._matches[n])]) == 1:
@@ -140,9 +140,9 @@ class Schedule:
         return None
 
 
-def _is_within_days(one: Claim, other: Claim) -> bool:
+def _is_within_days(one: MatchKey, other: MatchKey) -> bool:
     return abs(one.day - other.day) <= DAYS_EARLY
 
 
-def _rounds_differ(one: Claim, other: Claim) -> bool:
+def _rounds_differ(one: MatchKey, other: MatchKey) -> bool:
     return one.round != other.round and UNSTATED not in (one.round, other.round)

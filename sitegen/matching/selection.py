@@ -8,10 +8,11 @@ import pandas as pd
 from sitegen.arrays import Array, codes, run_leader, run_starts, sort_order, where
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.status import Status
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading.dates import DAY, iso
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
+from sitegen.wording import quoted
 
 VALUES = ["home_prob", "draw_prob", "margin", "pick"]
 
@@ -62,7 +63,7 @@ def select(
     unscored = forecasts[
         forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
     ]
-    repeats = unscored[["claim", "model", *MADE, *VALUES]].round(9).duplicated()
+    repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
     forecasts.loc[unscored.index[repeats], "status"] = int(Status.DUPLICATE)
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]

@@ -9,8 +9,9 @@ from sitegen.config import Settings
 from sitegen.matching.doubts import Confirmed
 from sitegen.matching.hints import team_alias_lines
 from sitegen.matching.identity import unordered
-from sitegen.problems import Problems, counted, quoted
+from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
+from sitegen.wording import counted, quoted
 
 _SEASON_FIX = (
     'spell the season alike, or put columns = { season = "" } in a [[sources]] table for the file '

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitegen import archive_format
+from sitegen.archives import format as archive_format
 from sitegen.config import FILE_NAME, Settings
-from sitegen.problems import UserError, listed
+from sitegen.problems import UserError
 from sitegen.publishing.git import Git, github_repository
 from sitegen.publishing.losses import lost_from_site
 from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
+from sitegen.wording import listed
 
 SITE_BYTES = 10**9
 MOST_LOST = 0.1

@@ -36,15 +36,15 @@ class Priors(NamedTuple):
     days: Array  # how long a rating takes to fade back towards that prior
 
 
-class Forecasts(NamedTuple):
+class MarginsAndChances(NamedTuple):
     margin: Array  # NaN where earlier results had no scores, and so no scale
     probability: Array
 
 
 @dataclass(frozen=True)
 class Filtered:
-    named: Forecasts
-    played: Forecasts
+    named: MarginsAndChances
+    played: MarginsAndChances
     rating: Array  # as they stand after the last result
     uncertainty: Array
 
@@ -169,7 +169,7 @@ def run_filter(
         )
 
     shown = np.where((day > first_result) & (day <= first_margin), np.nan, expected)
-    named, after = (Forecasts(shown[view], ndtr(sharpness * z[view])) for view in range(2))
+    named, after = (MarginsAndChances(shown[view], ndtr(sharpness * z[view])) for view in range(2))
     mean, variance = ratings.on(day[~np.isnan(outcome)].max(initial=day[0]), np.arange(len(kind)))
     return Filtered(
         named, after, mean @ record.weights, np.sqrt((variance * record.noise) @ record.weights)

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from sitegen.arrays import Array, codes
 from sitegen.config import Ratings
-from sitegen.ratings.filter import Filtered, Forecasts, Priors, Terms, run_filter
+from sitegen.ratings.filter import Filtered, MarginsAndChances, Priors, Terms, run_filter
 from sitegen.ratings.sides import Sides, team_of_side
 
 CLUB, LINEUP, MINUTES = "glicko-club", "glicko-lineup", "glicko-minutes"
@@ -39,7 +39,7 @@ _LINEUP: Choices = _HOME | {
 class Rated:
     """Each model's forecasts of every match, with NaN where it makes none."""
 
-    forecasts: dict[str, Forecasts]
+    forecasts: dict[str, MarginsAndChances]
     teams: pd.DataFrame  # rating and uncertainty, best first, for teams that are still playing
 
 
@@ -99,11 +99,11 @@ def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
         design.add("league", match.repeat(2), league[team], sign)
         return design
 
-    def finished(forecasts: Forecasts, made: Array) -> Forecasts:
+    def finished(forecasts: MarginsAndChances, made: Array) -> MarginsAndChances:
         margin, p = forecasts
         if settings.margin_sd:
             p = np.where(np.isnan(margin), p, ndtr(margin / settings.margin_sd))
-        return Forecasts(
+        return MarginsAndChances(
             np.where(made, margin, np.nan), np.where(made, p.clip(0.001, 0.999), np.nan)
         )
 

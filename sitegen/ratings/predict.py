@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from sitegen.config import Settings
+from sitegen.dataset import Dataset, load_dataset
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.names import name_key
 from sitegen.problems import Problems, UserError
 from sitegen.ratings.models import CLUB, LINEUP, MINUTES, Rated, rate

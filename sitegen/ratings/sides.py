@@ -8,8 +8,9 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, ratio, split_by
 from sitegen.names import name_key
-from sitegen.problems import Problems, did_you_mean, quoted
+from sitegen.problems import Problems
 from sitegen.reading.dates import iso
+from sitegen.wording import did_you_mean, quoted
 
 BENCH_SHARE_AT_FIRST = 1 / 3  # of a starter's minutes, until minutes have been seen
 REGULARS_MEMORY = 14  # matches

@@ -171,11 +171,3 @@ def iso(day: float, time: float = math.nan, offset: float = math.nan) -> str:
         return text
     hours, minutes = divmod(round(abs(offset) / 60), 60)
     return f"{text}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
-
-
-def spoken(day: float) -> str:
-    """Such as `2 Mar 2024`."""
-    if math.isnan(day):
-        return ""
-    value = date.fromordinal(int(day))
-    return f"{value.day} {value:%b} {value.year}"

@@ -6,10 +6,10 @@ import pandas as pd
 from sitegen.arrays import Array, codes, group_numbers, sort_order
 from sitegen.reading import cells
 from sitegen.reading.dates import DAY
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
 
 
-def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
+def game_numbers(stack: StackedSheets, table: pd.DataFrame) -> Array:
     """From 1, or -1 where neither the row nor its source's `doubleheaders` says."""
     stated = stack.values("doubleheader_game", cells.number)
     home, away = codes(table["home"]), codes(table["away"])
@@ -30,7 +30,7 @@ def game_numbers(stack: Stack, table: pd.DataFrame) -> Array:
     # A row with a result and no forecast still belongs to the model that its cell names.
     model = codes(pd.Series(stack.names(["model"])[0]))
     series, _ = group_numbers(stack.sheet, meeting, codes(table["competition"]), model)
-    lists, time = table["lists"].to_numpy(), filled("time")
+    lists, time = table["lists_match"].to_numpy(), filled("time")
 
     written = np.arange(len(table)) * np.where(_runs_newest_first(stack, table), -1, 1)
 
@@ -73,7 +73,7 @@ def _games_on_one_utc_day(table: pd.DataFrame) -> Array:
     return game
 
 
-def _runs_newest_first(stack: Stack, table: pd.DataFrame) -> Array:
+def _runs_newest_first(stack: StackedSheets, table: pd.DataFrame) -> Array:
     """Whether each row's sheet goes back in time, a few postponed matches aside."""
     step = table["day"].dropna().groupby(stack.sheet[table["day"].notna()]).diff()
     back, on = (

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from sitegen.columns import header_key
 from sitegen.config import Source
-from sitegen.problems import UserError, did_you_mean, quoted
+from sitegen.problems import UserError
 from sitegen.reading.cells import identifier
 from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.shapes import cell_key, each_distinct
+from sitegen.wording import did_you_mean, quoted
 
 ROW_NUMBER, TABLE_NAME = "#row", "#sheet"
 _POSITION = re.compile(r"(.*?) ?#(\d+)")

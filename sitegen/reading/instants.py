@@ -23,12 +23,12 @@ def align_dates(table: pd.DataFrame) -> None:
 
     # Of the rows about one kick-off, a result in local time says best what day it was.
     kick_off = np.cumsum(run_starts(pair) | (np.diff(instant, prepend=0) > _SAME_KICK_OFF))
-    ranked = sort_order(kick_off, ~timed["lists"], timed["offset"] == 0, timed["file"])
+    ranked = sort_order(kick_off, ~timed["lists_match"], timed["offset"] == 0, timed["file"])
     leader = timed.iloc[ranked[run_leader(run_starts(kick_off))]]
     offset, day = leader["offset"].to_numpy(), leader["day"].to_numpy()
 
     # A kick-off that nothing lists is still dated as the rest of its series is.
-    listed = leader["lists"].to_numpy()
+    listed = leader["lists_match"].to_numpy()
     series = pd.DataFrame({"offset": offset, "instant": instant})[listed].reindex(range(len(pair)))
     for near in series.groupby(pair).ffill(), series.groupby(pair).bfill():
         close = ~listed & ((near["instant"] - instant).abs() < _SAME_PLACE).to_numpy()
@@ -51,7 +51,7 @@ def rows_needing_a_zone(table: pd.DataFrame) -> list[int]:
     dated = dated.assign(one=np.minimum(home, away), other=np.maximum(home, away))
     dated = dated.assign(has_id=dated["match_id"].notna()).reset_index(names="position")
     keys = ["one", "other", "day"]
-    about = [*keys, "file", "lists", "frozen", "has_id"]
+    about = [*keys, "file", "lists_match", "frozen", "has_id"]
     utc = dated.loc[dated["utc"] & (dated["offset"] == 0), ["position", *about]]
     plain = dated.loc[dated["offset"].isna(), about].drop_duplicates()
 
@@ -61,7 +61,7 @@ def rows_needing_a_zone(table: pd.DataFrame) -> list[int]:
     near = utc.merge(shifted(plain, -1, 0, 1), on=keys, suffixes=("", "_plain"))
     near = near[
         (near["file"] != near["file_plain"])
-        & (near["lists"] | near["lists_plain"])
+        & (near["lists_match"] | near["lists_match_plain"])
         & ~(near["has_id"] & near["has_id_plain"])
         & ~(near["frozen"] & near["frozen_plain"])
     ]

@@ -9,17 +9,18 @@ from sitegen import columns
 from sitegen.arrays import codes, group_numbers, where
 from sitegen.config import Settings
 from sitegen.names import tidy
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading import cells
 from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sources import find_files
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
+from sitegen.wording import quoted
 
 
 def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.DataFrame:
     """One row for each player in each side: day, team, player, starter, minutes, file and row."""
     files = [file for file in find_files(project, settings, problems) if file.holds_lineups]
-    stack = Stack(read_sheets(files, settings, problems), problems)
+    stack = StackedSheets(read_sheets(files, settings, problems), problems)
     has = {name: stack.satisfies(name, tidy) for name in ("date", "team", "player")}
     used = has["team"] | has["player"]
     stack.blank_out(~used, columns.LINEUP)
@@ -46,7 +47,9 @@ def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.Da
     return _each_player_once(stack, table[used & table["day"].notna()], settings)
 
 
-def _each_player_once(stack: Stack, table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def _each_player_once(
+    stack: StackedSheets, table: pd.DataFrame, settings: Settings
+) -> pd.DataFrame:
     """The named side and the side that played may be two files; their rows fill each other in."""
     group, first = group_numbers(
         table["day"].to_numpy(), codes(table["team"]), codes(table["player"])

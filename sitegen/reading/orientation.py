@@ -7,7 +7,7 @@ from sitegen.arrays import Array, codes, group_numbers
 from sitegen.names import name_key
 from sitegen.reading import cells
 from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN, SideReader
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
 from sitegen.vocabulary import meanings_of
 
 _VENUES = {"h": 1.0, "vs": 1.0, "vs.": 1.0, "v": 1.0, "a": 0.0, "@": 0.0, "at": 0.0, "n": 0.5}
@@ -25,7 +25,9 @@ def venue(text: str) -> float:
         raise ValueError("should be H, A or N, or true or false.") from None
 
 
-def sides_named(stack: Stack, table: pd.DataFrame, column: str, side_of: SideReader) -> Array:
+def sides_named(
+    stack: StackedSheets, table: pd.DataFrame, column: str, side_of: SideReader
+) -> Array:
     """The side that each cell of a column names. A row with only an id is given its teams."""
     code, texts = stack.text(column)
     if len(texts) == 1:
@@ -49,7 +51,7 @@ def _rows_with_the_same_id(table: pd.DataFrame, lacking: Array) -> list[list[int
     """Each lacking row with each row that could lend it teams, the likeliest first."""
     about = ["match_id", "competition", "season", "day"]
     has_teams = table["home"].notna() & table["away"].notna() & table["match_id"].notna()
-    donors = table[has_teams].sort_values(["frozen", "lists"], ascending=False, kind="stable")
+    donors = table[has_teams].sort_values(["frozen", "lists_match"], ascending=False, kind="stable")
     donors = donors.drop_duplicates([*about, "home", "away"])[about].reset_index(names="donor")
     pairs = table.loc[lacking, about].reset_index(names="at").merge(donors, on="match_id")
     for name in "competition", "season":
@@ -59,7 +61,7 @@ def _rows_with_the_same_id(table: pd.DataFrame, lacking: Array) -> list[list[int
     return list(pairs.sort_values("other_day", kind="stable")[["at", "donor"]].to_numpy().tolist())
 
 
-def put_home_first(stack: Stack, table: pd.DataFrame) -> None:
+def put_home_first(stack: StackedSheets, table: pd.DataFrame) -> None:
     """Turns the rows whose team is away. With no home side, the teams go in alphabetical order."""
     at_home = stack.values("at_home", venue)
     table["neutral"] = table["neutral"].mask(at_home == 0.5, 1)

@@ -6,12 +6,12 @@ from sitegen.arrays import Array, first_known
 from sitegen.columns import ANY_RESULT, RESULT
 from sitegen.reading import cells, voids
 from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
 
 _IN_FIGURES = tuple(name for name in ANY_RESULT if name not in ("winner", "loser"))
 
 
-def results(stack: Stack, winner: Array, judged: Array) -> dict[str, Array]:
+def results(stack: StackedSheets, winner: Array, judged: Array) -> dict[str, Array]:
     """`winner` and `judged` are sides. Also gives which rows say they have no result: `voided`."""
     said = [stack.satisfies(name, voids.stands_in_for_a_score) for name in _IN_FIGURES]
     voided = np.any([stack.satisfies("status", voids.means_no_result), *said], axis=0)
@@ -46,7 +46,7 @@ def _as_outcome(side: Array) -> Array:
     return np.select([side == HOME, side == DRAW, side == AWAY], [1, 0.5, 0], np.nan)
 
 
-def _flagged(stack: Stack) -> Array:
+def _flagged(stack: StackedSheets) -> Array:
     """One-hot columns. With none set it is the outcome that has no column, or else no result."""
     names = ("home_won", "drawn", "away_won")
     home, drawn, away = (stack.values(name, cells.outcome) for name in names)
@@ -74,7 +74,7 @@ def _flagged(stack: Stack) -> Array:
     )
 
 
-def _judged(stack: Stack, pick: Array) -> Array:
+def _judged(stack: StackedSheets, pick: Array) -> Array:
     """Where there are no draws, a pick and whether it was right give the winner."""
     correct = stack.values("correct", cells.verdict)
     stack.report_cell(
@@ -87,7 +87,7 @@ def _judged(stack: Stack, pick: Array) -> Array:
     )
 
 
-def _settled(stack: Stack, margin: Array, named: Array, stated: Array) -> Array:
+def _settled(stack: StackedSheets, margin: Array, named: Array, stated: Array) -> Array:
     """The scores decide, unless they are level and the source says that the winner does."""
     by_score = (np.sign(margin) + 1) / 2
     rule = stack.of_sheet(

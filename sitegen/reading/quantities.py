@@ -8,7 +8,7 @@ from sitegen.reading import cells
 from sitegen.reading.headers import without_position
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
 
 SMALLEST_IMPLIED_DRAW = 0.02
 SMALLEST_BOOK = 0.9
@@ -16,7 +16,7 @@ ROUNDING_ALLOWANCE = 0.02
 TOLERANCE = 1e-9
 
 
-def forecasts(stack: Stack, pick: Array) -> dict[str, Array]:
+def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
     """A model's own chances and margin; those that prices imply; and where a price is missing."""
     home_prob, draw_prob = _stated_probabilities(stack)
     home_score, away_score = stack.pair("predicted_home_score", "predicted_away_score")
@@ -36,7 +36,7 @@ def forecasts(stack: Stack, pick: Array) -> dict[str, Array]:
     }
 
 
-def _of_the_pick(stack: Stack, pick: Array) -> tuple[Array, Array]:
+def _of_the_pick(stack: StackedSheets, pick: Array) -> tuple[Array, Array]:
     """The pick's own chance and margin, as the home side's."""
     chance, margin = (
         _probability(stack, "pick_prob"),
@@ -56,7 +56,7 @@ def _of_the_pick(stack: Stack, pick: Array) -> tuple[Array, Array]:
     return home_chance, np.where(is_level, 0, sign * np.abs(margin))
 
 
-def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
+def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
     """The implied chances of a home win and a draw, and the rows whose prices are incomplete."""
     names = [f"{side}_{kind}" for side in ("home", "draw", "away")]
     home, draw, away = (stack.values(name, parse) for name in names)
@@ -83,7 +83,7 @@ def _priced(stack: Stack, kind: str, parse: cells.Parser) -> tuple[Array, Array,
     return 1 / home / book, 1 / draw / book, np.any(filled, axis=0) & np.isnan(book)
 
 
-def _stated_probabilities(stack: Stack) -> tuple[Array, Array]:
+def _stated_probabilities(stack: StackedSheets) -> tuple[Array, Array]:
     home, draw, away = (_probability(stack, f"{side}_prob") for side in ("home", "draw", "away"))
     away_alone = stack.of_sheet(_maps_away_alone)
     home = np.where(away_alone, (1 - away - np.nan_to_num(draw)).round(15).clip(0), home)
@@ -117,7 +117,7 @@ def _is_in_percent(sheet: Sheet, column: str) -> bool:
     }
 
 
-def _probability(stack: Stack, column: str) -> Array:
+def _probability(stack: StackedSheets, column: str) -> Array:
     values = stack.values(column, cells.percentage_or_number)
     in_percent = stack.of_sheet(lambda sheet: _is_in_percent(sheet, column))
     if in_percent.any():

@@ -12,7 +12,7 @@ from sitegen import columns, limits
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.config import Settings
 from sitegen.names import name_key, tidy
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
@@ -21,7 +21,8 @@ from sitegen.reading.orientation import put_home_first, sides_named
 from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sides import UNKNOWN, SideReader, is_other_bet
-from sitegen.reading.stack import Stack
+from sitegen.reading.stack import StackedSheets
+from sitegen.wording import quoted
 
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
@@ -53,7 +54,7 @@ class FileReport:
 class Rows:
     """`table` has names as categoricals and the rest as numbers, with NaN where unstated.
 
-    A row that `lists` a match is a result or a fixture; one that `predicts` holds a forecast.
+    A row that `lists_match` is a result or a fixture; one that `predicts` holds a forecast.
     """
 
     table: pd.DataFrame
@@ -85,14 +86,14 @@ def latest_day_begun() -> int:
 
 
 def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -> Rows:
-    stack = Stack(sheets, problems)
+    stack = StackedSheets(sheets, problems)
     skipped = _dividers(stack)
     stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY))
     about = {
         "file": stack.file,
         "row": stack.row,
         "frozen": stack.of_sheet(lambda sheet: sheet.frozen),
-        "lists": stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped,
+        "lists_match": stack.of_sheet(lambda sheet: sheet.lists_matches) & ~skipped,
         "last_wins": stack.of_sheet(lambda s: (s.source.conflicts or settings.conflicts) == "last"),
         "has_unread_result": stack.satisfies("unread_result", _may_be_a_result),
     }
@@ -120,7 +121,7 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     table["has_unread_result"] = (
         by_row.transform("any") if table["has_unread_result"].any() else False
     )
-    used = (table["lists"] | table["predicts"]).to_numpy()
+    used = (table["lists_match"] | table["predicts"]).to_numpy()
     return Rows(table[used].reset_index(drop=True), _reports(stack, table))
 
 
@@ -128,19 +129,19 @@ def _may_be_a_result(cell: str) -> bool:
     return bool(cells.identifier(cell)) and not voids.stands_in_for_a_score(cell)
 
 
-def _dividers(stack: Stack) -> Array:
+def _dividers(stack: StackedSheets) -> Array:
     """Rows with no team and no id, such as titles and totals."""
     home, away = (stack.satisfies(column, tidy) for column in ("home", "away"))
     return np.asarray(~(home | away | stack.satisfies("match_id", cells.identifier)))
 
 
-def _settle_dates(stack: Stack, table: pd.DataFrame, settings: Settings) -> None:
+def _settle_dates(stack: StackedSheets, table: pd.DataFrame, settings: Settings) -> None:
     is_ambiguous = stack.of_sheet(lambda sheet: sheet.zones(settings.timezone)[1] is None)
     table["utc"] = is_ambiguous & (table["offset"] == 0)
     align_dates(table)
     stack.report_cell(
         "date",
-        table.index.isin(rows_needing_a_zone(table[table["lists"] | table["predicts"]])),
+        table.index.isin(rows_needing_a_zone(table[table["lists_match"] | table["predicts"]])),
         lambda i: (
             f"is in UTC, but another file gives {stack.cell('home', i)} v {stack.cell('away', i)} "
             "plain dates, and they play on adjacent days. Say whose dates those are in "
@@ -150,7 +151,7 @@ def _settle_dates(stack: Stack, table: pd.DataFrame, settings: Settings) -> None
     stack.problems.stop_on_errors()
 
 
-def _match_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Categorical]:
+def _match_columns(stack: StackedSheets, settings: Settings) -> dict[str, Array | pd.Categorical]:
     day, time, offset = stack.moments("date", settings.timezone)
     for side in "home", "away":
         undecided = stack.satisfies(side, lambda cell: name_key(cell) in _UNDECIDED)
@@ -172,7 +173,7 @@ def _match_columns(stack: Stack, settings: Settings) -> dict[str, Array | pd.Cat
 
 
 def _forecast_columns(
-    stack: Stack, pick: Array, settings: Settings
+    stack: StackedSheets, pick: Array, settings: Settings
 ) -> dict[str, Array | pd.Categorical]:
     made_day, made_time, made_offset = stack.moments("predicted_at", settings.timezone)
     return {
@@ -195,11 +196,11 @@ def _skip_undecided_fixtures(table: pd.DataFrame) -> None:
     """`TBD v TBD` holds a final's place in a fixture list."""
     home = codes(table["home"])
     same = (home >= 0) & (home == codes(table["away"]))
-    table["lists"] &= ~(same & table["outcome"].isna().to_numpy())
+    table["lists_match"] &= ~(same & table["outcome"].isna().to_numpy())
 
 
-def _check(stack: Stack, table: pd.DataFrame) -> None:
-    used = (table["lists"] | table["predicts"]).to_numpy()
+def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
+    used = (table["lists_match"] | table["predicts"]).to_numpy()
     home, away, match_id = (codes(table[column]) for column in ("home", "away", "match_id"))
     one_team = (home < 0) != (away < 0)
     stack.report(
@@ -223,7 +224,7 @@ def _check(stack: Stack, table: pd.DataFrame) -> None:
     in_round = (codes(table["season"]) >= 0) & (codes(table["round"]) >= 0)
     placeless = used & ~dated & ~in_round & (match_id < 0)
     stray = placeless & ~table["predicts"].to_numpy() & table["outcome"].isna().to_numpy()
-    table["lists"] &= ~stray
+    table["lists_match"] &= ~stray
     stack.report(
         "stray rows",
         stray,
@@ -269,13 +270,13 @@ def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
         )
 
 
-def _reports(stack: Stack, table: pd.DataFrame) -> list[FileReport]:
+def _reports(stack: StackedSheets, table: pd.DataFrame) -> list[FileReport]:
     file, row = table["file"].to_numpy(), table["row"].to_numpy()
 
     def count(rows: Array) -> list[int]:
         return list(np.bincount(file[rows], minlength=len(stack.files)).tolist())
 
-    lists, predicts = table["lists"].to_numpy(), table["predicts"].to_numpy()
+    lists, predicts = table["lists_match"].to_numpy(), table["predicts"].to_numpy()
     played = table["outcome"].notna().to_numpy()
     results, fixtures, predictions = count(lists & played), count(lists & ~played), count(predicts)
     used = np.flatnonzero(lists | predicts)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sitegen import columns
 from sitegen.columns import header_key
 from sitegen.config import Settings, Source
-from sitegen.problems import Problems, UserError, did_you_mean, listed, quoted
+from sitegen.problems import Problems, UserError
 from sitegen.reading import suspicions
 from sitegen.reading.dates import is_utc_zone
 from sitegen.reading.formats import read_tables
@@ -17,7 +17,9 @@ from sitegen.reading.formats.table import Row, Table, is_header
 from sitegen.reading.headers import Headers, mapped_headers, without_position
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
+from sitegen.wording import did_you_mean, listed, quoted
 
+Originals = dict[str, Table]  # by label
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
 
@@ -48,7 +50,13 @@ class Sheet:
         return own or project, project if own is None or is_utc_zone(own) else own
 
 
-def read_sheets(files: Iterable[DataFile], settings: Settings, problems: Problems) -> list[Sheet]:
+def read_sheets(
+    files: Iterable[DataFile],
+    settings: Settings,
+    problems: Problems,
+    originals: Originals | None = None,
+) -> list[Sheet]:
+    """`originals`, if given, receives each table whole."""
     sheets: list[Sheet] = []
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source
     named: dict[Path, set[str]] = {}
@@ -63,6 +71,8 @@ def read_sheets(files: Iterable[DataFile], settings: Settings, problems: Problem
                 if not any(map(any, table.columns)):
                     sheets.append(Sheet(label, file.source, table.format, 0))
                     continue
+                if originals is not None:
+                    originals[label] = table
                 headers = Headers(label, table, file.source)
                 _, missing, seen = absent.setdefault(
                     id(file.source), (file, mapped_headers(file.source), set())
@@ -102,7 +112,7 @@ def _read(file: DataFile) -> tuple[list[Table], list[str]]:
     def is_name(cell: str) -> bool:
         return header_key(cell) in wanted
 
-    tables = read_tables(file.path, is_name, file.source.part)
+    tables = [file.table] if file.table else read_tables(file.path, is_name, file.source.part)
     filled = [table for table in tables if any(map(any, table.columns))] or tables[:1]
     first = next((table for table in filled if is_header(table.header, is_name)), filled[0])
     alike = [table for table in filled if table.header_keys == first.header_keys]

@@ -12,8 +12,10 @@ from sitegen import columns
 from sitegen.config import Settings, Source
 from sitegen.files import list_files
 from sitegen.names import name_key
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading.formats import ALWAYS_READ, DATABASES, READ_IF_NAMED, WORKBOOKS
+from sitegen.reading.formats.table import Table
+from sitegen.wording import quoted
 
 _UNREAD_TABLES = (
     *(*DATABASES, ".xlsb", ".numbers", ".gsheet", ".xml", ".duckdb", ".feather", ".arrow", ".pq"),
@@ -33,6 +35,7 @@ class DataFile:
     path: Path
     source: Source
     from_path: dict[str, str]
+    table: Table | None = None  # if it is in memory already
 
     @property
     def holds_lineups(self) -> bool:

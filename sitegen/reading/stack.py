@@ -11,15 +11,18 @@ import pandas as pd
 from sitegen import limits
 from sitegen.arrays import Array, group_numbers, split_by
 from sitegen.names import name_key, natural_key, tidy
-from sitegen.problems import Problems, quoted
+from sitegen.problems import Problems
 from sitegen.reading import dates
 from sitegen.reading.cells import MISSING, number
 from sitegen.reading.sheets import Sheet
+from sitegen.wording import quoted
 
 _FEWEST_UTC_MIDNIGHTS = 3
 
 
-class Stack:
+class StackedSheets:
+    """Its methods give an array with an entry for each row of each sheet."""
+
     def __init__(self, sheets: Sequence[Sheet], problems: Problems) -> None:
         self.sheets = sheets
         self.problems = problems

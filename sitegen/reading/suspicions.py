@@ -6,11 +6,12 @@ from itertools import count
 
 from sitegen import columns
 from sitegen.columns import header_key
-from sitegen.problems import Problems, UserError, listed, quoted
+from sitegen.problems import Problems, UserError
 from sitegen.reading.formats.table import Table
 from sitegen.reading.formats.workbook import NEVER_CALCULATED
 from sitegen.reading.headers import Headers
 from sitegen.vocabulary import header_words, meanings_of
+from sitegen.wording import listed, quoted
 
 _NEVER_EMPTY = ("date", "home", "away", "model", "home_score", "away_score")
 _DECIMAL = re.compile(r"-?\d+\.\d+")

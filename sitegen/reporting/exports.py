@@ -1,79 +1,75 @@
-"""metrics.csv and comparisons.csv."""
+"""The tables of metrics and of comparisons, for any groups of matches."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from sitegen.arrays import Array
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.scoring.metrics import BRIER, SQUARED_ERROR, export_columns
-from sitegen.spreadsheets import number_cells, text_cells, to_csv
+from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
+from sitegen.scoring.pairs import Pair
+from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
+from sitegen.scoring.summary import summarise
+from sitegen.spreadsheets import table_to_csv
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")
-_MARK_COUNTS = ("n_hindsight", "n_backtest", "n_prob_derived", "n_margin_derived")
-_BENCHMARK = (
-    *("n_prob_benchmark", "brier_skill_benchmark", "n_margin_benchmark", "rmse_skill_benchmark"),
-    *("n_won_benchmark", "n_lost_benchmark", "n_pushed_benchmark"),
-)
-_BOUNDS = ("n", "difference", "standard_error", "low", "high")
-Columns = dict[str, list[str]]
+Groups = Iterable[tuple[Sequence[Hashable], Standings]]  # each with its values of the columns `by`
 
 
-def _keys(scope: Scope) -> tuple[str, str, str, str]:
-    return scope.kind, scope.level, scope.competition, scope.season
-
-
-def _as_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
-    return {name: [row[at] for row in rows] for at, name in enumerate(names)}
-
-
-def metrics_table(analysis: Analysis, scopes: Iterable[Scope]) -> tuple[Columns, dict[str, Array]]:
-    """The key columns and the figures, one row for each model in each scope."""
-    names = [
-        *export_columns(),
-        *_MARK_COUNTS,
-        *(_BENCHMARK if analysis.benchmark is not None else ()),
+def metrics_table(analysis: Analysis, by: Sequence[str], groups: Groups) -> pd.DataFrame:
+    """A row for each model in each group."""
+    figures = summarise(analysis.sample.take(slice(0)), ["model"]).columns()
+    parts: dict[str, list[Any]] = defaultdict(list)
+    keys, extras = [], []
+    for labels, standings in groups:
+        against = standings.against(analysis.benchmark)
+        keys += [(*labels, model) for model in standings.models]
+        extras += [
+            (*standings.marks[m], *against.get(m, [np.nan] * len(AgainstBenchmark._fields)))
+            for m in standings.models
+        ]
+        for name, values in standings.summary.columns().items():
+            parts[name].append(values)
+    on_benchmark = [f"{name}_benchmark" for name in AgainstBenchmark._fields]
+    pieces = [
+        pd.DataFrame(keys, columns=[*by, "model"]),
+        pd.DataFrame(
+            {name: np.concatenate([none, *parts[name]]) for name, none in figures.items()}
+        ),
+        pd.DataFrame(extras, columns=[*(f"n_{name}" for name in Marks._fields), *on_benchmark]),
     ]
-    keys: list[tuple[str, ...]] = []
-    figures: dict[str, list[Array]] = {name: [np.empty(0)] for name in names}
-    for scope in scopes:
-        standings = analysis.standings(scope)
-        summary = standings.summary | standings.against(analysis.benchmark)
-        keys += [(*_keys(scope), analysis.model_keys[model]) for model in standings.models]
-        absent = np.full(standings.size, np.nan)
-        for name in names:
-            figures[name].append(summary.get(name, absent))
-    return _as_columns([*SCOPE_COLUMNS, "model"], keys), {
-        k: np.concatenate(v) for k, v in figures.items()
-    }
+    return pd.concat(pieces, axis=1).drop(columns=[] if analysis.benchmark else on_benchmark)
+
+
+def comparisons_table(by: Sequence[str], groups: Groups) -> pd.DataFrame:
+    """A row for each pair of models that share a match, on each loss, in each group."""
+    rows = []
+    for labels, standings in groups:
+        for loss in BRIER, SQUARED_ERROR:
+            pairs = standings.pairs(loss)
+            for one, other in np.argwhere(np.triu(pairs.field("n"))).tolist():
+                models = pairs.models[one], pairs.models[other]
+                pair = pairs.of(*models)
+                rows.append((*labels, loss.key, *models, *pair, pair.verdict))
+    keys = [*by, "metric", "model", "rival"]
+    return pd.DataFrame(rows, columns=[*keys, *Pair._fields, "verdict"]).drop(
+        columns=["loss", "rival_loss"]
+    )
+
+
+def groups_of(analysis: Analysis, scopes: Iterable[Scope]) -> Groups:
+    return (((s.kind, s.level, s.competition, s.season), analysis.standings(s)) for s in scopes)
+
+
+def metrics_of(analysis: Analysis, scopes: Iterable[Scope]) -> pd.DataFrame:
+    return metrics_table(analysis, SCOPE_COLUMNS, groups_of(analysis, scopes))
 
 
 def metrics_csv(analysis: Analysis, scopes: Iterable[Scope]) -> str:
-    keys, figures = metrics_table(analysis, scopes)
-    return to_csv(
-        {k: text_cells(v) for k, v in keys.items()}
-        | {k: number_cells(v) for k, v in figures.items()}
-    )
+    return table_to_csv(metrics_of(analysis, scopes))
 
 
 def comparisons_csv(analysis: Analysis) -> str:
-    keys: list[tuple[str, ...]] = []
-    verdicts: list[str] = []
-    figures: dict[str, list[Array]] = {name: [np.empty(0)] for name in _BOUNDS}
-    for scope in analysis.rows:
-        standings = analysis.standings(scope)
-        names = [analysis.model_keys[model] for model in standings.models]
-        for loss in BRIER, SQUARED_ERROR:
-            pairs = standings.pairs(loss)
-            one, other = np.nonzero(np.triu(pairs.n))
-            for model, rival in zip(one.tolist(), other.tolist(), strict=True):
-                keys.append((*_keys(scope), loss.key, names[model], names[rival]))
-                verdicts.append(pairs.verdict(model, rival))
-            for name in _BOUNDS:
-                figures[name].append(getattr(pairs, name)[one, other])
-    texts = _as_columns([*SCOPE_COLUMNS, "metric", "model", "rival"], keys)
-    return to_csv(
-        {name: text_cells(values) for name, values in texts.items()}
-        | {name: number_cells(np.concatenate(parts)) for name, parts in figures.items()}
-        | {"verdict": verdicts}
-    )
+    return table_to_csv(comparisons_table(SCOPE_COLUMNS, groups_of(analysis, analysis.samples)))

@@ -11,7 +11,6 @@ from sitegen.columns import RESULT
 from sitegen.matching.forecasts import DERIVED, MADE, MARKS
 from sitegen.reading.dates import iso
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.reporting.exports import Columns
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.spreadsheets import number_cells, text_cells, to_csv
 
@@ -70,15 +69,15 @@ class SeasonFiles:
             "scored": flags[(~forecasts["earlier"]).to_numpy(dtype=int)],
         }
 
-    def _predictions(self, rows: Array, match: Array, leave_out: Sequence[str]) -> Columns:
+    def _predictions(self, rows: Array, match: Array, leave_out: Sequence[str]) -> dict[str, Array]:
         cells = {name: values[match] for name, values in self._match_cells.items()}
         cells |= {name: values[rows] for name, values in self._forecast_cells.items()}
-        return {name: values.tolist() for name, values in cells.items() if name not in leave_out}
+        return {name: values for name, values in cells.items() if name not in leave_out}
 
     def download(self, scope: Scope) -> str:
         """The scored predictions with their results."""
-        scores = self._analysis.standings(scope).scores
-        return to_csv(self._predictions(scores.forecast, scores.match, ["scored"]))
+        sample = self._analysis.samples[scope]
+        return to_csv(self._predictions(sample.forecasts, sample["match"], ["scored"]))
 
     def _played(self, scope: Scope) -> Array:
         matches, season = self._analysis.matches, self._analysis.season_number(scope)
@@ -86,7 +85,7 @@ class SeasonFiles:
 
     def archive_results(self, scope: Scope) -> str:
         played = self._played(scope)
-        return to_csv({name: values[played].tolist() for name, values in self._match_cells.items()})
+        return to_csv({name: values[played] for name, values in self._match_cells.items()})
 
     def archive_predictions(self, scope: Scope) -> str:
         """Earlier forecasts too, which the lead-time chart needs."""

@@ -5,15 +5,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from sitegen.columns import header_key
-from sitegen.matching.status import Status, Tally
-from sitegen.problems import counted, listed
-from sitegen.reading.rows import FileReport
-from sitegen.reporting.exports import metrics_table
-from sitegen.reporting.findings import Findings
-from sitegen.scoring.analysis import Analysis, Scope
+import pandas as pd
 
-_IN_TERMINAL = ("accuracy", "brier_skill", "log_loss", "rmse", "rmse_skill")
+from sitegen.columns import header_key
+from sitegen.figures.boards import leaderboard
+from sitegen.figures.view import View
+from sitegen.matching.status import Status, Tally
+from sitegen.reading.rows import FileReport
+from sitegen.wording import counted, listed
+
+_WIDER_THAN_ANY_TABLE = 100_000
 
 
 def totals(tally: Tally) -> str:
@@ -89,50 +90,39 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
         )
 
 
-def aligned(rows: list[list[str]], text_columns: int = 1) -> Iterator[str]:
+def aligned(rows: list[list[str]], text_columns: int = 1) -> list[str]:
     """Plain columns that are never cut short, whatever the terminal's width."""
-    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    table = Table(box=None, show_header=False, pad_edge=False)
+    for at in range(len(rows[0])):
+        table.add_column(justify="left" if at < text_columns else "right")
     for row in rows:
-        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (
-            cell + pad if at < text_columns else pad + cell
-            for at, (cell, pad) in enumerate(zip(row, pads, strict=True))
-        )
-        yield "  ".join(cells).rstrip()
+        table.add_row(*map(Text, row))
+    lines = Console(width=_WIDER_THAN_ANY_TABLE).render_lines(table, pad=False)
+    return ["".join(part.text for part in line).rstrip() for line in lines]
 
 
-def score_table(analysis: Analysis, scope: Scope) -> Iterator[str]:
-    standings = analysis.standings(scope)
-    summary, ranking, naive = standings.summary, standings.ranking, standings.naive_by_group()
-    metrics = [metric for metric in standings.metrics if metric.key in _IN_TERMINAL]
-    rows = [["#", "Model", "Matches", *(metric.label for metric in metrics)]]
-    for model in standings.order:
-        name = analysis.model_names[standings.models[model]]
-        tag = f" ({ranking.apart[model].tag})" if model in ranking.apart else ""
-        figures = [metric.show(summary[metric.key][model]) for metric in metrics]
-        rows.append(
-            [str(ranking.place.get(model, "")), name + tag, f"{summary['n'][model]:,}", *figures]
-        )
-    figures = [metric.show(naive[metric.naive][0] if metric.naive else 0) for metric in metrics]
-    rows.append(["", "Naive model", f"{standings.matches:,}", *figures])
-    yield f"{scope.title}: {Findings(standings, analysis.model_names).headline}"
-    yield ""
-    yield from aligned(rows, text_columns=2)
+def score_table(view: View) -> str:
+    """The site's finding and leaderboard, with each cell's small print under it."""
+    board = leaderboard(view)
+    rows = [["#", *(column.head.text for column in board.columns)]]
+    for cells, _ in (*board.rows, *board.foot):
+        rows.append([str(cells[0].place or ""), *("\n".join([c.text, *c.notes]) for c in cells)])
+    return "\n".join([f"{view.scope.title}: {view.findings.headline.text}", "", *aligned(rows, 2)])
 
 
-def score_json(analysis: Analysis, scopes: Iterable[Scope]) -> str:
+def score_json(metrics: pd.DataFrame) -> str:
     """The rows of metrics.csv. JSON has no NaN or infinity: they become null and "inf"."""
-    keys, figures = metrics_table(analysis, scopes)
 
-    def plain(name: str, value: float) -> float | str | None:
-        if not math.isfinite(value):
+    def plain(name: str, value: float | str) -> float | str | None:
+        if isinstance(value, float) and not math.isfinite(value):
             return None if math.isnan(value) else str(value)
         return int(value) if name.startswith("n_") else value
 
-    columns = keys | {
-        name: [plain(name, v) for v in values.tolist()] for name, values in figures.items()
-    }
-    records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    records = (
+        {name: plain(str(name), v) for name, v in row.items()} for row in metrics.to_dict("records")
+    )
     return "[" + ",\n ".join(map(json.dumps, records)) + "]"

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
+import pandas as pd
 
-from sitegen.archive_format import Archive
-from sitegen.arrays import Array, codes, split_by
+from sitegen.archives.format import Archive
 from sitegen.config import Settings
-from sitegen.matching.dataset import Dataset
+from sitegen.dataset import Dataset
 from sitegen.names import name_key
-from sitegen.problems import UserError, did_you_mean, listed, quoted
+from sitegen.problems import UserError
 from sitegen.reading.cells import season_key
+from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
 from sitegen.scoring.standings import Standings
+from sitegen.wording import did_you_mean, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -34,45 +35,43 @@ OVERALL = Scope("all")
 
 
 class Analysis:
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+    """A model is known everywhere by its key: its name in the data."""
+
+    def __init__(
+        self, dataset: Dataset, settings: Settings, own: pd.DataFrame | None = None
+    ) -> None:
+        """`own` has further columns for each forecast, which Scores takes in."""
         self.dataset, self.settings = dataset, settings
         self.matches, forecasts = dataset.matches, dataset.forecasts
         self.scores = score(self.matches, forecasts[~forecasts["earlier"]], settings.draws)
-        self.model_keys: list[str] = list(forecasts["model"].cat.categories)
-        self.model_names = [settings.model(key).name or key for key in self.model_keys]
-        self.benchmark = self.model_code(settings.benchmark or "")
-        self.day: Array = self.matches["day"].to_numpy()
-        self.round_number: Array = self.matches["round_number"].to_numpy()
-        self._names: dict[str, Array] = {}
+        if own is not None and len(own.columns):
+            self.scores = self.scores.join(own.drop(columns=self.scores.columns, errors="ignore"))
+        self.sample = Sample(self.scores)
+        self.models: list[str] = list(forecasts["model"].cat.categories)
+        self.benchmark = self.model_named(settings.benchmark or "")
         self._standings: dict[tuple[int, int] | Scope, Standings] = {}
 
-    def model_code(self, name: str) -> int | None:
-        keys = [*map(name_key, self.model_keys)]
-        return keys.index(name_key(name)) if name_key(name) in keys else None
-
-    def names(self, column: str) -> Array:
-        """A column of `matches` as text, empty where it is missing."""
-        if column not in self._names:
-            names = np.array([*self.matches[column].cat.categories, ""], dtype=object)
-            self._names[column] = names[codes(self.matches[column])]
-        return self._names[column]
+    def model_named(self, name: str) -> str | None:
+        return next((model for model in self.models if name_key(model) == name_key(name)), None)
 
     @cached_property
-    def rows(self) -> dict[Scope, Array]:
-        """Every scope that has a scored prediction, with its positions in `scores`."""
-        match = self.scores.match
-        found = {OVERALL: np.arange(len(match))}
-        for kind in "level", "competition":
-            names = self.matches[kind].cat.categories
-            for name, rows in zip(
-                names, split_by(codes(self.matches[kind])[match], len(names)), strict=True
-            ):
-                found[Scope(kind, **{kind: name})] = rows
-        competition, season = self.names("competition"), self.names("season")
-        for rows in split_by(self.scores.season, int(self.scores.season.max(initial=-1)) + 1):
-            for first in match[rows[:1]]:
-                found[Scope("season", competition=competition[first], season=season[first])] = rows
-        return {scope: rows for scope, rows in found.items() if len(rows)}
+    def reforecasts(self) -> dict[str, pd.DataFrame]:
+        """For each model, all its forecasts of the matches that it forecast more than once."""
+        forecasts = self.dataset.forecasts
+        repeated = forecasts[forecasts.duplicated(["match", "model"], keep=False)]
+        return {str(model): own for model, own in repeated.groupby("model", observed=True)}
+
+    @cached_property
+    def samples(self) -> dict[Scope, Sample]:
+        """Every scope that has a scored prediction."""
+        found = {OVERALL: self.sample} if len(self.sample) else {}
+        for (level,), own in self.sample.split(["level"]):
+            found |= {Scope("level", str(level)): own} if level else {}
+        for (name,), own in self.sample.split(["competition"]):
+            found[Scope("competition", competition=str(name))] = own
+        for _, own in self.sample.split(["season_number"]):
+            found[Scope("season", competition=own["competition"][0], season=own["season"][0])] = own
+        return found
 
     @cached_property
     def archived(self) -> dict[Scope, Archive]:
@@ -101,21 +100,17 @@ class Analysis:
         )
 
     def scopes(self, kind: str) -> list[Scope]:
-        return [scope for scope in self.rows if scope.kind == kind]
+        return [scope for scope in self.samples if scope.kind == kind]
 
     def season_number(self, season: Scope) -> int:
-        return int(self.scores.season[self.rows[season][0]])
+        return int(self.samples[season]["season_number"][0])
 
     def standings(self, scope: Scope) -> Standings:
         """Scopes that hold the same matches, such as a project's only competition, share one."""
-        rows = self.rows[scope]
-        first, last = int(rows[0]), int(rows[-1])
-        unbroken = last - first + 1 == len(rows)
-        key = (first, last) if unbroken else scope
+        rows = self.samples[scope].positions
+        key = (int(rows[0]), len(rows)) if rows[-1] - rows[0] + 1 == len(rows) else scope
         if key not in self._standings:
-            self._standings[key] = Standings(
-                self.scores.take(slice(first, last + 1) if unbroken else rows)
-            )
+            self._standings[key] = Standings(self.samples[scope])
         return self._standings[key]
 
     def find(

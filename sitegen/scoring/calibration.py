@@ -7,7 +7,6 @@ import numpy as np
 
 from sitegen.arrays import Array
 from sitegen.scoring.intervals import ALPHA, Z, sequence_radius
-from sitegen.scoring.scores import brier
 
 Reading = Literal["overconfident", "underconfident", "leans home", "leans away"]
 FEWEST_FOR_DIAGRAM = 20
@@ -50,7 +49,7 @@ def _isotonic(means: Array, weights: Array) -> Array:
 def calibrate(p: Array, y: Array) -> Calibration:
     values, which, counts = np.unique(p, return_inverse=True, return_counts=True)
     fitted = _isotonic(np.bincount(which, y) / counts, counts)
-    recalibrated, uncertainty = brier(fitted[which], y).mean(), y.var()
+    recalibrated, uncertainty = ((fitted[which] - y) ** 2).mean(), y.var()
     steps = np.diff(fitted) != 0
     corners = np.append(True, steps) | np.append(steps, True)
     draws = _draw_share(p, y)
@@ -61,7 +60,7 @@ def calibrate(p: Array, y: Array) -> Calibration:
         curve=(values[corners], fitted[corners]),
         band=band(grid, values, counts, draws),
         histogram=np.histogram(p, HISTOGRAM_BINS, (0, 1))[0],
-        miscalibration=max(float(brier(p, y).mean() - recalibrated), 0),
+        miscalibration=max(float(((p - y) ** 2).mean() - recalibrated), 0),
         discrimination=max(float(uncertainty - recalibrated), 0),
         uncertainty=float(uncertainty),
         favourites=_favourites(p, y),

@@ -1,6 +1,7 @@
 """95% intervals and the confidence sequence, all in closed form."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,24 +23,13 @@ def wilson(share: Array, n: Array) -> tuple[Array, Array]:
 
 
 def student_t(degrees: Array) -> Array:
-    """The 97.5% point by Fisher's series: within 0.2% from 3 degrees of freedom.
+    """The 97.5% point of Student's t."""
+    from scipy.special import stdtrit
 
-    SciPy's exact quantile would add a fifth to the time of `sitegen score`, in importing it.
-    """
-    terms = (
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
-    )
-    return np.asarray(
-        Z + (terms[0] + (terms[1] + (terms[2] + terms[3] / degrees) / degrees) / degrees) / degrees
-    )
+    return np.asarray(stdtrit(degrees, 1 - ALPHA / 2))
 
 
-def fieller(
-    n: Array, top: Array, bottom: Array, squares: tuple[Array, Array, Array]
-) -> tuple[Array, Array]:
+def fieller(n: Array, top: Array, bottom: Array, squares: Sequence[Array]) -> tuple[Array, Array]:
     """Bounds on top / bottom, two means of paired losses that are never negative (Fieller, 1954).
 
     `squares` are the means of top², top × bottom and bottom². The upper bound is infinite when

@@ -1,59 +1,122 @@
-"""Each metric, declared once for tables, charts, the terminal, exports and the glossary."""
+"""Each metric, whole: how it is computed, how it is shown and what it means."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-MINUS = "−"
-UNBOUNDED = "too few to bound"
+import numpy as np
 
-
-def shown(value: float, spec: str) -> str:
-    """A number as readers see it: a true minus sign, no signed zero, and a dash for none."""
-    if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
-    text = format(value, spec)
-    if text[0] in "+-" and not text.strip("+-0.%"):
-        return text[1:]
-    return text.replace("-", MINUS)
+from sitegen.arrays import Array
+from sitegen.reading.sides import DRAW
+from sitegen.wording import shown
 
 
-def shown_interval(low: float, high: float, spec: str) -> str:
-    if math.isnan(low):
-        return ""
-    return UNBOUNDED if math.isinf(low) else f"{shown(low, spec)} to {shown(high, spec)}"
+class Calls(NamedTuple):
+    """Forecasts beside their results. Whatever a forecast does not say is NaN."""
+
+    side: Array  # picked: HOME, AWAY, DRAW, or 0 for a toss-up
+    p: Array  # a home win, with a draw counted as half
+    home_prob: Array
+    draw_prob: Array
+    margin: Array
+    y: Array  # 1 for a home win, 0.5 for a draw and 0 for an away win
+    actual_margin: Array
+    draw_credit: Array  # what a drawn match is worth as a pick
 
 
-@dataclass(frozen=True)
+def correct(calls: Calls) -> Array:
+    """1 for a right pick, 0 for a wrong one, and a half for a toss-up."""
+    decided = np.where(calls.side == DRAW, 0, 0.5 + calls.side * (calls.y - 0.5))
+    return np.where(calls.y == 0.5, calls.draw_credit, decided)
+
+
+def brier(calls: Calls) -> Array:
+    """(p − y)², from 0 to 1 (Brier, 1950)."""
+    return np.asarray((calls.p - calls.y) ** 2)
+
+
+def log_loss(calls: Calls) -> Array:
+    """−(y ln p + (1 − y) ln(1 − p)), from 0 to infinity: it is not clipped (Good, 1952)."""
+    p, y = calls.p, calls.y
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if_home, if_away = y * np.log(p), (1 - y) * np.log1p(-p)
+    return np.asarray(0 - np.where(y == 0, 0, if_home) - np.where(y == 1, 0, if_away))
+
+
+def error(calls: Calls) -> Array:
+    """The predicted margin minus the actual one."""
+    return np.asarray(calls.margin - calls.actual_margin)
+
+
+def absolute_error(calls: Calls) -> Array:
+    return np.asarray(np.abs(error(calls)))
+
+
+def squared_error(calls: Calls) -> Array:
+    # A mean margin can miss equal margins by rounding alone, which is no error to improve on.
+    return np.where(absolute_error(calls) < 1e-10, 0, error(calls) ** 2)
+
+
+def rps(calls: Calls) -> Array:
+    """Half the squared gaps in the cumulative chances, from 0 to 1 (Epstein, 1969)."""
+    home, not_away = calls.home_prob, calls.home_prob + calls.draw_prob
+    return np.asarray(((home - (calls.y == 1)) ** 2 + (not_away - (calls.y > 0)) ** 2) / 2)
+
+
+def _mean(mean: Array, n: Array) -> Array:
+    return mean
+
+
+def _root(mean: Array, n: Array) -> Array:
+    return np.asarray(np.sqrt(mean))
+
+
+@dataclass(frozen=True, eq=False)
 class Metric:
     key: str
     label: str
     spec: str  # a format that Python and d3 read alike
     better: Literal["higher", "lower", "nearer zero"]
-    count: str  # the column that counts its matches
+    count: str  # the name under which its matches are counted
     explanation: str
     formula: str
-    naive: str | None = None  # the column that holds the naive model's figure
-    has_interval: bool = False
+    score: Callable[[Calls], Array]  # of each forecast; its name is a column of Scores
+    from_mean: Callable[[Array, Array], Array] = _mean  # given the scores' mean and their count
+    # Shown beside the naive model's figure, or as the share of that figure that it removes.
+    against_naive: Literal["beside", "skill"] | None = None
+    has_interval: bool = False  # for a skill, or a mean of scores from 0 to 1
+    on_leaderboard: int = 0  # its place there, if it has one
+    is_charted: bool = False
+
+    @property
+    def column(self) -> str:
+        return self.score.__name__
 
     @property
     def is_skill(self) -> bool:
-        return self.key.endswith("_skill")
+        return self.against_naive == "skill"
+
+    @property
+    def naive(self) -> str | None:
+        """The export's column for the naive model's figure."""
+        return f"naive_{self.key}" if self.against_naive == "beside" else None
 
     @property
     def direction(self) -> str:
         return f"{self.better} is better"
 
+    @property
+    def in_sentence(self) -> str:
+        return self.label if self.label.startswith(("Brier", "R")) else self.label.lower()
+
     def show(self, value: float) -> str:
         return shown(value, self.spec)
 
     def badness(self, value: float) -> float:
-        return (
-            -value if self.better == "higher" else value if self.better == "lower" else abs(value)
-        )
+        return {"higher": -value, "lower": value, "nearer zero": abs(value)}[self.better]
 
 
-SKILLS = ("brier_skill", "rmse_skill")
 METRICS = {
     metric.key: metric
     for metric in (
@@ -61,92 +124,97 @@ METRICS = {
             "accuracy", "Accuracy", ".1%", "higher", "n_pick",
             "The share of matches in which the model picked the winner.",
             "correct picks / picks",
-            naive="naive_accuracy", has_interval=True,
+            correct, against_naive="beside", has_interval=True, on_leaderboard=2, is_charted=True,
         ),
         Metric(
             "brier", "Brier score", ".4f", "lower", "n_prob",
             "The average squared gap between the probability and what happened.",
             "mean of (p − y)²",
-            naive="naive_brier",
+            brier, against_naive="beside",
         ),
         Metric(
             "brier_skill", "Brier skill", "+.3f", "higher", "n_prob",
             "How much of the naive model's Brier score the model removes: 0 is no better, 1 is "
             "perfect.",
             "1 − Brier score / naive Brier score",
-            has_interval=True,
+            brier, against_naive="skill", has_interval=True, on_leaderboard=1, is_charted=True,
         ),
         Metric(
             "log_loss", "Log loss", ".3f", "lower", "n_prob",
             "How surprised the model was by the results. Confident misses cost the most.",
             "mean of −(y ln p + (1 − y) ln(1 − p))",
-            naive="naive_log_loss",
+            log_loss, against_naive="beside", on_leaderboard=3, is_charted=True,
         ),
         Metric(
             "bits", "Bits", "+,.1f", "higher", "n_prob",
             "Information gained over tossing a coin, totalled as in Australian tipping.",
             "total of 1 − log loss / ln 2",
+            log_loss, lambda mean, n: n * (1 - mean / math.log(2)),
         ),
         Metric(
             "rmse", "RMSE", ".2f", "lower", "n_margin",
             "The typical error in the predicted margin, with large misses weighing more.",
             "√ mean of (predicted margin − m)²",
-            naive="naive_rmse",
+            squared_error, _root, against_naive="beside", on_leaderboard=4, is_charted=True,
         ),
         Metric(
             "rmse_skill", "RMSE skill", "+.3f", "higher", "n_margin",
             "How much of the naive model's margin error the model removes: 0 is no better, 1 is "
             "perfect.",
             "1 − RMSE / naive RMSE",
-            has_interval=True,
+            squared_error, _root, against_naive="skill", has_interval=True, on_leaderboard=5,
         ),
         Metric(
             "mae", "Mean error", ".2f", "lower", "n_margin",
             "The average distance between the predicted and the actual margin (MAE).",
             "mean of |predicted margin − m|",
+            absolute_error,
         ),
         Metric(
             "bias", "Bias", "+.2f", "nearer zero", "n_margin",
             "The average lean of the margins: above zero favours the side listed first too much.",
             "mean of (predicted margin − m)",
+            error,
         ),
         Metric(
             "rps", "RPS", ".4f", "lower", "n_three_way",
             "Ranked probability score: a Brier score over win, draw and loss.",
             "mean of ((P(win) − [y = 1])² + (P(loss) − [y = 0])²) / 2",
+            rps,
         ),
     )
 }  # fmt: skip
+ACCURACY = METRICS["accuracy"]
+SKILLS = [metric for metric in METRICS.values() if metric.is_skill]
+SCORES = {metric.column: metric.score for metric in METRICS.values()}
 
 
-def export_columns() -> list[str]:
-    """Each metric after its count, and before its interval and its naive figure."""
-    names: list[str | None] = []
-    for metric in METRICS.values():
-        bounds = [f"{metric.key}_low", f"{metric.key}_high"] if metric.has_interval else []
-        names += [metric.count, metric.key, *bounds, metric.naive]
-    return [name for name in dict.fromkeys(names) if name]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Loss:
     """A loss on each match, by which models are ranked and compared."""
 
     key: str
-    field: str  # of Scores
-    subject: str
+    subject: str  # what it judges
     error: str  # what its score is called
+    unit: str  # what one match's loss is called
+    spec: str  # for a difference in its mean
     headline: Metric
     score: Metric
     root: float = 1  # the power that turns a ratio of mean losses into a ratio of scores
 
+    def of(self, scores: Array) -> Array:
+        """The losses, from its metric's column of Scores."""
+        return 1 - scores if self.score.better == "higher" else scores
+
 
 BRIER = Loss(
-    "brier", "brier", "probabilities", "Brier score", METRICS["brier_skill"], METRICS["brier"]
-)
+    "brier", "probabilities", "Brier score", "Brier score", "+.4f",
+    METRICS["brier_skill"], METRICS["brier"],
+)  # fmt: skip
 SQUARED_ERROR = Loss(
-    "squared_error", "squared_error", "margins", "RMSE", METRICS["rmse_skill"], METRICS["rmse"], 0.5
-)
+    "squared_error", "margins", "RMSE", "squared margin error", "+.2f",
+    METRICS["rmse_skill"], METRICS["rmse"], root=0.5,
+)  # fmt: skip
 MISSES = Loss(
-    "misses", "miss", "picks", "share of wrong picks", METRICS["accuracy"], METRICS["accuracy"]
+    "misses", "picks", "share of wrong picks", "share of wrong picks", "+.1%", ACCURACY, ACCURACY
 )

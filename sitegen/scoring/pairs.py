@@ -1,59 +1,77 @@
 """Each pair of models, compared on the matches that both forecast."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sitegen.arrays import Array, ratio
 from sitegen.scoring.intervals import ALPHA, sequence_radius
 from sitegen.scoring.metrics import BRIER, Loss
-from sitegen.scoring.scores import Scores
+from sitegen.scoring.sample import Sample
 
 Verdict = Literal["better", "worse", "undecided"]
 _ROUNDING_NOISE = 1e-12
 
 
+class Pair(NamedTuple):
+    """A model against a rival. The difference is its mean loss minus the rival's."""
+
+    n: int
+    loss: float
+    rival_loss: float
+    difference: float
+    standard_error: float
+    low: float
+    high: float
+
+    @property
+    def verdict(self) -> Verdict:
+        return "better" if self.high < 0 else "worse" if self.low > 0 else "undecided"
+
+    def relative_gap(self, loss: Loss) -> float:
+        """How much worse the model's score is than the rival's: 0.02 is 2%."""
+        return (self.loss / self.rival_loss) ** loss.root - 1 if self.rival_loss else np.nan
+
+
 @dataclass(frozen=True)
 class Pairs:
-    """Square tables: row `model`, column `rival`."""
+    """`table` is square, by `models` and then by rival, with the fields of a Pair at each place."""
 
-    n: Array
-    loss: Array  # the model's mean loss on the shared matches
-    difference: Array
-    standard_error: Array
-    low: Array
-    high: Array
+    models: list[str]
+    table: Array
     alpha: float  # each pair's share of the 5%
 
-    def verdict(self, model: int, rival: int) -> Verdict:
-        if self.high[model, rival] < 0:
-            return "better"
-        return "worse" if self.low[model, rival] > 0 else "undecided"
+    def of(self, model: str, rival: str) -> Pair:
+        n, *rest = self.table[self.models.index(model), self.models.index(rival)].tolist()
+        return Pair(int(n), *rest)
+
+    def field(self, name: str) -> Array:
+        return self.table[:, :, Pair._fields.index(name)]
 
 
-def _differences(scores: Scores, loss: Loss, one: Array, other: Array) -> tuple[Array, Array]:
+def losses(sample: Sample, loss: Loss) -> Array:
+    return loss.of(sample[loss.score.column])
+
+
+def _differences(own: Array, theirs: Array, p: Array, q: Array, loss: Loss) -> tuple[Array, Array]:
     """The difference in loss, and the variance that it would have if the truth lay midway.
 
     Without that floor, a bold model's run of luck against a timid one looks like a steady lead.
     """
-    values = getattr(scores, loss.field)
-    difference = values[one] - values[other]
+    difference = own - theirs
     difference[np.abs(difference) < _ROUNDING_NOISE] = 0
-    if loss is not BRIER:
-        return difference, np.zeros(len(one))
-    p, q = scores.p[one], scores.p[other]
-    return difference, (p - q) ** 2 * (p + q) * (2 - p - q)
+    return difference, (p - q) ** 2 * (p + q) * (2 - p - q) if loss is BRIER else np.zeros(len(p))
 
 
 def _variance(n: Array, total: Array, squares: Array) -> Array:
     return np.maximum(ratio(squares - ratio(total**2, n), np.maximum(n - 1, 0)), 0)
 
 
-def compare(scores: Scores, model: Array, size: int, loss: Loss) -> Pairs:
-    values = getattr(scores, loss.field)
-    rows = np.flatnonzero(~np.isnan(values))
-    match = scores.match[rows]
+def compare(sample: Sample, loss: Loss) -> Pairs:
+    models, values, p = sample.grouping("model"), losses(sample, loss), sample["p"]
+    size, rows = len(models.labels), np.flatnonzero(~np.isnan(values))
+    match = sample["match"][rows]
     sums = np.zeros((6, size * size))
     # A match's rows are adjacent, so each pair of them is some number of steps apart.
     first = np.arange(len(rows))
@@ -63,8 +81,8 @@ def compare(scores: Scores, model: Array, size: int, loss: Loss) -> Pairs:
         if not len(first):
             break
         one, other = rows[first], rows[first + step]
-        difference, floor = _differences(scores, loss, one, other)
-        pair = model[one] * size + model[other]
+        difference, floor = _differences(values[one], values[other], p[one], p[other], loss)
+        pair = models.of_row[one] * size + models.of_row[other]
         terms = None, values[one], values[other], difference, difference**2, floor
         sums += [np.bincount(pair, term, size * size) for term in terms]
     count, own, theirs, total, squares, floor = sums.reshape(6, size, size)
@@ -72,53 +90,60 @@ def compare(scores: Scores, model: Array, size: int, loss: Loss) -> Pairs:
     variance = _variance(n, total, squares + squares.T)
     alpha = ALPHA / max(int(np.count_nonzero(count)), 1)
     radius = sequence_radius(n, np.fmax(variance, ratio(floor + floor.T, n)), alpha)
-    mean = ratio(total, n)
-    return Pairs(
-        n=n.astype(int),
-        loss=ratio(own + theirs.T, n),
-        difference=mean,
-        standard_error=np.sqrt(ratio(variance, n)),
-        low=mean - radius,
-        high=mean + radius,
-        alpha=alpha,
+    mean, mean_loss = ratio(total, n), ratio(own + theirs.T, n)
+    fields = (
+        n,
+        mean_loss,
+        mean_loss.T,
+        mean,
+        np.sqrt(ratio(variance, n)),
+        mean - radius,
+        mean + radius,
     )
+    return Pairs(list(models.labels), np.stack(fields, axis=-1), alpha)
 
 
 @dataclass(frozen=True)
 class Duel:
-    """Two models on their shared matches, in the order of the dates. Rows are those of Scores."""
+    """Two models on their shared matches, in the order of the dates."""
 
-    one: Array
-    other: Array
+    own: Sample
+    rival: Sample
     total: Array  # the running total of the first model's loss minus the second's
     radius: Array  # how far luck alone could take that total
 
 
-def shared_rows(
-    scores: Scores, model: Array, one: int, other: int, values: Array
+def shared_matches(sample: Sample, model: str, rival: str, loss: Loss) -> tuple[Sample, Sample]:
+    """Each one's forecasts of the matches that both have a loss on, in the order of the dates."""
+    has_loss = ~np.isnan(losses(sample, loss))
+    mine, theirs = (np.flatnonzero(sample.is_by(one) & has_loss) for one in (model, rival))
+    match = sample["match"]
+    _, left, right = np.intersect1d(match[mine], match[theirs], True, return_indices=True)
+    order = np.argsort(sample["date"][mine[left]], kind="stable")
+    return sample.take(mine[left][order]), sample.take(theirs[right][order])
+
+
+def running_bounds(
+    own: Array, theirs: Array, p: Array, q: Array, loss: Loss, alpha: float
 ) -> tuple[Array, Array]:
-    mine, theirs = (np.flatnonzero((model == m) & ~np.isnan(values)) for m in (one, other))
-    _, left, right = np.intersect1d(
-        scores.match[mine], scores.match[theirs], assume_unique=True, return_indices=True
-    )
-    return mine[left], theirs[right]
-
-
-def duel(scores: Scores, rows: tuple[Array, Array], day: Array, loss: Loss, alpha: float) -> Duel:
-    order = np.argsort(day[scores.match[rows[0]]], kind="stable")
-    one, other = rows[0][order], rows[1][order]
-    difference, floor = _differences(scores, loss, one, other)
-    n, total = np.arange(1, len(one) + 1), np.cumsum(difference)
+    """The total difference in loss after each match, and how far luck alone could take it."""
+    difference, floor = _differences(own, theirs, p, q, loss)
+    n, total = np.arange(1, len(own) + 1), np.cumsum(difference)
     variance = np.fmax(_variance(n, total, np.cumsum(difference**2)), np.cumsum(floor) / n)
-    return Duel(one, other, total, n * sequence_radius(n, variance, alpha))
+    return total, n * sequence_radius(n, variance, alpha)
 
 
-def record_against_margin(scores: Scores, rows: tuple[Array, Array]) -> tuple[int, int, int]:
-    """Won, lost and pushed, taking the side of the second model's margin that the first favours."""
-    line = scores.margin[rows[1]]
+def duel(sample: Sample, model: str, rival: str, loss: Loss, alpha: float) -> Duel:
+    own, other = shared_matches(sample, model, rival, loss)
+    both = losses(own, loss), losses(other, loss), own["p"], other["p"]
+    return Duel(own, other, *running_bounds(*both, loss, alpha))
+
+
+def record_against_margin(own: Sample, benchmark: Sample) -> tuple[int, int, int]:
+    """Won, lost and pushed, taking the side of the benchmark's margin that the model favoured."""
     side, result = (
-        np.sign(np.round(margin[rows[0]] - line, 9))
-        for margin in (scores.margin, scores.actual_margin)
+        np.sign(np.round(own[name] - benchmark["predicted_margin"], 9))
+        for name in ("predicted_margin", "actual_margin")
     )
     bets = (side * result)[side != 0]
     return int((bets > 0).sum()), int((bets < 0).sum()), int((bets == 0).sum())

@@ -6,11 +6,10 @@ from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, codes, group_numbers, run_starts
-from sitegen.matching.calendar import as_dates, week_start
-from sitegen.reading.dates import spoken
-from sitegen.scoring.analysis import Analysis
-from sitegen.scoring.standings import Standings
+from sitegen.arrays import Array, group_numbers
+from sitegen.matching.calendar import as_days, week_start
+from sitegen.scoring.sample import Grouping, Sample
+from sitegen.wording import spoken
 
 MOST_PERIODS = 26
 FEWEST_MATCHES_A_PERIOD = 20
@@ -20,9 +19,11 @@ RECENT_WEEKS = 8
 
 @dataclass(frozen=True)
 class Periods:
+    """`grouping` numbers them from 0, since two can have the same one of `names`."""
+
     unit: str
-    of_row: Array
-    labels: list[str]
+    grouping: Grouping
+    names: list[str]
 
     @property
     def own_naive(self) -> bool:
@@ -30,57 +31,50 @@ class Periods:
         return self.unit == "season"
 
 
-def round_title(name: str) -> str:
-    return f"Round {name}" if name.isdecimal() else name
-
-
-def _periods(unit: str, key: Array, label: Callable[[int], str]) -> Periods:
+def _periods(unit: str, key: Array, name: Callable[[int], str]) -> Periods:
     of_row, first = group_numbers(key)
-    return Periods(unit, of_row, [label(row) for row in first.tolist()])
+    return Periods(unit, Grouping(of_row, range(len(first))), [*map(name, first.tolist())])
 
 
-def by_round(analysis: Analysis, standings: Standings) -> Periods:
-    match = standings.scores.match
-    names = analysis.names("round")
+def by_round(sample: Sample) -> Periods:
     return _periods(
-        "round",
-        analysis.round_number[match],
-        lambda row: names[match[row]].removeprefix("Week of "),
+        "round", sample["round_number"], lambda row: sample["round"][row].removeprefix("Week of ")
     )
 
 
-def choose_periods(analysis: Analysis, standings: Standings) -> Periods | None:
+def choose_periods(sample: Sample) -> Periods | None:
     """The shortest unit that gives a readable line; None if no unit gives two points."""
     usable = []
-    for periods in _candidates(analysis, standings):
-        count = len(periods.labels)
-        sizes = np.bincount(periods.of_row[run_starts(standings.scores.match)])
+    for periods in _candidates(sample):
+        count = len(periods.names)
+        sizes = np.bincount(periods.grouping.of_row[sample.match_starts])
         if 3 <= count <= MOST_PERIODS and np.sort(sizes)[count // 8] >= FEWEST_MATCHES_A_PERIOD:
             return periods
-        usable += [periods] * (count > 1)
-    return next((p for p in reversed(usable) if len(p.labels) > 2), usable[0] if usable else None)
+        if count > 1:
+            usable.append(periods)
+    return next((p for p in reversed(usable) if len(p.names) > 2), usable[0] if usable else None)
 
 
-def _candidates(analysis: Analysis, standings: Standings) -> Iterator[Periods]:
-    match, season = standings.scores.match, standings.scores.season
-    day, names = analysis.day[match], analysis.names("season")
-    competition = analysis.names("competition")
-    one_competition = competition[match[0]] == competition[match[-1]]
-    seasons = _periods("season", season, lambda row: names[match[row]]) if one_competition else None
-    if seasons and len(seasons.labels) >= FEWEST_SEASONS:
-        yield seasons
-        return
-    one_season = season[0] == season[-1]
-    if one_season:
-        yield by_round(analysis, standings)
-    if np.isnan(day).any():
-        yield seasons or _undated(analysis, match)
-        return
-    month = as_dates(day).astype("datetime64[M]").astype(int)
+def _candidates(sample: Sample) -> Iterator[Periods]:
+    day, season = as_days(sample["date"]), sample["season_number"]
+
+    def seasons(key: Array) -> Periods:
+        return _periods("season", key, lambda row: sample["season"][row])
 
     def when(row: int) -> date:
         return date.fromordinal(int(day[row]))
 
+    own_seasons = seasons(season) if len(sample.grouping("competition").labels) == 1 else None
+    if own_seasons and len(own_seasons.names) >= FEWEST_SEASONS:
+        yield own_seasons
+        return
+    if one_season := season[0] == season[-1]:
+        yield by_round(sample)
+    if np.isnan(day).any():
+        # Seasons of the same name in several competitions are taken together.
+        yield own_seasons or seasons(sample.grouping("season").of_row)
+        return
+    month = sample["date"].astype("datetime64[M]").astype(int)
     if not one_season:
         yield _periods("week", week_start(day), lambda row: spoken(float(week_start(day[row]))))
     yield _periods("month", month, lambda row: f"{when(row):%b %Y}")
@@ -88,31 +82,21 @@ def _candidates(analysis: Analysis, standings: Standings) -> Iterator[Periods]:
         yield _periods(
             "quarter", month // 3, lambda row: f"Q{(when(row).month + 2) // 3} {when(row).year}"
         )
-        yield seasons or _periods("year", month // 12, lambda row: str(when(row).year))
+        yield own_seasons or _periods("year", month // 12, lambda row: str(when(row).year))
 
 
-def _undated(analysis: Analysis, match: Array) -> Periods:
-    """Seasons of the same name in several competitions, taken together."""
-    season, names = codes(analysis.matches["season"]), analysis.names("season")
-    return _periods("season", season[match], lambda row: names[match[row]])
-
-
-def latest_rounds(analysis: Analysis) -> list[int]:
-    """Each competition's last scored round, if it was played in the project's last seven days."""
+def latest_rounds(sample: Sample) -> list[int]:
+    """Each competition's last scored round, if it was played in the sample's last seven days."""
     last = {}
-    for scope in analysis.scopes("competition"):
-        match = analysis.scores.match[analysis.rows[scope]]
-        number = analysis.round_number[match[-1]]
-        last[int(number)] = np.nan_to_num(
-            analysis.day[match[analysis.round_number[match] == number]]
-        ).max()
+    for _, own in sample.split(["competition"]):
+        number = own["round_number"][-1]
+        last[int(number)] = np.nan_to_num(as_days(own["date"][own["round_number"] == number])).max()
     newest = max(last.values(), default=0)
     return sorted((n for n, day in last.items() if day > newest - 7), key=lambda n: (-last[n], n))
 
 
-def is_recent(analysis: Analysis, standings: Standings) -> Array:
+def is_recent(sample: Sample) -> Array:
     """Rows in the last RECENT_WEEKS weeks that had matches (rounds, if there are no dates)."""
-    match = standings.scores.match
-    day = analysis.day[match]
-    period = analysis.round_number[match] if np.isnan(day).all() else np.nan_to_num(week_start(day))
+    day = as_days(sample["date"])
+    period = sample["round_number"] if np.isnan(day).all() else np.nan_to_num(week_start(day))
     return np.asarray(period >= np.unique(period)[-RECENT_WEEKS:][0])

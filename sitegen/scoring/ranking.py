@@ -8,8 +8,8 @@ import numpy as np
 
 from sitegen.arrays import Array, ratio, run_starts, where
 from sitegen.scoring.metrics import Loss
-from sitegen.scoring.pairs import Pairs
-from sitegen.scoring.scores import Scores
+from sitegen.scoring.pairs import Pairs, losses
+from sitegen.scoring.sample import Sample
 
 SKIPPING_Z = 3
 FEWEST_SKIPPED = 5
@@ -18,7 +18,7 @@ _PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
 _TIE = 1e-9
 
 
-class Apart(Enum):
+class Unranked(Enum):
     """Why a model is shown apart: a tag, and the reason in full."""
 
     HINDSIGHT = "hindsight", "uses what was known only after the match"
@@ -35,10 +35,10 @@ class Apart(Enum):
 @dataclass(frozen=True)
 class Ranking:
     loss: Loss
-    order: list[int]
-    place: dict[int, int]  # from 1; equal models share one
-    behind: dict[int, float]  # how much worse than the leader, like for like: 0.02 is 2%
-    apart: dict[int, Apart]
+    order: list[str]
+    place: dict[str, int]  # from 1; equal models share one
+    behind: dict[str, float]  # how much worse than the leader, like for like: 0.02 is 2%
+    unranked: dict[str, Unranked]
 
 
 def fewest_to_rank(most: int) -> int:
@@ -54,16 +54,17 @@ def fit_strengths(n: Array, loss: Array) -> Array:
     return np.linalg.solve(laplacian + 1.0, (n * (logs - logs.T)).sum(axis=1))
 
 
-def skipping_z(scores: Scores, model: Array, size: int, loss: Loss) -> Array:
+def skipping_z(sample: Sample, loss: Loss) -> Array:
     """How much worse each model's rivals did on the matches that it left out, in standard errors.
 
     Matches are compared only within seasons that the model entered.
     """
-    values = getattr(scores, loss.field)
-    rows = np.flatnonzero(~np.isnan(values) & ~scores.hindsight)
-    own, starts = values[rows], run_starts(scores.match[rows])
+    values, models = losses(sample, loss), sample.grouping("model")
+    model, size = models.of_row, len(models.labels)
+    rows = np.flatnonzero(~np.isnan(values) & ~sample["hindsight"])
+    own, starts = values[rows], run_starts(sample["match"][rows])
     match = np.cumsum(starts) - 1
-    season = np.cumsum(run_starts(scores.season[rows])) - 1
+    season = np.cumsum(run_starts(sample["season_number"][rows])) - 1
     count, total = np.bincount(match), np.bincount(match, own)
     if not len(rows) or count.min() == size:
         return np.zeros(size)
@@ -98,8 +99,8 @@ def skipping_z(scores: Scores, model: Array, size: int, loss: Loss) -> Array:
         - np.maximum(lopsided, 0) / variance**1.5 * (SKIPPING_Z**2 - 1) / 6
     )
     # A few walkovers with no team sheets can pass that test, and yet flatter nobody.
-    matches, losses = (((entered[k] + skipped[k]) * (entered[0] > 0)).sum(axis=0) for k in (0, 1))
-    matters = (left.sum(axis=0) > TRIFLE * matches) | (excess > TRIFLE * losses)
+    matches, lost = (((entered[k] + skipped[k]) * (entered[0] > 0)).sum(axis=0) for k in (0, 1))
+    matters = (left.sum(axis=0) > TRIFLE * matches) | (excess > TRIFLE * lost)
     return np.where(matters & (left.sum(axis=0) >= FEWEST_SKIPPED), z, 0)
 
 
@@ -107,34 +108,35 @@ def rank(
     loss: Loss, pairs: Pairs, n: Array, hindsight: Array, skipped: Array, backtest: Array
 ) -> Ranking:
     """`n` counts each model's matches; the arrays after it say which models those words fit."""
-    apart: dict[int, Apart] = {}
+    unranked: dict[str, Unranked] = {}
+    shared = pairs.field("n")
 
-    def set_apart(reason: Apart, models: Array) -> Array:
-        for model in where(models):
-            apart.setdefault(model, reason)
-        return np.array([model not in apart for model in range(len(n))])
+    def set_apart(reason: Unranked, among: Array) -> Array:
+        for at in where(among):
+            unranked.setdefault(pairs.models[at], reason)
+        return np.array([model not in unranked for model in pairs.models])
 
-    set_apart(Apart.HINDSIGHT, hindsight)
-    left = set_apart(Apart.SILENT, n == 0)
+    set_apart(Unranked.HINDSIGHT, hindsight)
+    left = set_apart(Unranked.SILENT, n == 0)
     # Before the count, or a long backtest would make every live model's matches seem few.
-    left = set_apart(Apart.BACKTEST, backtest & (left & ~backtest).any())
-    set_apart(Apart.FEW, n < fewest_to_rank(int(n[left].max(initial=0))))
-    left = set_apart(Apart.SKIPPED, skipped)
-    left = set_apart(Apart.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, left))
+    left = set_apart(Unranked.BACKTEST, backtest & (left & ~backtest).any())
+    set_apart(Unranked.FEW, n < fewest_to_rank(int(n[left].max(initial=0))))
+    left = set_apart(Unranked.SKIPPED, skipped)
+    left = set_apart(Unranked.ISOLATED, ~_largest_linked_set(shared > 0, n, left))
     ranked = np.flatnonzero(left)
     if not len(ranked):
-        return Ranking(loss, [], {}, {}, apart)
+        return Ranking(loss, [], {}, {}, unranked)
     block = np.ix_(ranked, ranked)
-    strength = fit_strengths(pairs.n[block], pairs.loss[block])
+    strength = fit_strengths(shared[block], pairs.field("loss")[block])
     gap = strength - strength.min()
     place = 1 + (gap[None, :] < gap[:, None] - _TIE).sum(axis=1)
-    models = ranked.tolist()
+    models = [pairs.models[at] for at in ranked]
     return Ranking(
         loss,
-        ranked[np.argsort(place, kind="stable")].tolist(),
+        [models[at] for at in np.argsort(place, kind="stable")],
         dict(zip(models, place.tolist(), strict=True)),
         dict(zip(models, np.expm1(gap * loss.root).tolist(), strict=True)),
-        apart,
+        unranked,
     )
 
 

@@ -1,146 +1,181 @@
 """How the models stand on one sample of matches. Each part is worked out when first needed."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts, where
+from sitegen.arrays import Array, ratio
+from sitegen.matching.forecasts import DERIVED, MARKS
+from sitegen.scoring import pairs as pairwise
+from sitegen.scoring.intervals import ALPHA
 from sitegen.scoring.metrics import BRIER, METRICS, MISSES, SQUARED_ERROR, Loss, Metric
-from sitegen.scoring.pairs import Pairs, Verdict, compare, record_against_margin, shared_rows
+from sitegen.scoring.pairs import Pairs, Verdict
 from sitegen.scoring.ranking import SKIPPING_Z, Ranking, rank, skipping_z
-from sitegen.scoring.scores import Scores
-from sitegen.scoring.summary import Naive, Summary, each_match_once, naive_scores, summarise
+from sitegen.scoring.sample import Grouping, Sample
+from sitegen.scoring.summary import (
+    Record,
+    Scored,
+    Summary,
+    each_match_once,
+    naive_calls,
+    naive_scores,
+    summarise,
+)
 
 SMALL_SAMPLE = 30
 
 
-class Standings:
-    """Models are numbered from 0 among those present; `models` gives their project-wide codes."""
+class Marks(NamedTuple):
+    """How many of a model's rows have each mark."""
 
-    def __init__(self, scores: Scores) -> None:
-        self.scores = scores
-        present = np.bincount(scores.model) > 0
-        self.models = where(present)
-        self.model: Array = (np.cumsum(present) - 1)[scores.model]
-        self.size = len(self.models)
-        self.matches = int(run_starts(scores.match).sum())
-        self._pairs: dict[str, Pairs] = {}
+    hindsight: int
+    backtest: int
+    prob_derived: int
+    margin_derived: int
+
+
+class AgainstBenchmark(NamedTuple):
+    n_prob: int
+    brier_skill: float
+    n_margin: int
+    rmse_skill: float
+    n_won: int
+    n_lost: int
+    n_pushed: int
+
+
+class Standings:
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.models: list[str] = list(sample.grouping("model").labels)
+        self.matches = int(sample.match_starts.sum())
+        self._pairs: dict[Loss, Pairs] = {}
 
     @cached_property
-    def naive(self) -> Naive:
-        return naive_scores(self.scores, self.model, self.size)
+    def naive(self) -> Scored:
+        """On each row, the scores of the naive model of that row's model's whole sample."""
+        return naive_scores(self.sample, ["model"])
 
     @cached_property
     def summary(self) -> Summary:
-        table = summarise(self.scores, self.model, self.size, self.naive)
-        for mark in "hindsight", "backtest", "prob_derived", "margin_derived":
-            table[f"n_{mark}"] = np.bincount(
-                self.model[getattr(self.scores, mark)], minlength=self.size
-            )
-        return table
+        """By model."""
+        return summarise(self.sample, ["model"], self.naive, intervals=True)
 
-    @property
-    def mostly_backtested(self) -> Array:
-        return self.summary["n_backtest"] > self.summary["n"] / 2
+    @cached_property
+    def marks(self) -> dict[str, Marks]:
+        model = self.sample.grouping("model").of_row
+        counts = (
+            np.bincount(model[self.sample[mark]], minlength=len(self.models)).tolist()
+            for mark in (*MARKS, *DERIVED)
+        )
+        return dict(zip(self.models, map(Marks, *counts), strict=True))
+
+    def is_mostly_backtested(self, model: str) -> bool:
+        return self.marks[model].backtest > self.summary[model].n / 2
 
     @cached_property
     def metrics(self) -> list[Metric]:
         """Those that some model has."""
-        return [metric for metric in METRICS.values() if self.summary[metric.count].any()]
+        return [m for m in METRICS.values() if any(e.n for e in self.summary.estimates(m))]
 
-    def by_group(
-        self, group_of_row: Array, size: int, own_naive: bool = False, intervals: bool = False
+    def summary_by(
+        self,
+        by: str | Grouping,
+        own_naive: bool = False,
+        intervals: bool = False,
+        running: bool = False,
     ) -> Summary:
-        """A summary shaped groups × models, against the whole sample's naive model by default."""
-        table = summarise(
-            self.scores,
-            group_of_row * self.size + self.model,
-            size * self.size,
-            None if own_naive else self.naive,
-            intervals,
-        )
-        return {name: values.reshape(size, self.size) for name, values in table.items()}
+        """By group and model: against the whole sample's naive model, unless each has its own."""
+        naive = None if own_naive else self.naive
+        return summarise(self.sample, [by, "model"], naive, intervals, running)
 
     @cached_property
-    def _each_match_once(self) -> Scores:
-        return each_match_once(self.scores)
+    def _each_match_once(self) -> tuple[Sample, Scored, Scored]:
+        once, covered = each_match_once(self.sample)
+        return once, covered, naive_scores(once, [], covered)
 
-    def naive_by_group(
-        self, group_of_row: Array | None = None, size: int = 1, own_naive: bool = False
+    def naive_by(
+        self, by: str | Grouping, own_naive: bool = False, running: bool = False
     ) -> Summary:
         """The naive model alone, on every match that any model forecast."""
-        once = self._each_match_once
-        whole = np.zeros(len(once), dtype=int)
-        group = whole if group_of_row is None else group_of_row[run_starts(self.scores.match)]
-        return summarise(
-            once, group, size, None if own_naive else naive_scores(once, whole, 1), False
-        )
+        (once, covered, naive), grouping = self._each_match_once, self.sample.grouping(by)
+        each = Grouping(grouping.of_row[self.sample.match_starts], grouping.labels)
+        return summarise(once, [each], None if own_naive else naive, False, running, covered)
+
+    @cached_property
+    def naive_record(self) -> Record:
+        once, covered, naive = self._each_match_once
+        return summarise(once, [], naive, covered=covered)[()]
 
     def pairs(self, loss: Loss) -> Pairs:
-        if loss.key not in self._pairs:
-            self._pairs[loss.key] = compare(self.scores, self.model, self.size, loss)
-        return self._pairs[loss.key]
+        if loss not in self._pairs:
+            self._pairs[loss] = pairwise.compare(self.sample, loss)
+        return self._pairs[loss]
 
     @cached_property
     def rankings(self) -> list[Ranking]:
         """The one that ranks the most models comes first, and decides the leader."""
-        summary = self.summary
-        losses = [loss for loss in (BRIER, SQUARED_ERROR) if summary[loss.score.count].any()] or [
-            MISSES
-        ]
-        z = [skipping_z(self.scores, self.model, self.size, loss) for loss in losses]
-        marks = (
-            summary["n_hindsight"] > 0,
-            np.max(z, axis=0) > SKIPPING_Z,
-            self.mostly_backtested,
-        )
+        losses = [loss for loss in (BRIER, SQUARED_ERROR) if loss.score in self.metrics] or [MISSES]
+        z = np.max([skipping_z(self.sample, loss) for loss in losses], axis=0)
+        hindsight = np.array([self.marks[model].hindsight > 0 for model in self.models])
+        backtest = np.array([*map(self.is_mostly_backtested, self.models)])
         rankings = [
-            rank(loss, self.pairs(loss), summary[loss.score.count], *marks) for loss in losses
+            rank(loss, self.pairs(loss), self._counts(loss), hindsight, z > SKIPPING_Z, backtest)
+            for loss in losses
         ]
         return sorted(rankings, key=lambda ranking: -len(ranking.order))
+
+    def _counts(self, loss: Loss) -> Array:
+        return np.array([estimate.n for estimate in self.summary.estimates(loss.score)])
 
     @property
     def ranking(self) -> Ranking:
         return self.rankings[0]
 
     @cached_property
-    def order(self) -> list[int]:
+    def order(self) -> list[str]:
         """Ranked models, then the others by their own score."""
-        metric = self.ranking.loss.headline
-        values = np.nan_to_num(self.summary[metric.key], nan=-np.inf)
-        return self.ranking.order + sorted(self.ranking.apart, key=lambda m: (-values[m], m))
 
-    def unbeaten_rivals(self, ranking: Ranking) -> list[int]:
+        def worst_last(model: str) -> tuple[float, int]:
+            value = self.summary[model].of(self.ranking.loss.headline).value
+            return np.inf if np.isnan(value) else -value, self.models.index(model)
+
+        return self.ranking.order + sorted(self.ranking.unranked, key=worst_last)
+
+    def unbeaten_rivals(self, ranking: Ranking) -> list[str]:
         """The ranked models that the leader has not been shown to beat."""
-        pairs, leader = self.pairs(ranking.loss), ranking.order[0]
-        return [rival for rival in ranking.order[1:] if pairs.verdict(leader, rival) != "better"]
+        pairs, (leader, *rivals) = self.pairs(ranking.loss), ranking.order
+        return [rival for rival in rivals if pairs.of(leader, rival).verdict != "better"]
 
-    def verdict_on_naive(self, model: int, loss: Loss) -> Verdict:
+    def verdict_on_naive(self, model: str, loss: Loss) -> Verdict:
         """The naive model as a rival, by the same sequence, for a model that has no other."""
-        rows = np.flatnonzero(self.model == model)
-        twice = self.scores.take(np.repeat(rows, 2))
-        for name, values in self.naive._asdict().items():
-            getattr(twice, name)[1::2] = values[rows]
-        return compare(twice, np.tile([0, 1], len(rows)), 2, loss).verdict(0, 1)
+        own = self.sample.take(self.sample.is_by(model) & ~np.isnan(self.sample[loss.score.column]))
+        naive = naive_calls(own, [])
+        both = pairwise.losses(own, loss), loss.of(loss.score.score(naive)), own["p"], naive.p
+        total, radius = pairwise.running_bounds(*both, loss, ALPHA)
+        if not len(own) or abs(total[-1]) <= radius[-1]:
+            return "undecided"
+        return "better" if total[-1] < 0 else "worse"
 
-    def against(self, benchmark: int | None) -> Summary:
-        """Each model's skill and record against a benchmark, given by its project-wide code."""
+    def against(self, benchmark: str | None) -> dict[str, AgainstBenchmark]:
+        """Each model's skill and record against a benchmark, on the matches that both forecast."""
         if benchmark is None or benchmark not in self.models:
             return {}
-        other = self.models.index(benchmark)
-        table = {}
-        for loss in BRIER, SQUARED_ERROR:
-            pairs = self.pairs(loss)
-            table[f"{loss.score.count}_benchmark"] = pairs.n[:, other]
-            table[f"{loss.headline.key}_benchmark"] = (
-                1 - ratio(pairs.loss[:, other], pairs.loss[other]) ** loss.root
+
+        def skill(model: str, loss: Loss) -> tuple[int, float]:
+            pair = self.pairs(loss).of(model, benchmark)
+            return pair.n, float(
+                1 - ratio(np.array(pair.loss), np.array(pair.rival_loss)) ** loss.root
             )
-        records = [
-            record_against_margin(
-                self.scores,
-                shared_rows(self.scores, self.model, model, other, self.scores.squared_error),
+
+        return {
+            model: AgainstBenchmark(
+                *skill(model, BRIER),
+                *skill(model, SQUARED_ERROR),
+                *pairwise.record_against_margin(
+                    *pairwise.shared_matches(self.sample, model, benchmark, SQUARED_ERROR)
+                ),
             )
-            for model in range(self.size)
-        ]
-        names = "n_won_benchmark", "n_lost_benchmark", "n_pushed_benchmark"
-        return table | dict(zip(names, np.array(records).T, strict=True))
+            for model in self.models
+        }

@@ -1,135 +1,168 @@
-"""Every metric for each group of scores, beside the naive model's figure on the same matches."""
+"""Every metric for each group of a sample, beside the naive model's figure on the same matches."""
 
 import math
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, ratio
 from sitegen.scoring.intervals import fieller, wilson
-from sitegen.scoring.scores import Scores, brier, credit, log_loss
+from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric
+from sitegen.scoring.sample import By, Grouping, Sample
 
-Summary = dict[str, Array]
-_ROUNDING_NOISE = 1e-20
+Scored = Mapping[str, Array]  # each row's scores, by their column's name
+_MEASURED_AGAINST_NAIVE = {m.column: m.score for m in METRICS.values() if m.against_naive}
 
 
-class _Means:
-    """Means by group, over the rows that one metric covers."""
+class Estimate(NamedTuple):
+    """One metric for one group. Whatever it lacks is NaN."""
 
-    def __init__(self, group: Array, size: int, metric: Array) -> None:
+    value: float
+    n: int
+    naive: float
+    low: float
+    high: float
+
+
+class Record(NamedTuple):
+    """One group's figures."""
+
+    summary: "Summary"
+    at: int
+
+    @property
+    def n(self) -> int:
+        return self.summary.sizes[self.at]
+
+    def of(self, metric: Metric) -> Estimate:
+        return self.summary.estimates(metric)[self.at]
+
+
+class Summary:
+    """A record for every combination of the groups' labels, as in `summary[season, model]`."""
+
+    def __init__(
+        self,
+        labels: Sequence[Sequence[Hashable]],
+        sizes: Array,
+        parts: Mapping[str, tuple[Array, ...]],
+    ) -> None:
+        self.labels, self.sizes, self._parts = labels, list[int](sizes.tolist()), parts
+        keys: Iterable[Hashable] = labels[0] if len(labels) == 1 else product(*labels)
+        self._positions = {key: at for at, key in enumerate(keys)}
+        self._estimates: dict[str, list[Estimate]] = {}
+
+    def __getitem__(self, key: Hashable) -> Record:
+        return Record(self, self._positions[key])
+
+    def estimates(self, metric: Metric) -> list[Estimate]:
+        """For every group in turn."""
+        if metric.key not in self._estimates:
+            fields = (part.tolist() for part in self._parts[metric.key])
+            self._estimates[metric.key] = [*map(Estimate._make, zip(*fields, strict=True))]
+        return self._estimates[metric.key]
+
+    def columns(self) -> dict[str, Array]:
+        """As exported: each metric after its count, and before its interval and naive figure."""
+        columns: dict[str, Array] = {}
+        for key, (value, n, naive, low, high) in self._parts.items():
+            metric = METRICS[key]
+            columns |= {metric.count: n, key: value}
+            columns |= {f"{key}_low": low, f"{key}_high": high} if metric.has_interval else {}
+            columns |= {metric.naive: naive} if metric.naive else {}
+        return columns
+
+
+class _Totals:
+    """Sums by group, over the rows that one score covers."""
+
+    def __init__(self, group: Array, shape: tuple[int, ...], scores: Array, running: bool) -> None:
+        self._size, self._shape, self._running = math.prod(shape), shape, running
         # Rows that it does not cover go to a spare group, which saves copying every array.
-        self._group = np.where(np.isnan(metric), size, group)
-        self._size = size
-        self.n = np.bincount(self._group, minlength=size + 1)[:size]
-        self._divisor = np.where(self.n == 0, np.nan, self.n)
+        self._group = np.where(np.isnan(scores), self._size, group)
+        self.n = self._sum(None)
 
-    def __call__(self, values: Array) -> Array:
-        return np.asarray(
-            np.bincount(self._group, values, self._size + 1)[: self._size] / self._divisor
-        )
+    def _sum(self, values: Array | None) -> Array:
+        sums = np.bincount(self._group, values, self._size + 1)[: self._size]
+        return sums.reshape(self._shape).cumsum(axis=0).ravel() if self._running else sums
 
-
-class Naive(NamedTuple):
-    """The naive model's forecast and scores row by row, under the names that Scores uses."""
-
-    p: Array
-    correct: Array
-    brier: Array
-    log_loss: Array
-    squared_error: Array
+    def mean(self, values: Array) -> Array:
+        return ratio(self._sum(values), self.n)
 
 
-def naive_scores(scores: Scores, group: Array, size: int) -> Naive:
+def _combined(sample: Sample, by: By) -> tuple[Array, list[Grouping], tuple[int, ...]]:
+    groupings = [sample.grouping(one) for one in by]
+    group = np.zeros(len(sample), dtype=np.int64)
+    for grouping in groupings:
+        group = group * len(grouping.labels) + grouping.of_row
+    return group, groupings, tuple(len(grouping.labels) for grouping in groupings)
+
+
+def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
     """Within each group: the commoner winner, the home win rate and the mean margin.
 
     Where there is no home side, it tosses a coin.
     """
+    (group, _, shape), calls, no_home = _combined(sample, by), sample.calls, sample["no_home"]
 
-    def usual(metric: Array, values: Array, otherwise: float) -> Array:
-        means = _Means(group, size, np.where(scores.no_home, np.nan, metric))
-        return np.where(scores.no_home, otherwise, means(values)[group])
+    def usual(column: str, values: Array, otherwise: float) -> Array:
+        scores = np.where(no_home, np.nan, (covered or sample)[column])
+        return np.where(
+            no_home, otherwise, _Totals(group, shape, scores, False).mean(values)[group]
+        )
 
-    side = np.where(scores.no_home, 0, np.where(usual(scores.correct, scores.y, 0) < 0.5, -1, 1))
-    rate = usual(scores.brier, scores.y, 0.5)
-    margin = usual(scores.squared_error, scores.actual_margin, 0)
-    squared_error = (margin - scores.actual_margin) ** 2
-    return Naive(
-        rate,
-        credit(side, scores.y, scores.draw_credit),
-        brier(rate, scores.y),
-        log_loss(rate, scores.y),
-        np.where(squared_error < _ROUNDING_NOISE, 0, squared_error),
+    return calls._replace(
+        side=np.where(no_home, 0, np.where(usual("correct", calls.y, 0) < 0.5, -1, 1)),
+        p=usual("brier", calls.y, 0.5),
+        margin=usual("squared_error", calls.actual_margin, 0),
     )
+
+
+def naive_scores(sample: Sample, by: By, covered: Scored | None = None) -> Scored:
+    calls = naive_calls(sample, by, covered)
+    return {name: score(calls) for name, score in _MEASURED_AGAINST_NAIVE.items()}
 
 
 def summarise(
-    scores: Scores, group: Array, size: int, naive: Naive | None = None, intervals: bool = True
+    sample: Sample,
+    by: By,
+    naive: Scored | None = None,
+    intervals: bool = False,
+    running: bool = False,
+    covered: Scored | None = None,
 ) -> Summary:
-    """Pass the `naive` of a larger sample when the groups are too short to have their own."""
-    naive = naive or naive_scores(scores, group, size)
-    picks, probs, margins, three_way = (
-        _Means(group, size, metric)
-        for metric in (scores.correct, scores.brier, scores.squared_error, scores.rps)
-    )
-    error = scores.margin - scores.actual_margin
-    table = {
-        "n": np.bincount(group, minlength=size),
-        "n_pick": picks.n,
-        "accuracy": picks(scores.correct),
-        "naive_accuracy": picks(naive.correct),
-        "n_prob": probs.n,
-        "brier": probs(scores.brier),
-        "naive_brier": probs(naive.brier),
-        "log_loss": probs(scores.log_loss),
-        "naive_log_loss": probs(naive.log_loss),
-        "n_margin": margins.n,
-        "rmse": np.sqrt(margins(scores.squared_error)),
-        "naive_rmse": np.sqrt(margins(naive.squared_error)),
-        "mae": margins(np.abs(error)),
-        "bias": margins(error),
-        "n_three_way": three_way.n,
-        "rps": three_way(scores.rps),
-    }
-    table["bits"] = probs.n * (1 - table["log_loss"] / math.log(2))
-    table["brier_skill"] = 1 - ratio(table["brier"], table["naive_brier"])
-    table["rmse_skill"] = 1 - ratio(table["rmse"], table["naive_rmse"])
-    if intervals:
-        table["accuracy_low"], table["accuracy_high"] = wilson(table["accuracy"], picks.n)
-        for key, means, own, other, root in (
-            ("brier_skill", probs, scores.brier, naive.brier, 1),
-            ("rmse_skill", margins, scores.squared_error, naive.squared_error, 0.5),
-        ):
-            squares = means(own * own), means(own * other), means(other * other)
-            low, high = fieller(means.n, means(own), means(other), squares)
-            table[f"{key}_low"], table[f"{key}_high"] = 1 - high**root, 1 - low**root
-    return table
+    """Each group has its own naive model, unless it is given the `naive` scores of a larger one.
+
+    A `running` summary gives the totals so far, along the first grouping.
+    """
+    (group, groupings, shape), own = _combined(sample, by), covered or sample
+    naive = naive or naive_scores(sample, by, covered)
+    totals = {name: _Totals(group, shape, own[name], running) for name in SCORES}
+    means = {name: totals[name].mean(own[name]) for name in SCORES}
+    naive_means = {name: totals[name].mean(scores) for name, scores in naive.items()}
+    none, parts = np.full(math.prod(shape), np.nan), {}
+    for metric in METRICS.values():
+        name, (low, high) = metric.column, (none, none)
+        total, n = totals[name], totals[name].n
+        value = metric.from_mean(means[name], n)
+        usual = metric.from_mean(naive_means[name], n) if metric.against_naive else none
+        if metric.is_skill:
+            value, usual = 1 - ratio(value, usual), np.zeros(len(n))
+        if intervals and metric.has_interval and metric.is_skill:
+            pairs = (own[name], own[name]), (own[name], naive[name]), (naive[name], naive[name])
+            squares = [total.mean(one * other) for one, other in pairs]
+            bounds = fieller(n, means[name], naive_means[name], squares)
+            high, low = (1 - metric.from_mean(bound, n) for bound in bounds)
+        elif intervals and metric.has_interval:
+            low, high = wilson(value, n)
+        parts[metric.key] = (value, n, usual, low, high)
+    sizes = _Totals(group, shape, np.zeros(len(group)), running).n
+    return Summary([grouping.labels for grouping in groupings], sizes, parts)
 
 
-def each_match_once(scores: Scores) -> Scores:
-    """The naive model's sample: a metric covers a match if it does so for any model."""
-    first = np.flatnonzero(run_starts(scores.match))
-    return replace(
-        scores.take(first),
-        brier=np.fmax.reduceat(scores.brier, first),
-        squared_error=np.fmax.reduceat(scores.squared_error, first),
-    )
-
-
-def running(by_period: Summary) -> Summary:
-    """Totals so far, from a summary shaped periods × models. NaN until a model's first match."""
-
-    def so_far(name: str, count: str, power: int = 1) -> Array:
-        total = np.nancumsum(by_period[name] ** power * by_period[count], axis=0)
-        return np.asarray(ratio(total, np.cumsum(by_period[count], axis=0)) ** (1 / power))
-
-    return {
-        **{
-            count: np.cumsum(by_period[count], axis=0)
-            for count in ("n", "n_pick", "n_prob", "n_margin")
-        },
-        "accuracy": so_far("accuracy", "n_pick"),
-        "naive_accuracy": so_far("naive_accuracy", "n_pick"),
-        "brier_skill": 1 - ratio(so_far("brier", "n_prob"), so_far("naive_brier", "n_prob")),
-        "rmse_skill": 1 - ratio(so_far("rmse", "n_margin", 2), so_far("naive_rmse", "n_margin", 2)),
-    }
+def each_match_once(sample: Sample) -> tuple[Sample, Scored]:
+    """The naive model's sample, and which scores cover each match: those that any model has."""
+    first = np.flatnonzero(sample.match_starts)
+    return sample.take(first), {name: np.fmax.reduceat(sample[name], first) for name in SCORES}

@@ -103,7 +103,7 @@ def plan_from(
     plan = _settings(project, draft.text())
     plan.files = copies | plan.files
     in_order = {label: paths[label] for label in sorted(paths, key=natural_key)}
-    plan.advice += [*account(draft, in_order), "Next: sitegen build"]
+    plan.advice += account(draft, in_order)
     return plan
 
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sitegen.names import natural_key
-from sitegen.problems import listed
 from sitegen.reading.formats import DATABASES, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import fit
@@ -13,6 +12,7 @@ from sitegen.starter import known_files
 from sitegen.starter.inference import infer
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Draft, Option, Proposal, Question
+from sitegen.wording import listed
 
 _SHARE_OF_HEADERS_IN_COMMON = 0.75
 

@@ -6,8 +6,9 @@ import tomllib
 from dataclasses import dataclass, fields
 
 from sitegen.columns import header_key
-from sitegen.problems import UserError, quoted
+from sitegen.problems import UserError
 from sitegen.reading import cells
+from sitegen.wording import quoted
 
 _OPENING = re.compile(r"[\s\ufeff]*(?P<fence>---+|\+\+\+)[ \t]*\n")
 _KEY_LINE = re.compile(r"(\s*#.*\n)*\s*[\"']?[\w-]+[\"']?\s*[:=]")

@@ -9,15 +9,16 @@ from markupsafe import Markup
 
 from sitegen import limits
 from sitegen.charts.scripts import ChartScripts
+from sitegen.figures.matches import ForecastCells, upcoming
+from sitegen.figures.view import View
 from sitegen.files import is_visible_inside, read_bytes
-from sitegen.problems import Problems, UserError, quoted
-from sitegen.scoring.analysis import OVERALL
-from sitegen.website.html import Figure
+from sitegen.problems import Problems, UserError
+from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.website.output import File
-from sitegen.website.parts.match_tables import Forecasts, upcoming
 from sitegen.website.prose import Content
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme, hashed
+from sitegen.wording import quoted
 
 _LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _MOST_ESSAYS_IN_MENU = 4
@@ -43,13 +44,13 @@ class Page:
 
 class Layout:
     def __init__(
-        self, project: Path, site: Site, scripts: ChartScripts, problems: Problems
+        self, project: Path | None, site: Site, scripts: ChartScripts, problems: Problems
     ) -> None:
         self.site = site
         self.theme = Theme(project, problems)
-        self.forecasts = Forecasts(site)
-        self.upcoming = upcoming(site, self.forecasts)
-        self.content = Content(project, site, self.draw, problems)
+        self.forecasts = ForecastCells(site.labels)
+        self.upcoming = upcoming(site.labels, self.forecasts)
+        self.content = Content(project, site, self.theme, problems)
         self.stylesheet = self.theme.stylesheet(site.settings)
         contents = {
             "style": ("style.css", self.stylesheet.encode()),
@@ -58,7 +59,7 @@ class Layout:
             "vega": ("vega.js", scripts.vega),
         }
         if logo := site.settings.logo:
-            contents["logo"] = _logo(project, logo)
+            contents["logo"] = _logo(project or Path(), logo)
         self.asset_paths = {role: hashed(*named) for role, named in contents.items()}
         self.assets: list[File] = [
             (self.asset_paths[role], content) for role, (_, content) in contents.items()
@@ -69,27 +70,27 @@ class Layout:
         )
         self.essays = [Link(page.nav_title, page.path) for page in essays]
         self.essays_have_index = len(essays) > _MOST_ESSAYS_IN_MENU
-        self.has_feed = (
-            bool(site.settings.url) and (site.analysis.day[site.analysis.scores.match] > 0).any()
-        )
+        self.has_feed = bool(site.settings.url) and site.analysis.scores["date"].notna().any()
         self.navigation = self._navigation()
         self._menus: dict[tuple[str, str], Markup] = {}
         self._shared = {
             "settings": site.settings,
-            "draw": self.draw,
-            "sides": site.sides,
+            "sides": site.labels.sides,
             "assets": self.asset_paths,
             "has_feed": self.has_feed,
         }
 
     def _navigation(self) -> list[Link]:
         analysis = self.site.analysis
-        scored = OVERALL in analysis.rows
+        scored = bool(analysis.samples)
         entries = (
             (Link("Leaderboard", "index.html"), True),
             (Link("Competitions", "competitions/index.html"), scored),
             (Link("Models", "models/index.html"), bool(self.site.model_paths)),
-            (Link("Head to head", "compare.html"), scored and analysis.standings(OVERALL).size > 1),
+            (
+                Link("Head to head", "compare.html"),
+                scored and len(analysis.standings(OVERALL).models) > 1,
+            ),
             (Link("Upcoming", "upcoming.html"), self.upcoming.matches > 0),
             (Link("Archive", "archive/index.html"), bool(analysis.dataset.archives)),
             (Link("Scoring", "scoring.html"), True),
@@ -98,8 +99,8 @@ class Layout:
         essays = [Link("Articles", "articles.html")] if self.essays_have_index else self.essays
         return [link for link, shown in entries if shown] + essays
 
-    def draw(self, figure: Figure) -> Markup:
-        return Markup(self.theme.render("figure.html", figure=figure, svg=None))
+    def view(self, scope: Scope = OVERALL) -> View:
+        return View(self.site.labels, scope)
 
     def _menu(self, root: str, current: str) -> Markup:
         if (root, current) not in self._menus:
@@ -118,7 +119,8 @@ class Layout:
             "menu": menu,
             "prose": self.content.addition(page.path),
         }
-        return page.path, self.theme.render(template, **(self._shared | standard | context))
+        context = self._shared | standard | context
+        return page.path, self.theme.render(template, self.site.addresses(root), **context)
 
 
 def _logo(project: Path, name: str) -> tuple[str, bytes]:

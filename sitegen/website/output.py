@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from sitegen.problems import UserError, listed
+from sitegen.problems import UserError
 from sitegen.safe_writes import only_writer, staging_folder
+from sitegen.wording import listed
 
 MANIFEST = ".sitegen-manifest.json"
 INPUTS = ("data", "content", "templates")

@@ -11,14 +11,16 @@ from urllib.parse import quote, unquote, urlsplit
 
 from markupsafe import Markup
 
-from sitegen import archive_format, limits
+from sitegen import limits
+from sitegen.archives import format as archive_format
 from sitegen.files import list_files, read_text
 from sitegen.names import name_key, slugs, tidy
-from sitegen.problems import Problems, UserError, did_you_mean
-from sitegen.website.embeds import Embeds
+from sitegen.problems import Problems, UserError
+from sitegen.website.embeds import embeds
 from sitegen.website.front_matter import FrontMatter, split_front_matter
-from sitegen.website.html import Figure
 from sitegen.website.site import Site, root_of
+from sitegen.website.theme import Theme
+from sitegen.wording import did_you_mean
 
 _MARKDOWN = (".md", ".markdown")
 _ALWAYS_PUBLISHED = (
@@ -61,13 +63,12 @@ class _Source:
 class Content:
     """Publishes the pages, the images, and any other file that a page links to."""
 
-    def __init__(
-        self, project: Path, site: Site, draw: Callable[[Figure], str], problems: Problems
-    ) -> None:
-        self._site, self._draw, self._problems = site, draw, problems
+    def __init__(self, project: Path | None, site: Site, theme: Theme, problems: Problems) -> None:
+        self._site, self._theme, self._problems = site, theme, problems
+        files = list_files(project, "content", problems) if project else {}
         self._files = {
             label.removeprefix("content/"): path
-            for label, path in list_files(project, "content", problems).items()
+            for label, path in files.items()
             if not label.startswith(archive_format.FOLDER + "/")
         }
         self.copied = {
@@ -81,7 +82,8 @@ class Content:
         for name, path in self._files.items():
             if path.suffix.lower() in _MARKDOWN:
                 self._collecting_errors(self._read, name)
-        self._withhold_drafts_images(project)
+        if project:
+            self._withhold_drafts_images(project)
         for name in self._sources:
             self._collecting_errors(self._render, name)
         for name in self.copied:
@@ -157,9 +159,7 @@ class Content:
         if stem.casefold() == "index":
             return "index.html"
         if folder == "models":
-            pages = {
-                site.analysis.model_keys[code]: path for code, path in site.model_paths.items()
-            }
+            pages = site.model_paths
         elif folder in ("competitions", "levels"):
             pages = {scope.title: site.paths[scope] for scope in site.analysis.scopes(folder[:-1])}
         else:
@@ -185,9 +185,9 @@ class Content:
             if heading and heading[1] == title and not page.is_addition
             else page.body
         )
-        embeds = Embeds(self._site, root_of(page.path), self._draw).functions()
+        functions = embeds(self._site, self._theme, root_of(page.path))
         try:
-            html = to_html(body, embeds, partial(self._relink, page), partial(self._fault, page))
+            html = to_html(body, functions, partial(self._relink, page), partial(self._fault, page))
         except RecursionError:
             raise UserError(f"content/{name} is nested too deeply to read. Simplify it.") from None
         paragraph = re.search(r"<p>(.*?)</p>", html, re.DOTALL)

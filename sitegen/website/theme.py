@@ -2,6 +2,7 @@
 
 import hashlib
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,27 @@ from markupsafe import Markup
 
 from sitegen import limits
 from sitegen.config import Settings
+from sitegen.figures.data import Cell, Chart, Note, Subject, Table
 from sitegen.files import list_files, read_text
-from sitegen.problems import Problems, UserError, counted
+from sitegen.problems import Problems, UserError
+from sitegen.wording import counted
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the theme inside the package; a checkout keeps it beside it.
 BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.parent / "templates"
 _OWN = "templates/"
+Addresses = Callable[[Subject], str]
 
 
 class Theme:
-    def __init__(self, project: Path, problems: Problems) -> None:
-        is_built_in = (project / "templates").resolve() == BUILT_IN.resolve()
-        self._overrides = {} if is_built_in else list_files(project, "templates", problems)
-        self._jinja = jinja2.Environment(
+    """A template prints a table, a note or a cell as it prints text: `{{ leaderboard }}`."""
+
+    def __init__(self, project: Path | None, problems: Problems) -> None:
+        self._overrides: dict[str, Path] = {}
+        if project and (project / "templates").resolve() != BUILT_IN.resolve():
+            self._overrides = list_files(project, "templates", problems)
+        self._addresses: Addresses | None = None  # of the page in hand
+        self._macros = jinja2.Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
@@ -31,12 +39,26 @@ class Theme:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._jinja.policies["json.dumps_kwargs"] = {
+        self._macros.policies["json.dumps_kwargs"] = {
             "separators": (",", ":"),
             "allow_nan": False,
             "ensure_ascii": False,
         }
-        self._jinja.filters["counted"] = counted
+        self._macros.filters["counted"] = counted
+        self._pages = self._macros.overlay(finalize=self._printed)
+        self._pages.globals["draw"] = self.draw
+
+    def _printed(self, value: object) -> object:
+        if not isinstance(value, Table | Note | Cell):
+            return value
+        macros: Any = self._macros.get_template("table.html").module
+        if isinstance(value, Table):
+            return macros.draw(value, self._addresses) if value else ""
+        cells = value.parts if isinstance(value, Note) else [value]
+        return Markup().join(macros.inside(cell, self._addresses) for cell in cells)
+
+    def draw(self, figure: Chart, svg: str = "") -> Markup:
+        return Markup(self.render("figure.html", self._addresses, figure=figure, svg=Markup(svg)))
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
         """`theme/base.html` is always the built-in one, so that an override can extend it."""
@@ -55,9 +77,11 @@ class Theme:
         accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
         return self.text("style.css") + accent + self.text("extra.css")
 
-    def render(self, name: str, /, **context: Any) -> str:
+    def render(self, name: str, addresses: Addresses | None = None, /, **context: Any) -> str:
+        """With no `addresses`, nothing is linked."""
+        self._addresses = addresses
         try:
-            return self._jinja.get_template(name).render(context)
+            return self._pages.get_template(name).render(context)
         except UserError:
             raise
         except Exception as error:

@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 from sitegen import limits
 from sitegen.files import read_bytes
 from sitegen.names import name_key
-from sitegen.problems import UserError, listed, quoted
+from sitegen.problems import UserError
 from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
+from sitegen.wording import listed, quoted
 
 
 def read_database(path: Path, wanted: str | None) -> list[Table]:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sitegen import limits
-from sitegen.problems import UserError, listed, quoted
+from sitegen.problems import UserError
 from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
+from sitegen.wording import listed, quoted
 
 Record = dict[str, Any]
 ANY_KEY = "*"

@@ -16,8 +16,9 @@ from python_calamine import (
 
 from sitegen import limits
 from sitegen.names import name_key
-from sitegen.problems import UserError, listed, quoted
+from sitegen.problems import UserError
 from sitegen.reading.formats.table import EVERY_TABLE, IsName, Table, as_text, check_size, from_rows
+from sitegen.wording import listed, quoted
 
 NEVER_CALCULATED = "=(formula with no saved value)"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array
-from sitegen.problems import listed, quoted
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.formats.table import Row
 from sitegen.vocabulary import header_words, meanings_of
+from sitegen.wording import listed, quoted
 
 _MOST_ODD_WORDS = 4
 _DATES_TRIED = 40

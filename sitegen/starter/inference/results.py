@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.problems import quoted
 from sitegen.reading import voids
 from sitegen.reading.rows import latest_day_begun
 from sitegen.starter.inference.coded_results import read_codes, read_judged_picks
@@ -20,6 +19,7 @@ from sitegen.starter.inference.score_results import (
 )
 from sitegen.starter.proposal import COLUMNS, SOURCE, Option, Question
 from sitegen.vocabulary import header_words, meanings_of
+from sitegen.wording import quoted
 
 FORESEEN = (
     "predicted",

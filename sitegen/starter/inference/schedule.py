@@ -8,12 +8,12 @@ import pandas as pd
 
 from sitegen.arrays import Array
 from sitegen.matching.calendar import UNDATED
-from sitegen.problems import quoted
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import SOURCE, Option, Question
+from sitegen.wording import quoted
 
 _OF_MAKING = ("made", "predicted", "stamp", "pick")
 _DATE_IN_A_NAME = re.compile(

@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from sitegen.names import name_key
-from sitegen.problems import quoted
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.reading.orientation import venue
 from sitegen.reading.shapes import split_fixture
@@ -16,6 +15,7 @@ from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Option, Question
 from sitegen.vocabulary import meanings_of, plain_words
+from sitegen.wording import quoted
 
 NO_HOME = "There is no home side, so the naive model is a coin toss."
 _NOT_A_TEAM = ("other", "score", "odds", "probability", "date", "time", "competition", "status")

@@ -4,26 +4,50 @@ from functools import partial
 from pathlib import Path
 
 from sitegen.charts.scripts import ChartScripts
+from sitegen.console import progress
+from sitegen.figures.view import Labels
 from sitegen.problems import Problems
 from sitegen.reporting.exports import comparisons_csv, metrics_csv
 from sitegen.reporting.season_files import SeasonFiles
-from sitegen.scoring.analysis import OVERALL, Analysis
+from sitegen.scoring.analysis import OVERALL
 from sitegen.website.layout import Layout
-from sitegen.website.output import Job
+from sitegen.website.output import Job, staging
 from sitegen.website.pages import models, reference, scopes
 from sitegen.website.site import Site
+from sitegen.workers import started
 
 
-def list_jobs(
-    project: Path, analysis: Analysis, scripts: ChartScripts, problems: Problems
+def write_site(
+    project: Path | None,
+    labels: Labels,
+    scripts: ChartScripts,
+    out: Path,
+    problems: Problems,
+    cores: int,
+) -> int:
+    """Returns the number of pages. With no project, there is no prose and no theme of one's own."""
+    jobs = _jobs(project, labels, scripts, problems)
+    problems.finish()
+    paths: list[str] = []
+    with staging(out) as stage, progress("Writing pages") as on_progress:
+        with started([partial(stage.write_job, job) for job in jobs], cores) as written:
+            for done, part in enumerate(written, 1):
+                paths += part
+                on_progress(done, len(jobs))
+        stage.commit(paths)
+    return sum(path.endswith(".html") for path in paths)
+
+
+def _jobs(
+    project: Path | None, labels: Labels, scripts: ChartScripts, problems: Problems
 ) -> list[Job]:
     """The longest come first, so that no process is left waiting on one at the end."""
-    layout = Layout(project, Site(analysis), scripts, problems)
-    scored = OVERALL in analysis.rows
+    layout = Layout(project, Site(labels), scripts, problems)
+    analysis, scored = labels.analysis, bool(labels.analysis.samples)
     wanted = (
         (models.each, True),
         (scopes.home, True),
-        (models.comparison, scored and analysis.standings(OVERALL).size > 1),
+        (models.comparison, scored and len(analysis.standings(OVERALL).models) > 1),
         (models.index, bool(layout.site.model_paths)),
         (scopes.competitions, scored),
         (reference.scoring, True),
@@ -40,7 +64,7 @@ def list_jobs(
         *(partial(pages, layout) for pages, exists in wanted if exists),
         lambda: [
             *layout.assets,
-            ("data/metrics.csv", metrics_csv(analysis, analysis.rows)),
+            ("data/metrics.csv", metrics_csv(analysis, analysis.samples)),
             ("data/comparisons.csv", comparisons_csv(analysis)),
         ],
         *(partial(scopes.level_or_competition, layout, scope) for scope in wider),

@@ -3,44 +3,26 @@
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
-import numpy as np
-
-from sitegen import archive_format
+from sitegen.archives import format as archive_format
+from sitegen.figures import penalties
+from sitegen.figures.data import Cell, Row, Table, column, count
+from sitegen.figures.matches import MODELS_IN_HALF_A_PAGE
+from sitegen.figures.rounds import Rounds
 from sitegen.matching.status import Status
-from sitegen.problems import counted
 from sitegen.reading.dates import iso
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import METRICS
-from sitegen.website.html import (
-    column,
-    count,
-    filter_box,
-    head,
-    link,
-    row,
-    small,
-    table,
-    text,
-    words,
-)
 from sitegen.website.layout import Layout, Page
 from sitegen.website.output import File
-from sitegen.website.parts import penalties
-from sitegen.website.parts.match_tables import MODELS_IN_HALF_A_PAGE
-from sitegen.website.parts.rounds import Rounds
-from sitegen.website.site import View
 from sitegen.website.theme import inline_css
+from sitegen.wording import counted
 
 FEED_ENTRIES = 20
 
 
 def scoring(layout: Layout) -> Iterator[File]:
-    analysis = layout.site.analysis
-    tables = {
-        name: analysis.settings.model(key)
-        for key, name in zip(analysis.model_keys, analysis.model_names, strict=True)
-    }
+    analysis, names = layout.site.analysis, layout.site.labels.names
     yield layout.render(
         "scoring.html",
         Page(
@@ -50,11 +32,11 @@ def scoring(layout: Layout) -> Iterator[File]:
             "for luck.",
         ),
         metrics=METRICS.values(),
-        models=tables,
+        models={name: analysis.settings.model(key) for key, name in names.items()},
         some_have_no_home=analysis.matches["no_home"].any(),
-        benchmark="" if analysis.benchmark is None else analysis.model_names[analysis.benchmark],
+        benchmark=names.get(analysis.benchmark or "", ""),
         fewest_for_verdict=FEWEST_FOR_VERDICT,
-        penalty_figures=penalties.penalty_figures(),
+        penalty_figures=penalties.penalty_charts(),
         penalty_table=penalties.penalty_table(),
     )
 
@@ -62,21 +44,20 @@ def scoring(layout: Layout) -> Iterator[File]:
 def data(layout: Layout) -> Iterator[File]:
     site = layout.site
     tally = site.analysis.dataset.tally
-    lines = [
-        (status.label.capitalize(), status.meaning, n)
+    counts = [
+        Row([Cell(status.label.capitalize(), [status.meaning]), count(n)])
         for status, n in tally.by_status.items()
         if n or status is Status.SCORED
     ]
-    counts = [row([head(label + small(text(meaning))), count(n)]) for label, meaning, n in lines]
     downloads = [
-        row(
+        Row(
             [
-                head(link("../" + site.download_path(scope), site.season_title(scope))),
-                count(len(site.analysis.rows[scope])),
+                Cell(site.labels.season_title(s), link=site.download_path(s)),
+                count(len(site.analysis.samples[s])),
             ]
         )
         for seasons in site.seasons.values()
-        for scope in reversed(seasons)
+        for s in reversed(seasons)
     ]
     finding = (
         f"{counted(len(site.analysis.scores), 'prediction')} scored, and every other one "
@@ -86,17 +67,17 @@ def data(layout: Layout) -> Iterator[File]:
         "data.html",
         Page("data/index.html", "Data", finding, has_charts=False),
         tally=tally,
-        counts=table(
+        counts=Table(
             "What became of each prediction",
             [column("Predictions", words=True), column("Count")],
             counts,
-            row([head("Read in all"), count(tally.read)]),
+            [Row([Cell("Read in all"), count(tally.read)])],
         ),
-        downloads=table(
+        downloads=Table(
             "Downloads by season",
             [column("Season (CSV)", words=True), column("Predictions")],
             downloads,
-            filtered=True,
+            has_filter=True,
         ),
     )
 
@@ -113,7 +94,6 @@ def upcoming(layout: Layout) -> Iterator[File]:
         Page("upcoming.html", "Upcoming matches", finding, has_charts=False),
         upcoming=layout.upcoming,
         many_models=len(layout.site.model_paths) > MODELS_IN_HALF_A_PAGE,
-        filter_box=filter_box("Upcoming matches", matches),
     )
 
 
@@ -146,26 +126,18 @@ def archives(layout: Layout) -> Iterator[File]:
         for name in (*archive_format.FILES, archive_format.MANIFEST):
             yield f"{folder}/{name}", (archive.folder / name).read_bytes()
         title = Scope("season", competition=manifest.competition, season=manifest.season).title
-        report = link(quote(f"../{folder}/{archive_format.REPORT}"), title)
-        files = ", ".join(
-            link(quote(f"../{folder}/{name}"), name.removesuffix(".csv"))
-            for name in archive_format.FILES[1:]
-        )
-        rows.append(
-            row(
-                [
-                    head(report + small(text(manifest.finding))),
-                    count(manifest.matches),
-                    words(files),
-                ]
-            )
-        )
+        report = Cell(title, [manifest.finding], link=quote(f"{folder}/{archive_format.REPORT}"))
+        files = [
+            Cell(n.removesuffix(".csv"), link=quote(f"{folder}/{n}"))
+            for n in archive_format.FILES[1:]
+        ]
+        rows.append(Row([report, count(manifest.matches), Cell("", look="words", links=files)]))
     finding = f"{counted(len(rows), 'season report')}, frozen for good."
-    listing = table(
+    listing = Table(
         "Archived seasons",
         [column("Report", words=True), column("Matches"), column("Data (CSV)", words=True)],
         rows,
-        filtered=True,
+        has_filter=True,
     )
     yield layout.render(
         "archives.html",
@@ -176,24 +148,23 @@ def archives(layout: Layout) -> Iterator[File]:
 
 def feed(layout: Layout) -> Iterator[File]:
     """Each entry is dated by its round's last match."""
-    site = layout.site
-    analysis, match = site.analysis, site.analysis.scores.match
-    newest_first = match[np.argsort(-analysis.day[match], kind="stable")]
-    newest_first = newest_first[~np.isnan(analysis.day[newest_first])]
-    firsts = np.sort(np.unique(analysis.round_number[newest_first], return_index=True)[1])
+    site, labels = layout.site, layout.site.labels
+    dated = site.analysis.scores[["date", "round_number", "match"]].dropna()
+    newest = dated.sort_values("date", ascending=False, kind="stable").drop_duplicates(
+        "round_number"
+    )
     seasons: dict[Scope, Rounds] = {}
     entries = []
-    for last in newest_first[firsts[:FEED_ENTRIES]].tolist():
-        round_ = site.round_of(last)
+    for last in newest["match"].head(FEED_ENTRIES):
+        round_ = labels.round_of(last)
         if round_.season not in seasons:
-            seasons[round_.season] = Rounds(View(site, round_.season, None), layout.forecasts)
-        rounds = seasons[round_.season]
+            seasons[round_.season] = Rounds(layout.view(round_.season), layout.forecasts)
         entries.append(
             {
-                "title": f"{site.season_title(round_.season)}: {round_.title}",
-                "path": round_.path,
-                "updated": f"{iso(analysis.day[last])}T00:00:00Z",
-                "summary": rounds.finding(rounds.position(round_.number)),
+                "title": labels.round_title(round_),
+                "path": site.path(round_),
+                "updated": f"{iso(labels.day[last])}T00:00:00Z",
+                "summary": seasons[round_.season].finding(round_),
             }
         )
     yield "feed.xml", layout.theme.render("feed.xml", settings=site.settings, entries=entries)

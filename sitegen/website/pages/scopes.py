@@ -3,26 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sitegen.problems import counted
-from sitegen.reporting.findings import NOTHING_SCORED
+from sitegen.figures import boards, head_to_head, listings, trends
+from sitegen.figures.breakdowns import breakdown, misjudged_teams
+from sitegen.figures.dots import each_model
+from sitegen.figures.findings import NOTHING_SCORED
+from sitegen.figures.form import news
+from sitegen.figures.matches import MODELS_IN_HALF_A_PAGE, MOST_MODEL_COLUMNS, upsets_and_calls
+from sitegen.figures.notes import notes
+from sitegen.figures.rounds import Rounds
+from sitegen.figures.view import View
 from sitegen.reporting.season_files import SeasonFiles
-from sitegen.scoring.analysis import OVERALL, Scope
+from sitegen.scoring.analysis import Scope
 from sitegen.scoring.periods import latest_rounds
-from sitegen.website.html import filter_box
 from sitegen.website.layout import Layout, Link, Page
 from sitegen.website.output import File
-from sitegen.website.parts import boards, breakdowns, head_to_head, listings, trends
-from sitegen.website.parts.form import form
-from sitegen.website.parts.match_tables import (
-    MODELS_IN_HALF_A_PAGE,
-    MOST_MODEL_COLUMNS,
-    upsets_and_calls,
-)
-from sitegen.website.parts.notes import notes
-from sitegen.website.parts.rounds import Rounds
-from sitegen.website.parts.teams import misjudged_teams
-from sitegen.website.parts.uncertainty import by_model
-from sitegen.website.site import Site, View, root_of
+from sitegen.wording import counted, round_title
 
 COMPETITIONS = Link("Competitions", "competitions/index.html")
 _LATEST_IN_FULL = 2
@@ -31,18 +26,18 @@ _LATEST_IN_FULL = 2
 def standings_context(view: View) -> dict[str, Any]:
     """What standings.html needs."""
     standings, benchmark = view.standings, view.analysis.benchmark
-    counts = counted(standings.matches, "match"), counted(standings.size, "model")
+    counts = counted(standings.matches, "match"), counted(len(standings.models), "model")
     return {
-        "extent": " · ".join(filter(None, (*counts, view.site.dates(standings.scores.match)))),
+        "extent": " · ".join(filter(None, (*counts, view.labels.dates(view.sample["match"])))),
         "detail": view.findings.detail,
         "leaderboard": boards.leaderboard(view),
         "notes": notes(view),
         "all_metrics": boards.all_metrics(view),
         "metrics": standings.metrics,
-        "many_models": standings.size > MODELS_IN_HALF_A_PAGE,
+        "many_models": len(standings.models) > MODELS_IN_HALF_A_PAGE,
         "verdicts": head_to_head.leader_verdicts(view),
         "benchmark": boards.benchmark(view),
-        "benchmark_name": "" if benchmark is None else view.analysis.model_names[benchmark],
+        "benchmark_name": view.names.get(benchmark or "", ""),
     }
 
 
@@ -59,61 +54,57 @@ def season_context(view: View) -> dict[str, Any]:
     }
 
 
-def _view(site: Site, scope: Scope) -> View:
-    return View(site, scope, root_of(site.paths[scope]))
-
-
 def _neighbours(links: Sequence[Link], at: int) -> tuple[Link | None, Link | None]:
     return links[at - 1] if at else None, links[at + 1] if at + 1 < len(links) else None
 
 
 def home(layout: Layout) -> Iterator[File]:
     site = layout.site
-    if OVERALL not in site.analysis.rows:
+    if not site.analysis.samples:
         yield layout.render(
             "waiting.html",
             Page("index.html", site.settings.title, NOTHING_SCORED),
             upcoming=layout.upcoming,
         )
         return
-    view, numbers = _view(site, OVERALL), latest_rounds(site.analysis)
+    view, numbers = layout.view(), latest_rounds(site.analysis.sample)
     latest: list[dict[str, Any]] = []
     for number in numbers:
-        round_ = site.round_of(int(site.analysis.round_number.searchsorted(number)))
+        round_ = site.labels.round_of(
+            int(site.analysis.matches["round_number"].searchsorted(number))
+        )
         entry: dict[str, Any] = {
-            "title": f"{site.season_title(round_.season)}: {round_.title}",
-            "path": round_.path,
+            "title": site.labels.round_title(round_),
+            "path": site.path(round_),
             "matches": None,
         }
         if len(latest) < _LATEST_IN_FULL:
-            rounds = Rounds(View(site, round_.season, ""), layout.forecasts)
-            at = rounds.position(number)
-            entry |= {"finding": rounds.finding(at), "matches": rounds.matches(at)}
+            rounds = Rounds(layout.view(round_.season), layout.forecasts)
+            entry |= {"finding": rounds.finding(round_), "matches": rounds.matches(round_)}
         latest.append(entry)
     # A lone competition would only repeat this page, so its seasons are listed instead.
     kind = "season" if len(site.seasons) == 1 else "competition"
     places = [Link(s.season or s.title, site.paths[s]) for s in site.analysis.scopes(kind)]
     yield layout.render(
         "home.html",
-        Page("index.html", site.settings.title, view.findings.headline),
+        Page("index.html", site.settings.title, view.findings.headline.text),
         **standings_context(view),
-        form=form(view, numbers),
+        form=news(view, numbers),
         latest=latest,
-        crowded=view.standings.size > MOST_MODEL_COLUMNS,
-        places_title=f"Every {kind}",
+        crowded=len(view.standings.models) > MOST_MODEL_COLUMNS,
         upcoming=layout.upcoming,
         over_time=trends.over_time(view),
-        by_model=by_model(view),
-        by_competition=breakdowns.by_scope(view, "competition"),
-        by_level=breakdowns.by_scope(view, "level"),
+        by_model=each_model(view),
+        by_competition=breakdown(view, "competition"),
+        by_level=breakdown(view, "level"),
         places=places[::-1] if kind == "season" else places,
         levels=[Link(s.title, site.paths[s]) for s in site.analysis.scopes("level")],
-        places_filter=filter_box(f"{kind}s", len(places)),
+        kind=kind,
     )
 
 
 def competitions(layout: Layout) -> Iterator[File]:
-    view = View(layout.site, OVERALL, "../")
+    view = layout.view()
     scopes, levels = view.analysis.scopes("competition"), view.analysis.scopes("level")
     finding = (
         f"{counted(view.standings.matches, 'match')} scored in "
@@ -132,27 +123,27 @@ def competitions(layout: Layout) -> Iterator[File]:
 
 def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File]:
     site = layout.site
-    view = _view(site, scope)
+    view = layout.view(scope)
     is_level = scope.kind == "level"
-    parts = (
-        breakdowns.scopes_within(view, "competition")[0]
-        if is_level
-        else site.seasons[scope.competition][::-1]
-    )
+    parts = site.seasons.get(scope.competition, [])[::-1]
+    if is_level:
+        parts = [
+            Scope("competition", competition=c) for c in view.sample.grouping("competition").labels
+        ]
     yield layout.render(
         "level.html" if is_level else "competition.html",
-        Page(site.paths[scope], scope.title, view.findings.headline, [COMPETITIONS]),
+        Page(site.paths[scope], scope.title, view.findings.headline.text, [COMPETITIONS]),
         **standings_context(view),
         listing=listings.leaders(view, parts),
         over_time=trends.over_time(view),
-        by_model=by_model(view),
-        by_competition=breakdowns.by_scope(view, "competition") if is_level else [],
+        by_model=each_model(view),
+        by_competition=breakdown(view, "competition") if is_level else [],
     )
 
 
 def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
     site = layout.site
-    view, title = _view(site, scope), site.season_title(scope)
+    view, title = layout.view(scope), site.labels.season_title(scope)
     rounds = Rounds(view, layout.forecasts)
     crumbs = [
         COMPETITIONS,
@@ -166,7 +157,7 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
         Page(
             site.paths[scope],
             title,
-            view.findings.headline,
+            view.findings.headline.text,
             crumbs,
             *_neighbours(seasons, siblings.index(scope)),
         ),
@@ -176,21 +167,23 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
         archived=site.archive_paths.get(scope),
     )
     crumbs = [*crumbs, Link(scope.season, site.paths[scope])]
-    links = [Link(round_.title, round_.path) for round_ in rounds.all]
-    derived = view.summary["n_prob_derived"].any() or view.summary["n_margin_derived"].any()
+    links = [Link(round_title(round_.name), site.path(round_)) for round_ in rounds.all]
+    derived = any(
+        marks.prob_derived or marks.margin_derived for marks in view.standings.marks.values()
+    )
     for at, round_ in enumerate(rounds.all):
         yield layout.render(
             "round.html",
             Page(
-                round_.path,
-                f"{title}: {round_.title}",
-                rounds.finding(at),
+                links[at].path,
+                f"{title}: {links[at].label}",
+                rounds.finding(round_),
                 crumbs,
                 *_neighbours(links, at),
                 has_charts=False,
             ),
-            extent=" · ".join(filter(None, (rounds.size(at), rounds.dates(at)))),
-            matches=rounds.matches(at),
-            scores=rounds.scores(at),
+            extent=rounds.extent(round_),
+            matches=rounds.matches(round_),
+            scores=rounds.scores(round_),
             derived=derived,
         )

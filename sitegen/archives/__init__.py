@@ -1,0 +1,1 @@
+"""Season archives: their format, reading them back, writing them and verifying them."""

@@ -1,0 +1,78 @@
+"""What replacing an archive would lose."""
+
+from collections import Counter
+
+import pandas as pd
+
+from sitegen.archives.format import PREDICTIONS, RESULTS, Archive
+from sitegen.config import Settings
+from sitegen.dataset import Dataset, match_sheets
+from sitegen.names import name_key
+from sitegen.problems import Problems
+from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.wording import counted, listed
+
+_Meeting = tuple[frozenset[str], int]  # the teams, and which of their meetings it is
+
+
+def lost_from_archive(analysis: Analysis, scope: Scope, old: Archive) -> str:
+    """What the archive holds and the live season lacks, in words. A corrected figure is no loss."""
+    if old.damage((RESULTS, PREDICTIONS)):
+        return _lost_by_count(analysis, scope, old)
+    frozen = match_sheets([], [old], Settings(teams=analysis.settings.teams), Problems())
+    in_season = analysis.matches["season_number"] == analysis.season_number(scope)
+    live_matches = analysis.matches[in_season & analysis.matches["outcome"].notna()]
+    before, after = _meetings(frozen.matches), _meetings(live_matches)
+    lost = _figures(frozen, before) - _figures(analysis.dataset, after)
+    forecasts: Counter[tuple[_Meeting, str]] = Counter()
+    for (meeting, model, _), count in lost.items():
+        forecasts[meeting, model] = max(forecasts[meeting, model], count)
+    spelling = {name_key(name): name for name in frozen.forecasts["model"].cat.categories}
+    models = sorted({spelling[model] for _, model in forecasts})
+    return _in_words(len(set(before.values()) - set(after.values())), forecasts.total(), models)
+
+
+def _lost_by_count(analysis: Analysis, scope: Scope, old: Archive) -> str:
+    """A damaged archive's manifest still counts its rows and names its models."""
+    standings = analysis.standings(scope)
+    live = {name_key(model) for model in standings.models}
+    gone = [name for name in old.manifest.models if name_key(name) not in live]
+    counts = (
+        old.manifest.matches - standings.matches,
+        old.manifest.predictions - len(standings.sample),
+    )
+    return _in_words(*counts, gone) or (f"the forecasts by {listed(gone, 4)}" if gone else "")
+
+
+def _in_words(matches: int, predictions: int, models: list[str]) -> str:
+    by = f" (by {listed(models, 4)})" if models else ""
+    parts = [counted(matches, "match")] if matches > 0 else []
+    parts += [counted(predictions, "prediction") + by] if predictions > 0 else []
+    return " and ".join(parts)
+
+
+def _meetings(matches: pd.DataFrame) -> dict[int, _Meeting]:
+    """By teams and order of play, so that a corrected date or score is still the same match."""
+    seen: Counter[frozenset[str]] = Counter()
+    meetings = {}
+    in_order = matches.sort_values(["day", "game"], kind="stable")[["home", "away", "match_id"]]
+    for position, home, away, match_id in in_order.itertuples():
+        teams = frozenset(map(name_key, [str(match_id)] if pd.isna(home) else [home, away]))
+        seen[teams] += 1
+        meetings[position] = teams, seen[teams]
+    return meetings
+
+
+def _figures(dataset: Dataset, meetings: dict[int, _Meeting]) -> Counter[tuple[_Meeting, str, str]]:
+    """How many of each kind of figure each model gave for each match, earlier forecasts too."""
+    forecasts = dataset.forecasts[dataset.forecasts["match"].isin(meetings)]
+    stated = {
+        "probability": forecasts["home_prob"].notna() & ~forecasts["prob_derived"],
+        "margin": forecasts["margin"].notna() & ~forecasts["margin_derived"],
+        "pick": forecasts["pick"] != 0,
+    }
+    return Counter(
+        (meetings[match], name_key(model), kind)
+        for kind, rows in stated.items()
+        for match, model in forecasts.loc[rows, ["match", "model"]].to_numpy()
+    )

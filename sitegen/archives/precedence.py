@@ -1,0 +1,66 @@
+"""Where live data and a season archive disagree, the archive stands."""
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers
+from sitegen.columns import RESULT
+from sitegen.matching.matches import ARCHIVE_STANDS
+from sitegen.matching.selection import VALUES, same_values
+from sitegen.matching.status import Status
+from sitegen.problems import Problems
+from sitegen.reading.rows import Rows
+from sitegen.wording import quoted
+
+
+def defer_to_archives(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, problems: Problems
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if not matches["frozen"].any():
+        return matches, forecasts
+    strays = _strays(rows, matches, problems)
+    matches = matches.assign(
+        **{name: matches[name].mask(strays) for name in RESULT}, listed=matches["listed"] & ~strays
+    )
+    match = forecasts["match"].to_numpy()
+    sealed = np.append(matches["frozen"], False)[match] & ~forecasts["frozen"]
+    stray = np.append(strays, False)[match]
+    scored = forecasts["status"] == Status.SCORED
+    live = forecasts[sealed & scored]
+    pairs = live.reset_index(names="live").merge(
+        forecasts[forecasts["frozen"]], on=["match", "model"], suffixes=("", "_frozen")
+    )
+    archived = pairs[[f"{name}_frozen" for name in VALUES]].to_numpy(dtype=float)
+    agreeing = pairs[same_values(pairs[VALUES].to_numpy(dtype=float), archived)]
+    differing = live.index.difference(agreeing["live"].tolist())
+    problems.warnings.add_each(
+        "predictions that differ from an archive",
+        differing,
+        lambda row: (
+            f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
+            f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. "
+            f"{ARCHIVE_STANDS}"
+        ),
+    )
+    status = forecasts["status"].mask(stray & scored, int(Status.OVERRULED))
+    status[live.index] = int(Status.SUPERSEDED)
+    status[agreeing.loc[agreeing["scored_frozen"], "live"]] = int(Status.SCORED)
+    status[differing] = int(Status.OVERRULED)
+    return matches, forecasts.assign(status=status, shadowed=sealed | stray)
+
+
+def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:
+    """Live results that an archived season lacks."""
+    frozen = matches["frozen"].to_numpy()
+    live = matches["outcome"].notna().to_numpy() & ~frozen
+    season, _ = group_numbers(codes(matches["competition"]), codes(matches["season"]))
+    added = live & np.isin(season, season[frozen])
+    problems.warnings.add_each(
+        "results that an archive lacks",
+        matches["result_row"].to_numpy()[added],
+        lambda at: (
+            f"{rows.place(at)}: {rows.fixture(at)} is not in its season's archive. If a team was "
+            f"renamed, add the old name under [teams]. {ARCHIVE_STANDS}"
+        ),
+    )
+    return np.asarray(added)

@@ -1,0 +1,74 @@
+"""Season archives, read back as sheets so that they join the live rows by the same rules."""
+
+import csv
+from pathlib import Path
+
+from sitegen.archives import format as archive_format
+from sitegen.archives.format import Archive, open_archive
+from sitegen.files import list_files
+from sitegen.problems import Problems, UserError
+from sitegen.reading.sheets import Sheet
+from sitegen.reading.sources import PLAIN
+from sitegen.spreadsheets import unguard
+
+
+def find_archives(project: Path, problems: Problems) -> list[Archive]:
+    """Each folder under content/archive/ that holds an archive's data."""
+    files = list_files(project, "content", problems)
+    markers = (archive_format.MANIFEST, archive_format.PREDICTIONS)
+    folders = {
+        label.rpartition("/")[0]: path.parent
+        for label, path in files.items()
+        if label.startswith(archive_format.FOLDER + "/") and path.name in markers
+    }
+    archives: dict[tuple[str, str], Archive] = {}
+    for name, folder in folders.items():
+        label = name.removesuffix(archive_format.STAND_BY)
+        if label != name and label in folders:
+            continue
+        try:
+            if any(path.is_symlink() for path in folder.iterdir()):
+                raise UserError(f"{label} holds a link. An archive holds only its own files.")
+            archive = open_archive(label, folder)
+            key = archive.manifest.competition, archive.manifest.season
+            if (first := archives.setdefault(key, archive)) is not archive:
+                raise UserError(f"{label} and {first.label} archive the same season. Remove one.")
+        except UserError as error:
+            problems.errors.add("archives", str(error))
+    return list(archives.values())
+
+
+def archive_sheets(archive: Archive, problems: Problems) -> list[Sheet]:
+    if damage := archive.damage():
+        problems.errors.add_each("archives", damage, str)
+        return []
+    try:
+        return [
+            _sheet(archive, name) for name in (archive_format.RESULTS, archive_format.PREDICTIONS)
+        ]
+    except UserError as error:
+        problems.errors.add("archives", str(error))
+        return []
+
+
+def read_columns(path: Path) -> dict[str, list[str]]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {
+                name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
+            }
+    except (ValueError, csv.Error):
+        raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None
+
+
+def _sheet(archive: Archive, name: str) -> Sheet:
+    cells = read_columns(archive.folder / name)
+    return Sheet(
+        label=f"{archive.label}/{name}",
+        source=PLAIN,
+        format="archive",
+        size=len(next(iter(cells.values()), [])),
+        cells=dict(cells),
+        lists_matches=name == archive_format.RESULTS,
+        frozen=True,
+    )

@@ -1,0 +1,249 @@
+"""Freezing seasons into content/archive/."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from sitegen import __version__
+from sitegen.archives import format as archive_format
+from sitegen.archives.format import Archive, Manifest
+from sitegen.archives.losses import lost_from_archive
+from sitegen.archives.reading import find_archives
+from sitegen.archives.report import season_report
+from sitegen.config import Settings
+from sitegen.dataset import load_dataset
+from sitegen.figures.matches import ForecastCells
+from sitegen.figures.view import Labels, View
+from sitegen.matching.calendar import DEFAULT_COMPETITION
+from sitegen.names import fingerprinted
+from sitegen.problems import Problems, UserError
+from sitegen.reporting.exports import metrics_csv
+from sitegen.reporting.season_files import SeasonFiles
+from sitegen.safe_writes import only_writer, staging_folder, write_whole
+from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.website.site import Site
+from sitegen.website.theme import Theme
+from sitegen.wording import counted, listed
+
+_DAYS_A_SEASON_MAY_RESUME = 45
+_DAYS_OF_OFF_SEASON = 150
+_DAYS_OF_A_FULL_YEAR = 300
+
+
+@dataclass(frozen=True)
+class Request:
+    season: str | None  # None for every finished season
+    competition: str | None
+    replace: bool
+    drop_missing: bool
+    unfinished: bool
+    dry_run: bool
+
+
+def archive_seasons(
+    project: Path, settings: Settings, request: Request, problems: Problems
+) -> Iterator[str]:
+    """Yields a line for each season, as it is done."""
+    with nullcontext() if request.dry_run else only_writer(project / archive_format.FOLDER):
+        yield from _archive(project, settings, request, problems)
+
+
+def _archive(
+    project: Path, settings: Settings, request: Request, problems: Problems
+) -> Iterator[str]:
+    archives = find_archives(project, problems)
+    old: dict[Scope, Archive] = {}
+    if request.replace:
+        # The seasons to renew are read from data/ alone, so their archives may even be damaged.
+        alone = settings.model_copy(update={"benchmark": None, "models": {}})
+        live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
+        wanted = _wanted(live, request)
+        old = {
+            scope: archive
+            for scope, archive in live.seasons_of(archives).items()
+            if scope in wanted
+        }
+        archives = [archive for archive in archives if archive not in old.values()]
+    analysis = Analysis(load_dataset(project, settings, problems, archives), settings)
+    wanted = _wanted(analysis, request)
+    chosen = [scope for scope in wanted if scope not in analysis.archived]
+    for scope in [] if request.season else [s for s in chosen if _may_go_on(analysis, s)]:
+        chosen.remove(scope)
+        problems.warnings.add(
+            "seasons that may go on",
+            f"{scope.title} was left out: play resumes so soon that it may be half of a season. "
+            'If so, say when seasons start, as with season_starts = "08-01" under '
+            f"[competitions]. If not, archive it with --season {scope.season}.",
+        )
+    if not chosen and request.season:
+        raise UserError(
+            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
+            "data/, add --replace."
+        )
+    for scope in chosen:
+        if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
+            problems.errors.add(
+                "unfinished seasons",
+                f"{scope.title} has {counted(waiting, 'upcoming match')}. Add the results first "
+                "or, to freeze it without them, add --unfinished.",
+            )
+        if (
+            scope in old
+            and not request.drop_missing
+            and (lost := lost_from_archive(analysis, scope, old[scope]))
+        ):
+            problems.errors.add(
+                "losses",
+                f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore "
+                "the season's files in data/ or, to lose them, add --drop-missing.",
+            )
+    problems.stop_on_errors()
+    if not chosen:
+        yield "There is no finished season that is not archived."
+    elif request.dry_run:
+        yield from (
+            f"Would {'replace' if scope in old else 'archive'} {scope.title}" for scope in chosen
+        )
+    else:
+        writer = _Writer(project, analysis, problems)
+        yield from (writer.write(scope, old.get(scope)) for scope in chosen)
+        yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
+
+
+def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
+    if request.season:
+        return analysis.find(competition=request.competition, season=request.season)
+    within = (
+        analysis.find(competition=request.competition)
+        if request.competition
+        else analysis.scopes("competition")
+    )
+    played = analysis.matches[analysis.matches["outcome"].notna()]
+    last = played.groupby("competition", observed=True)["season_number"].max()
+    return [
+        scope
+        for scope in analysis.scopes("season")
+        if Scope("competition", competition=scope.competition) in within
+        and analysis.season_number(scope) < last[scope.competition]
+    ]
+
+
+def _may_go_on(analysis: Analysis, scope: Scope) -> bool:
+    """Whether New Year may have cut one season in two, as it does a September-to-February one."""
+    matches, number = analysis.matches, analysis.season_number(scope)
+    own, later = (
+        np.unique(matches["day"][matches["season_number"] == at].dropna())
+        for at in (number, number + 1)
+    )
+    if not (len(own) and len(later)):
+        return False
+    first, last, resumed = (date.fromordinal(int(day)) for day in (own[0], own[-1], later[0]))
+    if (scope.season, last.year, resumed.year) != (str(first.year), first.year, first.year + 1):
+        return False
+    pause = later[0] - own[-1]
+    is_off_season = pause >= _DAYS_OF_OFF_SEASON or (resumed - first).days >= _DAYS_OF_A_FULL_YEAR
+    return bool(pause < np.diff(own).max(initial=0) or not is_off_season)
+
+
+def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
+    """Fixtures and forecasts with no result, including any that name no competition or season."""
+    matches, own = analysis.matches, analysis.season_number(scope)
+    played = matches["outcome"].notna()
+    end = matches["day"][played & (matches["season_number"] == own)].max()
+    has_results = matches["season_number"].isin(matches["season_number"][played])
+    perhaps = ~has_results & matches["competition"].isin([scope.competition, DEFAULT_COMPETITION])
+    perhaps &= matches["day"].between(end, end + _DAYS_A_SEASON_MAY_RESUME)
+    return int((matches["to_come"] & ((matches["season_number"] == own) | perhaps)).sum())
+
+
+class _Writer:
+    def __init__(self, project: Path, analysis: Analysis, problems: Problems) -> None:
+        self._top = project / archive_format.FOLDER
+        self._analysis, self._site = analysis, Site(Labels(analysis))
+        self._theme, self._forecasts = Theme(project, problems), ForecastCells(self._site.labels)
+        self._files = SeasonFiles(analysis)
+
+    def write(self, scope: Scope, old: Archive | None) -> str:
+        view = View(self._site.labels, scope, on_paper=True)
+        contents = {
+            archive_format.REPORT: season_report(view, self._theme, self._forecasts).encode(),
+            archive_format.RESULTS: self._files.archive_results(scope).encode(),
+            archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
+            archive_format.METRICS: metrics_csv(self._analysis, [scope]).encode(),
+        }
+        manifest = self._manifest(view, contents)
+        with staging_folder(self._top) as draft:
+            for name, content in contents.items():
+                write_whole(draft / "new" / name, content)
+            write_whole(
+                draft / "new" / archive_format.MANIFEST, manifest.model_dump_json(indent=2) + "\n"
+            )
+            if not (self._top / ".gitattributes").exists():
+                write_whole(
+                    self._top / ".gitattributes",
+                    "# Changed line ends would break the checksums.\n* -text\n",
+                )
+            folder = (
+                self._top / old.label.removeprefix(archive_format.FOLDER + "/")
+                if old
+                else self._free_folder(scope)
+            )
+            _move_in(draft, folder)
+        before = f" (it had {old.manifest.predictions:,})" if old else ""
+        return (
+            f"Archived {scope.title} in "
+            f"{archive_format.FOLDER}/{folder.relative_to(self._top).as_posix()}: "
+            f"{counted(manifest.predictions, 'scored prediction')}{before}."
+        )
+
+    def _free_folder(self, scope: Scope) -> Path:
+        _, competition, season, _ = self._site.paths[scope].split("/")
+        folder = self._top / competition / season
+        return folder.with_name(fingerprinted(season, scope.title)) if folder.exists() else folder
+
+    def _manifest(self, view: View, contents: dict[str, bytes]) -> Manifest:
+        analysis, standings, scope = self._analysis, view.standings, view.scope
+        return Manifest(
+            format=archive_format.VERSION,
+            written_by=f"sitegen {__version__}",
+            competition=scope.competition,
+            season=scope.season,
+            finding=view.findings.headline.text,
+            matches=standings.matches,
+            predictions=len(standings.sample),
+            draws=analysis.settings.draws,
+            benchmark=analysis.benchmark if analysis.benchmark in standings.models else None,
+            models={
+                key: analysis.settings.model(key).model_dump(exclude_defaults=True)
+                for key in standings.models
+            },
+            sha256={name: archive_format.checksum(content) for name, content in contents.items()},
+        )
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    """At every step one whole archive is in place, under its own name or the stand-by name."""
+    previous = folder.with_name(folder.name + archive_format.STAND_BY)
+    folder.parent.mkdir(exist_ok=True)
+    if folder.exists():
+        if previous.exists():
+            _retire(previous, folder, draft / "older")
+        folder.rename(previous)
+    (draft / "new").rename(folder)
+    if previous.exists():
+        _retire(previous, folder, draft / "old")
+
+
+def _retire(old: Path, successor: Path, bin_: Path) -> None:
+    """Throws an old archive away, but first moves the author's own files to its successor."""
+    for path in list(old.iterdir()):
+        if path.name not in (*archive_format.FILES, archive_format.MANIFEST):
+            kept = successor / path.name
+            while kept.exists():
+                kept = kept.with_stem(kept.stem + "-old")
+            path.rename(kept)
+    old.rename(bin_)

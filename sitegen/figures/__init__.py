@@ -1,0 +1,1 @@
+"""Tables, charts and findings as plain data, with no markup and no addresses."""

@@ -1,0 +1,104 @@
+"""The home page's news: recent form, and what the latest round changed."""
+
+import math
+from dataclasses import dataclass
+
+from sitegen.figures.boards import MODEL, model_head
+from sitegen.figures.data import Cell, Row, Table, column, notes_of
+from sitegen.figures.findings import Findings
+from sitegen.figures.view import View
+from sitegen.scoring.form import Form, form
+from sitegen.scoring.sample import Grouping
+from sitegen.scoring.summary import Estimate
+from sitegen.wording import DASH, counted, ordinal, shown
+
+_MOST_ROWS = 8
+
+
+@dataclass(frozen=True)
+class News:
+    news: str
+    recent: str
+    table: Table
+
+
+def news(view: View, latest_rounds: list[int]) -> News | None:
+    if not (found := form(view.standings, latest_rounds)):
+        return None
+    standings, metric = view.standings, view.standings.ranking.loss.headline
+    windows = {"Latest round": found.latest} | (
+        {} if found.recent is None else {"Recent form": found.recent}
+    )
+    summaries = [
+        standings.summary_by(Grouping(rows.astype(int), [False, True])) for rows in windows.values()
+    ]
+    finer = "+" + metric.spec.replace(".3", ".4").replace(".1%", ".2%").removeprefix("+")
+
+    def figure(estimate: Estimate) -> Cell:
+        return (
+            Cell(metric.show(estimate.value), (counted(estimate.n, "match"),))
+            if estimate.n
+            else Cell(DASH)
+        )
+
+    def change(model: str) -> Cell:
+        place, old = standings.ranking.place.get(model), found.old_place.get(model)
+        moved = ""
+        if place and old and place != old:
+            moved = f"{'▲ up' if place < old else '▼ down'} from {ordinal(old)}"
+        was = (
+            found.before.summary[model].of(metric).value
+            if model in found.before.models
+            else math.nan
+        )
+        return Cell(shown(view.summary[model].of(metric).value - was, finer), notes_of(moved))
+
+    lately = {m: [summary[True, m].of(metric) for summary in summaries] for m in standings.order}
+    active = [model for model, estimates in lately.items() if any(e.n for e in estimates)]
+    rows = [
+        Row(
+            [
+                model_head(view, m),
+                *map(figure, lately[m]),
+                figure(view.summary[m].of(metric)),
+                change(m),
+            ]
+        )
+        for m in active[:_MOST_ROWS]
+    ]
+    explanation = f"{metric.label} on these matches, against the naive model of all time."
+    columns = [
+        MODEL,
+        *(column(name, explanation) for name in windows),
+        column("All time", metric.explanation),
+        column("Change", f"What the latest round added to the all-time {metric.in_sentence}."),
+    ]
+    about = f"Figures are {metric.in_sentence}: {metric.direction}."
+    if found.recent is not None:
+        dates = view.labels.dates(view.sample["match"][found.recent])
+        about += f" Recent form covers {dates or 'the last rounds'}."
+    if len(active) > _MOST_ROWS:
+        about += (
+            f" These are the top {_MOST_ROWS} of the {len(active)} models that are still "
+            "forecasting."
+        )
+    return News(_what_changed(view, found), about, Table("Recent form", columns, rows))
+
+
+def _what_changed(view: View, found: Form) -> str:
+    ranking, old_place = view.standings.ranking, found.old_place
+    leader, is_contested = view.names[ranking.order[0]], len(ranking.order) > 1
+    if is_contested and old_place and old_place.get(ranking.order[0]) != 1:
+        return (
+            f"The latest round put {leader} ahead of "
+            f"{view.names[min(old_place, key=old_place.__getitem__)]}."
+        )
+    was = Findings(found.before, view.names).headline
+    if was.is_decided != view.findings.headline.is_decided:
+        return f"The latest round changed the verdict. Before it: {was.text}"
+    if moves := sum(old_place.get(model, place) != place for model, place in ranking.place.items()):
+        return (
+            f"{leader} kept the lead in the latest round, and {counted(moves, 'model')} "
+            "changed places."
+        )
+    return f"The latest round left {'the order and ' if is_contested else ''}the verdict as before."

@@ -1,0 +1,111 @@
+"""A model's predicted against actual margins, and the spread of its errors."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sitegen.arrays import Array
+from sitegen.figures.boards import MATCHES
+from sitegen.figures.data import (
+    Cell,
+    Chart,
+    Key,
+    Row,
+    Table,
+    chart_numbers,
+    column,
+    count,
+    notes_of,
+)
+from sitegen.figures.view import View
+from sitegen.scoring.margins import error_spread, margin_fit
+from sitegen.scoring.sample import Sample
+from sitegen.wording import counted, shown, shown_interval
+
+
+def margin_charts(view: View, model: str) -> list[Chart]:
+    own = view.sample.take(view.sample.is_by(model) & ~np.isnan(view.sample["error"]))
+    if len(own) < 2:
+        return []
+    series = view.labels.series(model)
+    return [*filter(None, (_scatter(view, own, series), _histogram(own["error"], series)))]
+
+
+def _span(*values: Array) -> Array:
+    low, high = min(v.min() for v in values), max(v.max() for v in values)
+    pad = (high - low) * 0.05 or 1
+    return np.array([low - pad, high + pad])
+
+
+def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
+    title, fit = (
+        "Actual against predicted margin",
+        margin_fit(own["predicted_margin"], own["actual_margin"]),
+    )
+    said = [shown(value, "+.1f") for value in fit.predicted.tolist()]
+    got = [shown(value, "+.1f" if fit.grouped else "+g") for value in fit.actual.tolist()]
+    if fit.grouped:
+        names = [counted(n, "match") for n in fit.n]
+        ranges = [shown_interval(*ends, "+g") for ends in zip(fit.low, fit.high, strict=True)]
+        how = " Each dot is a group's mean; its line spans the middle 80% of results."
+    else:
+        names, ranges, how = [*map(view.labels.result, own["match"].tolist())], [""] * len(own), ""
+    tips = [*map("{}: predicted {}, actual {}".format, names, said, got)]
+    rows = [
+        Row([Cell(name), Cell(a), Cell(b, notes_of(c))])
+        for name, a, b, c in zip(names, said, got, ranges, strict=True)
+    ]
+    columns = [
+        column("Group" if fit.grouped else "Match", words=True),
+        column("Predicted"),
+        column("Actual"),
+    ]
+    across, points = (
+        _span(fit.predicted),
+        chart_numbers(x=fit.predicted, y=fit.actual, low=fit.low, high=fit.high),
+    )
+    return Chart(
+        "plot",
+        title,
+        f"Nearer the diagonal is better.{how}",
+        f"Scatter chart of {counted(len(own), 'match')}, with a mean error of "
+        f"{own['absolute_error'].mean():.2f}.",
+        {
+            "points": [series | points | {"tip": tips}],
+            "reference": [chart_numbers(x=across, y=across)],
+        },
+        chart_numbers(xSpan=across, ySpan=_span(fit.low, fit.high, fit.actual, across)),
+        Table(title, columns, rows),
+        [Key("Exactly right", "naive")],
+        across=view.labels.sides.worded("Predicted margin, home minus away"),
+        height=300,
+    )
+
+
+def _histogram(errors: Array, series: dict[str, Any]) -> Chart | None:
+    if not (spread := error_spread(errors)):
+        return None
+    title, edges = "Spread of margin errors", spread.edges.round(6)
+    ranges = [shown_interval(*ends, "+g") for ends in pairwise(edges.tolist())]
+    bars = list(zip(ranges, spread.counts.tolist(), spread.normal.tolist(), strict=True))
+    tips = [f"{span}: {counted(n, 'match')}" for span, n, _ in bars]
+    rows = [Row([Cell(span), count(n), Cell(f"{normal:,.1f}")]) for span, n, normal in bars]
+    return Chart(
+        "plot",
+        title,
+        "Matches by size of error. Narrower, and centred on zero, is better.",
+        f"Histogram with mean {shown(errors.mean(), '+.2f')} and standard deviation "
+        f"{errors.std():.2f}.",
+        {
+            "bars": [
+                series | chart_numbers(x=edges[:-1], x2=edges[1:], y=spread.counts) | {"tip": tips}
+            ],
+            "reference": [chart_numbers(x=(edges[:-1] + edges[1:]) / 2, y=spread.normal)],
+        },
+        chart_numbers(xSpan=edges[[0, -1]], ySpan=[0, 1.05 * max(*spread.counts, *spread.normal)]),
+        Table(title, [column("Error", words=True), MATCHES, column("Normal curve")], rows),
+        [Key("Normal curve", "naive")],
+        across="Predicted minus actual margin",
+        height=300,
+    )

@@ -1,1 +1,0 @@
-"""The tables and figures that pages, embeds and archived reports are made of."""

@@ -1,0 +1,109 @@
+"""Words, numbers and dates as readers see them."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+
+MINUS = "−"
+DASH = "–"
+UNBOUNDED = "too few to bound"
+
+
+def counted(count: int, noun: str) -> str:
+    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def listed(words: Iterable[str], most: int = 40) -> str:
+    """For a message: `a, b and 3 more`."""
+    items = list(words)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def joined(names: Sequence[str], most: int = 3) -> str:
+    """For a sentence: `a, b and c`, or `a, b and 3 others`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, with a leading space; or nothing."""
+    by_case = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), by_case, n=1)
+    return f" Did you mean {quoted(by_case[nearest[0]])}?" if nearest else ""
+
+
+def ordinal(place: int) -> str:
+    endings = {} if 10 <= place % 100 <= 20 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{endings.get(place % 10, 'th')}"
+
+
+def shown(value: float, spec: str) -> str:
+    """A number with a true minus sign, no signed zero, and a dash for none."""
+    if not math.isfinite(value):
+        return DASH if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
+    text = format(value, spec)
+    if text[0] in "+-" and not text.strip("+-0.%"):
+        return text[1:]
+    return text.replace("-", MINUS)
+
+
+def shown_interval(low: float, high: float, spec: str) -> str:
+    if math.isnan(low):
+        return ""
+    return UNBOUNDED if math.isinf(low) else f"{shown(low, spec)} to {shown(high, spec)}"
+
+
+def percent(p: float) -> str:
+    """Whole percentages, but never 0% or 100% for less than certainty."""
+    if 0.01 <= p <= 0.99 or p in (0, 1):
+        return f"{p:.0%}"
+    return "<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.1%}"
+
+
+@lru_cache(maxsize=65536)
+def spoken(day: float) -> str:
+    """An ordinal as `2 Mar 2024`."""
+    if math.isnan(day):
+        return ""
+    value = date.fromordinal(int(day))
+    return f"{value.day} {value:%b} {value.year}"
+
+
+def spoken_range(first_day: float, last_day: float) -> str:
+    """Such as `2 to 9 Mar 2024`."""
+    first, last = spoken(first_day), spoken(last_day)
+    if first == last:
+        return first
+    own = 1 if first.split()[1:] == last.split()[1:] else 2 if first[-4:] == last[-4:] else 3
+    return f"{' '.join(first.split()[:own])} to {last}"
+
+
+def round_title(name: str) -> str:
+    return f"Round {name}" if name.isdecimal() else name
+
+
+@dataclass(frozen=True)
+class Sides:
+    """What a match's two sides are called."""
+
+    home: str
+    away: str
+    has_home: bool
+
+    def worded(self, text: str) -> str:
+        """A text that was written for home and away."""
+        return text.replace("home", self.home).replace("away", self.away)
+
+
+SIDED = Sides("home", "away", True)
+UNSIDED = Sides("first", "second", False)
