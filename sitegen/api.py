@@ -129,13 +129,17 @@ class Report:
         from sitegen.charts.scripts import chart_scripts
         from sitegen.website.output import check_destination
         from sitegen.website.pages import write_site
+        from sitegen.website.theme import Theme
 
         project = self._project or Path()
         folder = project / "site" if out is None else Path(out)
         with _reporting() as problems:
             check_destination(project, folder)
             # One core, since a caller's process may have threads, and so be unsafe to fork.
-            write_site(self._project, self.labels, chart_scripts(), folder, problems, cores=1)
+            theme = Theme(self._project, problems)
+            write_site(
+                self._project, self.labels, theme, chart_scripts(), folder, problems, cores=1
+            )
         return folder / "index.html"
 
     def __repr__(self) -> str:

@@ -64,4 +64,4 @@ def first_known(*options: Array) -> Array:
 
 def ratio(top: Array, bottom: Array) -> Array:
     """top / bottom, and NaN where bottom is 0."""
-    return top / np.where(bottom == 0, np.nan, bottom)
+    return top / np.where(bottom, bottom, np.nan)

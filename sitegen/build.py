@@ -1,11 +1,14 @@
 """The main job: read data/, score every model, write the site."""
 
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from sitegen import workers
-from sitegen.charts.scripts import chart_scripts
-from sitegen.problems import Problems
+from sitegen.config import Settings, load_settings
+from sitegen.dataset import Dataset, load_dataset
+from sitegen.problems import Problems, UserError
 
 
 @dataclass(frozen=True)
@@ -15,15 +18,33 @@ class Built:
 
 
 def build(project: Path, out: Path, problems: Problems) -> Built:
-    cores = workers.usable_cores()
-    # Altair works on another core while this one imports pandas and reads the data.
-    with workers.started([chart_scripts], cores) as results:
-        from sitegen.api import read_project
+    settings, cores = load_settings(project), workers.usable_cores()
+    with workers.started([partial(_read, project, settings)], cores) as reading:
+        # While another core reads, this one loads all that every writer of pages will need.
+        from sitegen.charts.scripts import chart_scripts
+        from sitegen.figures.view import Labels
         from sitegen.reporting.terminal import totals
+        from sitegen.scoring.analysis import Analysis
         from sitegen.website.output import check_destination
         from sitegen.website.pages import write_site
+        from sitegen.website.theme import Theme
 
         check_destination(project, out)
-        labels, scripts = read_project(project, problems).labels, next(results)
-    pages = write_site(project, labels, scripts, out, problems, cores)
-    return Built(totals(labels.analysis.dataset.tally), pages)
+        theme, scripts = Theme(project, problems).compiled(), chart_scripts()
+        import_module("scipy.optimize")
+        dataset, found = next(reading)
+    problems.take(found)
+    if isinstance(dataset, UserError):
+        raise dataset
+    labels = Labels(Analysis(dataset, settings))
+    return Built(
+        totals(dataset.tally), write_site(project, labels, theme, scripts, out, problems, cores)
+    )
+
+
+def _read(project: Path, settings: Settings) -> tuple[Dataset | UserError, Problems]:
+    problems = Problems()
+    try:
+        return load_dataset(project, settings, problems), problems
+    except UserError as error:
+        return error, problems

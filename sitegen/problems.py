@@ -26,28 +26,28 @@ class Messages:
     """Messages by kind, of which only the first few are ever worded."""
 
     def __init__(self) -> None:
-        self._kinds: dict[str, _Kind] = {}
+        self.kinds: dict[str, _Kind] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._kinds)
+        return bool(self.kinds)
 
     def add(self, kind: str, message: str) -> None:
-        if kind not in self._kinds or message not in self._kinds[kind].shown:
+        if kind not in self.kinds or message not in self.kinds[kind].shown:
             self.add_each(kind, [message], str)
 
     def add_each(self, kind: str, items: Collection[T], describe: Callable[[T], str]) -> None:
         if len(items):
-            entry = self._kinds.setdefault(kind, _Kind())
+            entry = self.kinds.setdefault(kind, _Kind())
             entry.shown += map(describe, islice(items, SHOWN_OF_EACH_KIND - len(entry.shown)))
             entry.count += len(items)
 
     def drain(self) -> list[str]:
         lines = []
-        for kind, entry in self._kinds.items():
+        for kind, entry in self.kinds.items():
             lines += entry.shown
             if more := entry.count - len(entry.shown):
                 lines.append(f"and {more:,} more of this kind ({kind}).")
-        self._kinds.clear()
+        self.kinds.clear()
         return lines
 
 
@@ -55,6 +55,13 @@ class Problems:
     def __init__(self, strict: bool = False) -> None:
         self.errors, self.warnings = Messages(), Messages()
         self._strict = strict
+
+    def take(self, other: "Problems") -> None:
+        """Adds those that another process found."""
+        for own, found in (self.errors, other.errors), (self.warnings, other.warnings):
+            for kind, entry in found.kinds.items():
+                own.add_each(kind, entry.shown, str)
+                own.kinds[kind].count += entry.count - len(entry.shown)
 
     def stop_on_errors(self) -> None:
         if self.errors:

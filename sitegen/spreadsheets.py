@@ -1,11 +1,12 @@
 """CSV that a spreadsheet opens safely and that reads back exactly."""
 
+import csv
+import io
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from sitegen.arrays import Array
 
@@ -40,9 +41,13 @@ def number_cells(values: Array) -> list[str]:
     ]
 
 
-def to_csv(columns: Mapping[str, ArrayLike]) -> str:
-    """From cells that are text already."""
-    return pd.DataFrame(columns, dtype=object).to_csv(index=False, lineterminator="\n")
+def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
+    """From cells that are text already, on which `DataFrame.to_csv` takes twice as long."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    return out.getvalue()
 
 
 def table_to_csv(table: pd.DataFrame) -> str:

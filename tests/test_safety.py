@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import PREDICTIONS, RESULTS, RIVAL, SITEGEN, Project, simulated_league, tree
 
-from sitegen.charts.scripts import vega_bundle
+from sitegen.charts.scripts import chart_scripts
 
 
 def visible(folder):
@@ -118,9 +118,14 @@ def test_a_damaged_or_unwritable_cache(league, tmp_path):
         return next(league.site.glob("assets/vega.*")).read_bytes()
 
     good = bundle(tmp_path / "cache")
-    cached = next((tmp_path / "cache/sitegen").iterdir())
+    cached = next((tmp_path / "cache/sitegen").glob("vega-*"))
     cached.write_bytes(cached.read_bytes()[:5000])
-    assert bundle(tmp_path / "cache") == bundle(cached / "under-a-file") == good == vega_bundle()
+    assert (
+        bundle(tmp_path / "cache")
+        == bundle(cached / "under-a-file")
+        == good
+        == chart_scripts().vega
+    )
     assert cached.read_bytes().endswith(good)
 
 

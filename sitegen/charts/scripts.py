@@ -2,8 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
+
+from platformdirs import user_cache_path
 
 _NOTICE = (
     "/*! Vega, Vega-Lite and Vega-Embed. Copyright University of Washington Interactive Data Lab."
@@ -17,28 +22,38 @@ class ChartScripts(NamedTuple):
 
 
 def chart_scripts() -> ChartScripts:
+    sources = b"".join(Path(__file__).with_name(n).read_bytes() for n in ("specs.py", "palette.py"))
+    return ChartScripts(
+        _cached(f"vega-{version('vl-convert-python')}.js", _vega),
+        _cached(f"charts-{version('altair')}-{_checksum(sources).decode()[:16]}.js", _specs),
+    )
+
+
+def _vega() -> str:
+    import vl_convert
+
+    return _NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+
+
+def _specs() -> str:
     from sitegen.charts.specs import all_specs
 
     specs = json.dumps(all_specs(), separators=(",", ":"), sort_keys=True)
-    return ChartScripts(vega_bundle(), f"window.sitegenCharts={specs};\n".encode())
+    return f"window.sitegenCharts={specs};\n"
 
 
-def vega_bundle() -> bytes:
-    """Bundling takes over a second, so a checksummed copy is kept in the user's cache folder."""
-    import vl_convert
-    from platformdirs import user_cache_path
-
-    version = vl_convert.__version__  # type: ignore[attr-defined]
-    cached = user_cache_path("sitegen") / f"vega-{version}.js"
+def _cached(name: str, make: Callable[[], str]) -> bytes:
+    """The two take over a second to make, so checksummed copies are kept in the user's cache."""
+    cached = user_cache_path("sitegen") / name
     with suppress(OSError):
-        checksum, _, bundle = cached.read_bytes().partition(b"\n")
-        if checksum == _checksum(bundle):
-            return bundle
-    bundle = (_NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")).encode()
+        checksum, _, script = cached.read_bytes().partition(b"\n")
+        if checksum == _checksum(script):
+            return script
+    script = make().encode()
     with suppress(OSError):
         cached.parent.mkdir(parents=True, exist_ok=True)
-        cached.write_bytes(_checksum(bundle) + b"\n" + bundle)
-    return bundle
+        cached.write_bytes(_checksum(script) + b"\n" + script)
+    return script
 
 
 def _checksum(data: bytes) -> bytes:

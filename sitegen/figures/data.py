@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,14 +37,14 @@ class Side(NamedTuple):
 
 class Cell(NamedTuple):
     text: str
-    notes: Sequence[str] = ()  # in small print under the text
+    notes: tuple[str, ...] = ()  # in small print under the text
     look: str = ""  # such as best, right, wrong, or words for text that is not a number
     value: float | None = None  # the number behind the text, by which its column sorts
     link: Subject | None = None
     swatch: int | str | None = None  # a model's palette slot, or naive
     place: int | str | None = None  # a rank, before the text
-    sides: Sequence[Side] = ()  # a match, in place of the text
-    links: Sequence["Cell"] = ()  # after the text
+    sides: tuple[Side, ...] = ()  # a match, in place of the text
+    links: tuple["Cell", ...] = ()  # after the text
 
 
 class Column(NamedTuple):
@@ -72,6 +73,10 @@ class Table:
 
     def __bool__(self) -> bool:
         return bool(self.rows)
+
+    @property
+    def head(self) -> Row:
+        return Row([column.head for column in self.columns])
 
 
 NO_TABLE = Table("")
@@ -119,6 +124,7 @@ def metric_column(metric: Metric) -> Column:
     return column(metric.label, f"{metric.explanation} {metric.direction.capitalize()}.")
 
 
+@lru_cache(maxsize=4096)
 def count(n: int) -> Cell:
     return Cell(f"{n:,}")
 

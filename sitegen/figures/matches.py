@@ -64,7 +64,11 @@ class ForecastCells:
             look, mark = _MARKS[verdict]
             # A pick for a final whose teams are not known has nothing to show.
             entries.append(
-                (match, model, Cell(mark + (lines[0] if lines else "picked"), lines[1:], look))
+                (
+                    match,
+                    model,
+                    Cell(mark + (lines[0] if lines else "picked"), tuple(lines[1:]), look),
+                )
             )
         return entries
 
@@ -132,7 +136,9 @@ def upsets_and_calls(view: View) -> tuple[Table, Table]:
 
     def backing(value: float, model: str | None = None) -> Cell:
         whose = [labels.model(model)] if model and len(view.standings.models) > 1 else []
-        return Cell(percent(value) if found.by_probability else shown(value, "+.1f"), links=whose)
+        return Cell(
+            percent(value) if found.by_probability else shown(value, "+.1f"), links=tuple(whose)
+        )
 
     upsets = Table(
         "Biggest upsets",

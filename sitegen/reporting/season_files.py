@@ -69,10 +69,12 @@ class SeasonFiles:
             "scored": flags[(~forecasts["earlier"]).to_numpy(dtype=int)],
         }
 
-    def _predictions(self, rows: Array, match: Array, leave_out: Sequence[str]) -> dict[str, Array]:
+    def _predictions(
+        self, rows: Array, match: Array, leave_out: Sequence[str]
+    ) -> dict[str, list[str]]:
         cells = {name: values[match] for name, values in self._match_cells.items()}
         cells |= {name: values[rows] for name, values in self._forecast_cells.items()}
-        return {name: values for name, values in cells.items() if name not in leave_out}
+        return {name: values.tolist() for name, values in cells.items() if name not in leave_out}
 
     def download(self, scope: Scope) -> str:
         """The scored predictions with their results."""
@@ -85,7 +87,7 @@ class SeasonFiles:
 
     def archive_results(self, scope: Scope) -> str:
         played = self._played(scope)
-        return to_csv({name: values[played] for name, values in self._match_cells.items()})
+        return to_csv({name: values[played].tolist() for name, values in self._match_cells.items()})
 
     def archive_predictions(self, scope: Scope) -> str:
         """Earlier forecasts too, which the lead-time chart needs."""

@@ -108,7 +108,7 @@ def aligned(rows: list[list[str]], text_columns: int = 1) -> list[str]:
 def score_table(view: View) -> str:
     """The site's finding and leaderboard, with each cell's small print under it."""
     board = leaderboard(view)
-    rows = [["#", *(column.head.text for column in board.columns)]]
+    rows = [["#", *(cell.text for cell in board.head.cells)]]
     for cells, _ in (*board.rows, *board.foot):
         rows.append([str(cells[0].place or ""), *("\n".join([c.text, *c.notes]) for c in cells)])
     return "\n".join([f"{view.scope.title}: {view.findings.headline.text}", "", *aligned(rows, 2)])

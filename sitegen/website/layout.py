@@ -44,10 +44,14 @@ class Page:
 
 class Layout:
     def __init__(
-        self, project: Path | None, site: Site, scripts: ChartScripts, problems: Problems
+        self,
+        project: Path | None,
+        site: Site,
+        theme: Theme,
+        scripts: ChartScripts,
+        problems: Problems,
     ) -> None:
-        self.site = site
-        self.theme = Theme(project, problems)
+        self.site, self.theme = site, theme
         self.forecasts = ForecastCells(site.labels)
         self.upcoming = upcoming(site.labels, self.forecasts)
         self.content = Content(project, site, self.theme, problems)

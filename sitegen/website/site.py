@@ -1,6 +1,7 @@
 """The address of everything in the site."""
 
 from collections.abc import Callable
+from functools import cache
 
 from sitegen.archives.format import REPORT
 from sitegen.figures.data import Model, Round, Subject
@@ -27,6 +28,7 @@ class Site:
             scope: f"{archive.site_folder}/{REPORT}"
             for scope, archive in self.analysis.archived.items()
         }
+        self.path = cache(self._path)
         self._round_slugs: dict[Scope, dict[str, str]] = {}
 
     def _scope_paths(self) -> dict[Scope, str]:
@@ -43,7 +45,7 @@ class Site:
     def download_path(self, season: Scope) -> str:
         return f"data/predictions/{'/'.join(self.paths[season].split('/')[1:3])}.csv"
 
-    def path(self, subject: Subject) -> str:
+    def _path(self, subject: Subject) -> str:
         match subject:
             case Model(key):
                 return self.model_paths[key]

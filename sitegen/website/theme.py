@@ -3,11 +3,12 @@
 import hashlib
 import traceback
 from collections.abc import Callable
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sitegen import limits
 from sitegen.config import Settings
@@ -44,18 +45,38 @@ class Theme:
             "allow_nan": False,
             "ensure_ascii": False,
         }
-        self._macros.filters["counted"] = counted
+        self._macros.filters |= {
+            "counted": counted,
+            "numbered": enumerate,
+            "address": self._address,
+        }
         self._pages = self._macros.overlay(finalize=self._printed)
         self._pages.globals["draw"] = self.draw
 
-    def _printed(self, value: object) -> object:
-        if not isinstance(value, Table | Note | Cell):
+    def compiled(self) -> Self:
+        """With the built-in templates ready, so that forked processes need not each do it."""
+        for path in [] if self._overrides else BUILT_IN.glob("*.html"):
+            (self._macros if path.name == "table.html" else self._pages).get_template(path.name)
+        return self
+
+    @cached_property
+    def _table(self) -> Any:
+        """The macros of table.html. Escaping is half of their work, and most texts recur."""
+        template = self._macros.get_template("table.html")
+        template.root_render_func.__globals__["escape"] = lru_cache(2**15, typed=True)(escape)
+        return template.module
+
+    def _address(self, subject: Subject | None) -> str:
+        return self._addresses(subject) if subject and self._addresses else ""
+
+    def _printed(self, value: Any) -> Any:
+        if not isinstance(value, (Table, Note, Cell)):
             return value
-        macros: Any = self._macros.get_template("table.html").module
         if isinstance(value, Table):
-            return macros.draw(value, self._addresses) if value else ""
-        cells = value.parts if isinstance(value, Note) else [value]
-        return Markup().join(macros.inside(cell, self._addresses) for cell in cells)
+            return self._table.draw(value) if value else ""
+        return Markup().join(
+            map(self._table.phrase, value.parts if isinstance(value, Note) else [value])
+        )
 
     def draw(self, figure: Chart, svg: str = "") -> Markup:
         return Markup(self.render("figure.html", self._addresses, figure=figure, svg=Markup(svg)))

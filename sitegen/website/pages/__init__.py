@@ -14,19 +14,21 @@ from sitegen.website.layout import Layout
 from sitegen.website.output import Job, staging
 from sitegen.website.pages import models, reference, scopes
 from sitegen.website.site import Site
+from sitegen.website.theme import Theme
 from sitegen.workers import started
 
 
 def write_site(
     project: Path | None,
     labels: Labels,
+    theme: Theme,
     scripts: ChartScripts,
     out: Path,
     problems: Problems,
     cores: int,
 ) -> int:
-    """Returns the number of pages. With no project, there is no prose and no theme of one's own."""
-    jobs = _jobs(project, labels, scripts, problems)
+    """Returns the number of pages. With no project, there is no prose."""
+    jobs = _jobs(Layout(project, Site(labels), theme, scripts, problems))
     problems.finish()
     paths: list[str] = []
     with staging(out) as stage, progress("Writing pages") as on_progress:
@@ -38,12 +40,9 @@ def write_site(
     return sum(path.endswith(".html") for path in paths)
 
 
-def _jobs(
-    project: Path | None, labels: Labels, scripts: ChartScripts, problems: Problems
-) -> list[Job]:
+def _jobs(layout: Layout) -> list[Job]:
     """The longest come first, so that no process is left waiting on one at the end."""
-    layout = Layout(project, Site(labels), scripts, problems)
-    analysis, scored = labels.analysis, bool(labels.analysis.samples)
+    analysis, scored = layout.site.analysis, bool(layout.site.analysis.samples)
     wanted = (
         (models.each, True),
         (scopes.home, True),

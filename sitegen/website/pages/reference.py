@@ -45,7 +45,7 @@ def data(layout: Layout) -> Iterator[File]:
     site = layout.site
     tally = site.analysis.dataset.tally
     counts = [
-        Row([Cell(status.label.capitalize(), [status.meaning]), count(n)])
+        Row([Cell(status.label.capitalize(), (status.meaning,)), count(n)])
         for status, n in tally.by_status.items()
         if n or status is Status.SCORED
     ]
@@ -126,12 +126,14 @@ def archives(layout: Layout) -> Iterator[File]:
         for name in (*archive_format.FILES, archive_format.MANIFEST):
             yield f"{folder}/{name}", (archive.folder / name).read_bytes()
         title = Scope("season", competition=manifest.competition, season=manifest.season).title
-        report = Cell(title, [manifest.finding], link=quote(f"{folder}/{archive_format.REPORT}"))
+        report = Cell(title, (manifest.finding,), link=quote(f"{folder}/{archive_format.REPORT}"))
         files = [
             Cell(n.removesuffix(".csv"), link=quote(f"{folder}/{n}"))
             for n in archive_format.FILES[1:]
         ]
-        rows.append(Row([report, count(manifest.matches), Cell("", look="words", links=files)]))
+        rows.append(
+            Row([report, count(manifest.matches), Cell("", look="words", links=tuple(files))])
+        )
     finding = f"{counted(len(rows), 'season report')}, frozen for good."
     listing = Table(
         "Archived seasons",
