@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 By = str | Sequence[str] | None
-_INTERNAL = ["match", "season_number", "round_number", "draw_credit"]
+_INTERNAL = ["match", "season_number", "round_number", "draw_credit", "three_way"]
 
 
 def evaluate(predictions: Given, results: Given | None = None, **settings: Any) -> "Report":
@@ -107,7 +107,10 @@ class Report:
         for name in names:
             choose(name, self._columns, "column")
         names = [name for name in names if name != "model"]  # every row has its model already
-        return names, ((key, Standings(own)) for key, own in self.analysis.sample.split(names))
+        return names, (
+            (key, Standings(own, self.analysis.settings.rank_by))
+            for key, own in self.analysis.sample.split(names)
+        )
 
     def chart(
         self, name: str, by: str = "time", **options: Any

@@ -29,7 +29,8 @@ FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
 _COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.LINEUP)
 QUESTION = "# CHOOSE ONE: "
-DrawRule = Literal["half", "correct", "wrong", "exclude"]
+DrawRule = Literal["half", "correct", "wrong", "exclude", "three-way"]
+RankBy = Literal["brier", "log_loss", "rmse", "mae", "accuracy"]
 
 
 def _as_list(value: object) -> object:
@@ -182,7 +183,9 @@ class Settings(_Table):
     logo: str | None = None
     accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
     footer: str | None = None
-    draws: Annotated[DrawRule, _KEYWORD] = "half"
+    draws: Annotated[DrawRule, _KEYWORD] | None = None
+    rank_by: Annotated[RankBy, _KEYWORD] | None = None
+    leaderboard: Annotated[list[str], BeforeValidator(_as_list)] = []
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
     timezone: Timezone | None = None
     benchmark: Name | None = None

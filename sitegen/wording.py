@@ -70,6 +70,15 @@ def percent(p: float) -> str:
     return "<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.1%}"
 
 
+def chance(p: float) -> str:
+    """An estimate, and so never 0% or 100%."""
+    return "over 99%" if p > 0.99 else "under 1%" if p < 0.01 else f"{p:.0%}"
+
+
+def out_of(accuracy: float, picks: int) -> str:
+    return f"{round(accuracy * picks, 1):,.10g} of {picks:,}" if picks else ""
+
+
 @lru_cache(maxsize=65536)
 def spoken(day: float) -> str:
     """An ordinal as `2 Mar 2024`."""

@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from html import unescape
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -173,12 +174,11 @@ def simulated_league(seed=0, seasons=(2023, 2024), rounds=10, teams=8, noise=Non
     return pd.DataFrame(rows, columns=names.split())
 
 
-def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
+def standings_of(y, p=None, margin=None, actual=None, season=None, rank_by=None, **marks):
     """Standings straight from arrays shaped matches × models, with NaN for none. They are A, B…"""
     given = np.asarray(p if p is not None else margin, dtype=float)
     match, model = np.nonzero(~np.isnan(given))
     unstated = (
-        "competition",
         "level",
         "season",
         "round",
@@ -198,6 +198,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
             "home": pd.Categorical.from_codes(np.arange(len(y)) % 2, ["Otters", "Seals"]),
             "away": pd.Categorical.from_codes(1 - np.arange(len(y)) % 2, ["Otters", "Seals"]),
             **dict.fromkeys(unstated, np.nan),
+            "competition": "Cup",
         }
     )
     flags = {
@@ -207,7 +208,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
     forecasts = pd.DataFrame(
         {
             "match": match,
-            "model": pd.Categorical.from_codes(model, [*"ABCDEFGHIJ"][: given.shape[1]]),
+            "model": pd.Categorical.from_codes(model, [*ascii_uppercase[: given.shape[1]]]),
             **dict.fromkeys(("version", "made_day", "made_time"), np.nan),
             "home_prob": np.nan if p is None else given[match, model],
             "draw_prob": np.nan,
@@ -216,7 +217,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, **marks):
             **flags,
         }
     )
-    return Standings(Sample(score(matches, forecasts, "half")))
+    return Standings(Sample(score(matches, forecasts, {"Cup": "half"})), rank_by)
 
 
 def odd_names():

@@ -1,7 +1,6 @@
 """Intervals, verdicts, rankings and calibration: against SciPy, and in seeded simulations."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 from model_diagnostics.scoring import SquaredError, decompose
 from pytest import approx
 from scipy import stats
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 from sklearn.isotonic import IsotonicRegression
 from support import RIVAL, read_csv, simulated_league, standings_of
 
@@ -18,10 +17,10 @@ from sitegen.scoring.calibration import calibrate
 from sitegen.scoring.highlights import highlights
 from sitegen.scoring.intervals import student_t, wilson
 from sitegen.scoring.lead_time import lead_time
+from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.margins import error_spread, margin_fit
-from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
-from sitegen.scoring.pairs import duel
-from sitegen.scoring.ranking import Unranked
+from sitegen.scoring.pairs import Pair, duel, so_far
+from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.teams import team_bias
 
@@ -60,24 +59,76 @@ def test_intervals_cover(matches):
 
 
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
-    """Whether any pair's bounds leave zero after any round."""
+    """Whether, after any round, some model has beaten every rival."""
     after_each_round = np.arange(1, rounds + 1) * per_round - 1
-    duels = (
-        duel(standings.sample, *pair, loss, standings.pairs(loss).alpha)
-        for pair in combinations(standings.models, 2)
-    )
-    return any((np.abs(one.total) > one.radius)[after_each_round].any() for one in duels)
+    calls = [own.calls for _, own in standings.sample.split(["model"])]
+    for own in calls:
+        is_best = np.ones(rounds, dtype=bool)
+        for rival in calls:
+            if rival is not own and is_best.any():
+                is_best &= (
+                    so_far(own, rival, loss)[after_each_round, Pair._fields.index("high")] < 0
+                )
+        if is_best.any():
+            return True
+    return False
 
 
-@pytest.mark.parametrize("loss", [BRIER, SQUARED_ERROR], ids=lambda loss: loss.key)
-@pytest.mark.parametrize(("models", "seasons"), [(2, 500), (10, 200)])
-def test_equal_models_checked_weekly_rarely_get_a_verdict(models, seasons, loss):
+@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+@pytest.mark.parametrize(("models", "seasons"), [(2, 300), (10, 80), (25, 40)])
+def test_equal_models_checked_weekly_rarely_get_a_best(models, seasons, loss):
     rng = np.random.default_rng(models)
     false = [
         false_verdict_in_a_season(standings_of(*world(rng, 23 * 9, [4] * models)), loss, 23, 9)
         for _ in range(seasons)
     ]
     assert np.mean(false) <= 0.05
+
+
+def test_a_pairs_verdict_does_not_depend_on_other_models():
+    y, p, _, _ = world(np.random.default_rng(2), 400, [1, 6, 3, 3, 3])
+    assert standings_of(y, p).pairs(BRIER).of("A", "B") == approx(
+        standings_of(y, p[:, :2]).pairs(BRIER).of("A", "B")
+    )
+
+
+def stated_and_true_chances(rng, models, rank_by):
+    """The favourite's chance, and whether it is the least noisy model. Gaps are as in the AFL."""
+    noise, matches = rng.uniform(1, 5, models), int(45 * (600 / 45) ** rng.random())
+    y, p, margin, actual = world(rng, matches, noise)
+    absent = np.arange(matches)[:, None] < matches * rng.choice([0, 0, 0.2, 0.4], models)
+    p[absent] = margin[absent] = np.nan
+    standings = standings_of(y, p, margin, actual, np.arange(matches) * 5 // matches, rank_by)
+    chances = standings.chances(standings.ranking)
+    best = min(chances, key=lambda model: noise[standings.models.index(model)], default=None)
+    return [(chances[model], model == best) for model in sorted(chances, key=chances.get)[-1:]]
+
+
+@pytest.mark.parametrize(
+    ("models", "rank_by"),
+    [
+        (2, "brier"),
+        (3, "brier"),
+        (10, "brier"),
+        (4, "rmse"),
+        (4, "log_loss"),
+        (4, "mae"),
+        (4, "accuracy"),
+    ],
+)
+def test_chances_come_true_as_often_as_stated(models, rank_by):
+    rng = np.random.default_rng(models)
+    stated, true = np.array(
+        [one for _ in range(500) for one in stated_and_true_chances(rng, models, rank_by)]
+    ).T
+    for part in stated < np.median(stated), stated >= np.median(stated):
+        assert stated[part].mean() == approx(true[part].mean(), abs=0.08)
+
+
+def test_copies_of_a_model_share_its_chance():
+    y, p, _, _ = world(np.random.default_rng(3), 3000, [1, 12])
+    standings = standings_of(y, p[:, [0, 0, 1]])
+    assert standings.chances(standings.ranking) == approx({"A": 0.5, "B": 0.5, "C": 0}, abs=0.01)
 
 
 def test_a_bold_model_does_not_fool_the_sequence():
@@ -101,8 +152,7 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
     pair, reverse = pairs.of("A", "B"), pairs.of("B", "A")
     assert (pair.n, pair.difference) == approx((test.df + 1, np.nanmean(difference)))
     assert pair.standard_error == approx(stats.sem(difference, nan_policy="omit"))
-    assert pairs.alpha == 0.05 / 3
-    contest = duel(standings.sample, "A", "B", BRIER, pairs.alpha)
+    contest = duel(standings.sample, "A", "B", BRIER)
     assert (contest.total[-1] + contest.radius[-1]) / len(contest.total) == approx(pair.high)
     assert (reverse.low, reverse.high) == approx((-pair.high, -pair.low))
 
@@ -157,7 +207,7 @@ def test_strengths_solve_the_weighted_least_squares():
         (np.eye(4)[i] - np.eye(4)[j]) * weight[:, None],
         np.log(pairs.field("loss")[i, j] / pairs.field("loss")[j, i]) * weight,
     )[0]
-    assert list(standings.ranking.behind.values()) == approx(np.expm1(fit - fit.min()), abs=1e-7)
+    assert fit_strengths(pairs.field("n"), pairs.field("loss")) == approx(fit, abs=1e-7)
 
 
 def test_models_shown_apart():
@@ -229,10 +279,26 @@ def test_the_consistency_band_holds_a_calibrated_curve(matches, digits):
 def test_a_reading_needs_evidence(matches, stretch, shift, readings):
     rng = np.random.default_rng(13)
     z = rng.normal(0, 0.7, matches)
+    fit = calibrate(ndtr(z * stretch + shift), (rng.random(matches) < ndtr(z)).astype(float))
+    assert [reading for reading, is_proved in fit.readings.items() if is_proved] == readings
+
+
+@pytest.mark.parametrize(("stretch", "least", "most"), [(1, 0, 0.09), (2, 0.8, 1)])
+def test_doubled_log_odds_are_flagged_within_100_matches(stretch, least, most):
+    rng = np.random.default_rng(14)
+    runs = ((z, (rng.random(100) < expit(z)).astype(float)) for z in rng.normal(0, 1, (200, 100)))
     assert (
-        calibrate(ndtr(z * stretch + shift), (rng.random(matches) < ndtr(z)).astype(float)).readings
-        == readings
+        least <= np.mean([bool(calibrate(expit(stretch * z), y).readings) for z, y in runs]) <= most
     )
+
+
+def test_a_forecast_on_an_edge_is_in_the_band_above():
+    fit = calibrate(np.array([0.3, 0.7, 0.7, 1]), np.array([1, 1, 0, 1]))
+    assert [(at * 5, fit.happened[at]) for at in np.flatnonzero(fit.histogram)] == [
+        (30, 1),
+        (70, 1),
+        (95, 1),
+    ]
 
 
 def test_the_plain_table_takes_the_favourites_side():

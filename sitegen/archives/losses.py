@@ -34,7 +34,7 @@ def lost_from_archive(analysis: Analysis, scope: Scope, old: Archive) -> str:
 
 def _lost_by_count(analysis: Analysis, scope: Scope, old: Archive) -> str:
     """A damaged archive's manifest still counts its rows and names its models."""
-    standings = analysis.standings(scope)
+    standings = analysis.standings(scope).with_backtests
     live = {name_key(model) for model in standings.models}
     gone = [name for name in old.manifest.models if name_key(name) not in live]
     counts = (

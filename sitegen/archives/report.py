@@ -32,6 +32,7 @@ def season_report(view: View, theme: Theme, forecasts: ForecastCells) -> str:
         draw=draw,
         sides=view.labels.sides,
         frozen=True,
+        draws=view.analysis.draw_rules[view.scope.competition],
         title=view.labels.season_title(view.scope),
         finding=view.findings.headline.text,
         calibrations=[(name, found) for name, found in calibrations if found],

@@ -1,7 +1,8 @@
 """Checking an archive against its own checksums and its own data."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.archives import format as archive_format
@@ -14,49 +15,80 @@ from sitegen.reporting.exports import metrics_of
 from sitegen.scoring.analysis import Analysis
 
 
+@dataclass(frozen=True)
+class Correction:
+    """A definition that has been put right since some archives were written."""
+
+    last_format: int
+    applies: Callable[[Analysis], bool]
+    figures: tuple[str, ...]  # the starts of their names
+    reason: str
+
+
+CORRECTIONS = [
+    Correction(
+        1,
+        lambda analysis: (
+            analysis.settings.draws == "exclude" and any(analysis.scores["draw_prob"] > 0)
+        ),
+        ("brier", "log_loss", "bits"),
+        "with draws left out, p is now the home side's chance given no draw",
+    ),
+]
+
+
 def verify_archives(project: Path, problems: Problems) -> Iterator[str]:
     archives = find_archives(project, problems)
     for archive in archives:
-        found = _differences(archive)
+        found, corrected = _differences(archive)
         problems.errors.add_each(f"differences in {archive.label}", found, str)
         yield f"{archive.label}: {'DIFFERS' if found else 'checksums and metrics agree'}"
+        yield from (f"  {line}" for line in corrected)
     if not archives and not problems.errors:
         yield "There is no archive to verify."
 
 
-def _differences(archive: Archive) -> list[str]:
-    """The metrics are recomputed under the archive's settings, not the project's."""
+def _differences(archive: Archive) -> tuple[list[str], list[str]]:
+    """Faults, and the figures that a correction explains; under the archive's own settings."""
     if damage := archive.damage():
-        return damage
+        return damage, []
     manifest, label = archive.manifest, f"{archive.label}/{archive_format.METRICS}"
     settings = Settings(draws=manifest.draws, benchmark=manifest.benchmark)
     try:
         analysis = Analysis(match_sheets([], [archive], settings, Problems()), settings)
         stored = read_columns(archive.folder / archive_format.METRICS)
     except UserError as error:
-        return list(error.args)
-    figures = metrics_of(analysis, analysis.scopes("season")).set_index("model")
+        return list(error.args), []
+    figures = (
+        metrics_of(analysis, analysis.scopes("season")).set_index("model").select_dtypes("number")
+    )
     seasons = {(scope.competition, scope.season) for scope in analysis.scopes("season")}
     if (
         seasons != {(manifest.competition, manifest.season)}
         or len(analysis.scores) != manifest.predictions
     ):
-        return [
-            f"{archive.label}/{archive_format.MANIFEST} does not describe the archive's "
-            "predictions."
-        ]
+        return [f"{archive.label}/{archive_format.MANIFEST} does not describe its predictions."], []
     if sorted(stored.get("model", [])) != sorted(figures.index):
-        return [f"{label} does not list the models in the archive's predictions."]
-    numbers = figures.select_dtypes("number")
-    # An interval depends on a method, which a later release may improve.
-    points = [name for name in stored if name in numbers and not name.endswith(("_low", "_high"))]
-    return sorted(
-        f"{label}: {name} of {model} is {cell or 'empty'}, but the archive's data give "
-        f"{value:.12g}."
-        for name in points
-        for model, cell in zip(stored["model"], stored[name], strict=True)
-        if not _agree(cell, value := figures[name][model])
-    )
+        return [f"{label} does not list the models in the archive's predictions."], []
+    corrections = [
+        c for c in CORRECTIONS if manifest.format <= c.last_format and c.applies(analysis)
+    ]
+    faults, corrected = [], []
+    # An interval or a chance depends on a method, which a later release may improve.
+    for name in (
+        n for n in stored if n in figures and not n.endswith(("_low", "_high", "chance_best"))
+    ):
+        for model, cell in zip(stored["model"], stored[name], strict=True):
+            if not _agree(cell, value := figures[name][model]):
+                text = (
+                    f"{name} of {model} is {cell or 'empty'}, but the archive's data give "
+                    f"{value:.12g}"
+                )
+                if reasons := [c.reason for c in corrections if name.startswith(c.figures)]:
+                    corrected.append(f"{text}: {reasons[0]}.")
+                else:
+                    faults.append(f"{label}: {text}.")
+    return sorted(faults), corrected
 
 
 def _agree(cell: str, value: float) -> bool:

@@ -206,7 +206,7 @@ class _Writer:
         return folder.with_name(fingerprinted(season, scope.title)) if folder.exists() else folder
 
     def _manifest(self, view: View, contents: dict[str, bytes]) -> Manifest:
-        analysis, standings, scope = self._analysis, view.standings, view.scope
+        analysis, standings, scope = self._analysis, view.standings.with_backtests, view.scope
         return Manifest(
             format=archive_format.VERSION,
             written_by=f"sitegen {__version__}",
@@ -215,7 +215,7 @@ class _Writer:
             finding=view.findings.headline.text,
             matches=standings.matches,
             predictions=len(standings.sample),
-            draws=analysis.settings.draws,
+            draws=analysis.draw_rules[scope.competition],
             benchmark=analysis.benchmark if analysis.benchmark in standings.models else None,
             models={
                 key: analysis.settings.model(key).model_dump(exclude_defaults=True)

@@ -172,6 +172,7 @@ def dots() -> alt.LayerChart:
             stripes.mark_rule(color="var(--grid)").encode(y=y),
             alt.Chart(alt.InlineData([{}]))
             .transform_calculate(value="reference")
+            .transform_filter("isValid(datum.value)")
             .mark_rule(**_NAIVE)
             .encode(x=x),
             models.mark_rule(strokeWidth=2, opacity=_opacity("0.5")).encode(

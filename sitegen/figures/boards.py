@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from sitegen.figures.data import (
     BLANK,
@@ -16,10 +19,12 @@ from sitegen.figures.data import (
     notes_of,
 )
 from sitegen.figures.view import View
+from sitegen.scoring.intervals import wilson
 from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS, Metric
+from sitegen.scoring.pairs import Pair
 from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.summary import Record
-from sitegen.wording import DASH, counted, ordinal, shown_interval
+from sitegen.wording import DASH, chance, counted, ordinal, out_of, shown_interval
 
 MODEL = column("Model", words=True)
 MATCHES = column("Matches", "How many matches were scored.")
@@ -27,10 +32,16 @@ NAIVE = Cell("Naive model", swatch="naive")
 
 
 def main_metrics(view: View) -> list[Metric]:
-    """The one that decides the ranking comes first."""
-    headline = view.standings.ranking.loss.headline
-    present = (metric for metric in view.standings.metrics if metric.on_leaderboard)
-    return sorted(present, key=lambda metric: (metric is not headline, metric.on_leaderboard))
+    """Those that `leaderboard` lists; or else the usual ones, led by the one that decides."""
+    present, headline = view.standings.metrics, view.standings.ranking.loss.headline
+    if chosen := [
+        METRICS[key]
+        for key in dict.fromkeys(view.analysis.settings.leaderboard)
+        if METRICS.get(key) in present
+    ]:
+        return chosen
+    usual = (metric for metric in present if metric.on_leaderboard or metric is headline)
+    return sorted(usual, key=lambda metric: (metric is not headline, metric.on_leaderboard))
 
 
 def derived_mark(view: View, metric: Metric, model: str) -> str:
@@ -39,10 +50,16 @@ def derived_mark(view: View, metric: Metric, model: str) -> str:
     return "†" if derived.get(metric.count) else ""
 
 
-def metric_cell(metric: Metric, record: Record, best: bool = False, mark: str = "") -> Cell:
+def metric_cell(
+    metric: Metric, record: Record, best: bool = False, mark: str = "", with_naive: bool = False
+) -> Cell:
     """A figure with its interval, and its own count where that differs from the row's."""
-    value, n, _, low, high = record.of(metric)
-    notes = notes_of(shown_interval(low, high, metric.spec), _own_count(n, record))
+    value, n, naive, low, high = record.of(metric)
+    notes = notes_of(
+        shown_interval(low, high, metric.spec),
+        out_of(value, n) if metric is ACCURACY else _own_count(n, record),
+        f"naive {metric.show(naive)}" if with_naive and metric.naive and n else "",
+    )
     return Cell(metric.show(value) + (mark if n else ""), notes, "best" if best else "", value)
 
 
@@ -51,6 +68,9 @@ def _own_count(n: int, record: Record) -> str:
 
 
 def _best(view: View, metric: Metric) -> set[str]:
+    """None, unless the ranked models' figures are for the same matches."""
+    if not view.standings.on_same_matches(metric, view.standings.ranking.order):
+        return set()
     values = {model: view.summary[model].of(metric).value for model in view.standings.ranking.order}
     badness = {
         model: metric.badness(value) for model, value in values.items() if math.isfinite(value)
@@ -77,66 +97,113 @@ def model_head(view: View, model: str) -> Cell:
         tags.append(
             "backtest" if backtests == view.summary[model].n else f"{backtests:,} backtested"
         )
+    if model in view.standings.retired:
+        tags.append("retired")
     if model == view.analysis.benchmark:
         tags.append("benchmark")
     return view.labels.model(model)._replace(notes=notes_of(", ".join(tags)))
 
 
+def how_sure(pair: Pair) -> str:
+    return (
+        "beyond luck"
+        if pair.verdict != "undecided"
+        else "probably real"
+        if pair.is_probable
+        else "could be luck"
+    )
+
+
 def _gap_cell(view: View, ranking: Ranking, model: str, with_place: bool) -> Cell:
     if model not in ranking.place:
         return Cell(DASH)
-    leader, behind, place = ranking.order[0], ranking.behind[model], ordinal(ranking.place[model])
+    leader, place = ranking.order[0], ordinal(ranking.place[model])
     if model == leader:
-        return Cell(place if with_place else "leader", value=0)
-    beaten = view.standings.pairs(ranking.loss).of(leader, model).verdict == "better"
-    gap = f"{behind:.1%}" if behind < 10 else "over 1,000%"
-    verdict = "beyond luck" if beaten else "could be luck"
-    return Cell(f"{place}, {gap}" if with_place else gap, (verdict,), value=behind)
+        return Cell(place if with_place else "leader", value=-1)
+    if not (pair := view.standings.pairs(ranking.loss).of(model, leader)).n:
+        return Cell(place if with_place else DASH, ("never met",))
+    behind = pair.relative_gap(ranking.loss)
+    gap = (
+        "over 1,000%"
+        if behind >= 10
+        else f"{behind:.1%}"
+        if behind >= 0
+        else f"{-behind:.1%} ahead"
+    )
+    return Cell(f"{place}, {gap}" if with_place else gap, (how_sure(pair),), value=behind)
+
+
+class _Part(NamedTuple):
+    """One column of the leaderboard."""
+
+    column: Column
+    cells: list[Cell]
+    naive: Cell = BLANK
+
+
+def _figures(view: View, metric: Metric) -> _Part:
+    """Where the models' matches differ, so do their naive models, so each is beside its own."""
+    standings, best = view.standings, _best(view, metric)
+    differ = not standings.on_same_matches(metric, standings.models)
+    cells = [
+        metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
+        for m in standings.order
+    ]
+    (naive,) = naive_cells([metric], standings.naive_record)
+    return _Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
+
+
+def _gaps(view: View, ranking: Ranking) -> _Part:
+    is_main = ranking is view.standings.ranking
+    label = "Behind leader" if is_main else f"Rank on {ranking.loss.subject}"
+    about = (
+        f"How much higher its {ranking.loss.error} is than the leader's, on the matches "
+        "that both forecast."
+    )
+    return _Part(
+        column(label, about),
+        [_gap_cell(view, ranking, m, not is_main) for m in view.standings.order],
+    )
+
+
+def _chances(view: View) -> _Part:
+    ranking, chances = view.standings.ranking, view.standings.chances(view.standings.ranking)
+    cells = [
+        Cell(chance(chances[m]), value=chances[m]) if m in chances else Cell(DASH)
+        for m in view.standings.order
+    ]
+    about = f"Its chance of being the best ranked model on {ranking.loss.subject}, luck aside."
+    return _Part(column("Chance best", about), cells)
+
+
+def _matches(view: View) -> _Part:
+    every, counts = view.standings.matches, (view.summary[m].n for m in view.standings.order)
+    cells = [
+        Cell(f"{n:,}", notes_of(f"{n * 100 // every}% of all" if n < every else "")) for n in counts
+    ]
+    return _Part(MATCHES, cells, count(every))
 
 
 def leaderboard(view: View) -> Table:
-    standings, metrics = view.standings, main_metrics(view) or [ACCURACY]
-    ranking, order = standings.ranking, standings.order
+    standings, (first, *metrics) = view.standings, main_metrics(view) or [ACCURACY]
+    ranking, order, chosen = standings.ranking, standings.order, view.analysis.settings.leaderboard
     is_contested = len(ranking.order) > 1
-    naive = dict(zip(metrics, naive_cells(metrics, standings.naive_record), strict=True))
-
-    # Each part is one column: its head, its cells and the naive model's cell.
-    def figures(metric: Metric) -> tuple[Column, list[Cell], Cell]:
-        best = _best(view, metric)
-        cells = [
-            metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m))
-            for m in order
-        ]
-        return metric_column(metric), cells, naive[metric]
-
-    def gaps(of: Ranking) -> tuple[Column, list[Cell], Cell]:
-        label = "Behind leader" if of is ranking else f"Rank on {of.loss.subject}"
-        about = f"How much higher its {of.loss.error} is than the leader's, like for like."
-        return (
-            column(label, about),
-            [_gap_cell(view, of, m, of is not ranking) for m in order],
-            BLANK,
-        )
-
-    def matches(n: int) -> Cell:
-        share = f"{n * 100 // standings.matches}% of all" if n < standings.matches else ""
-        return Cell(f"{n:,}", notes_of(share))
-
     names = [model_head(view, model) for model in order]
     if is_contested:
         names = [
             name._replace(value=at, place=ranking.place.get(order[at], ""))
             for at, name in enumerate(names)
         ]
-    columns, cells, foot = zip(
-        (MODEL, names, NAIVE),
-        figures(metrics[0]),
-        (MATCHES, [matches(view.summary[model].n) for model in order], count(standings.matches)),
-        *([gaps(ranking)] if is_contested else []),
-        *map(figures, metrics[1:]),
-        *(gaps(other) for other in standings.rankings[1:] if len(other.order) > 1),
-        strict=True,
-    )
+    parts = [_Part(MODEL, names, NAIVE), _figures(view, first)]
+    parts += [_chances(view)] if is_contested and (not chosen or "chance_best" in chosen) else []
+    parts += [_matches(view), *([_gaps(view, ranking)] if is_contested else [])]
+    parts += [_figures(view, metric) for metric in metrics]
+    parts += [
+        _gaps(view, other)
+        for other in standings.rankings[1:]
+        if len(other.order) > 1 and not chosen
+    ]
+    columns, cells, foot = zip(*parts, strict=True)
     rows = [
         Row(row, "apart" if model in ranking.unranked else "")
         for model, row in zip(order, zip(*cells, strict=True), strict=True)
@@ -149,6 +216,22 @@ def leaderboard(view: View) -> Table:
         [Row(foot)],
         look,
         has_filter=not view.on_paper,
+    )
+
+
+def backtests(view: View, only: str | None = None) -> Table:
+    """Those of the models that stand on their live forecasts."""
+    if not (apart := view.standings.backtests):
+        return NO_TABLE
+    metrics, rows = main_metrics(view), []
+    for model in (m for m in view.standings.order if m in apart.models and only in (m, None)):
+        figures = (metric_cell(metric, apart.summary[model], with_naive=True) for metric in metrics)
+        rows.append(Row([view.labels.model(model), count(apart.summary[model].n), *figures]))
+    return Table(
+        "Backtests",
+        [MODEL, MATCHES, *map(metric_column, metrics)],
+        rows,
+        heading="Backtests, which are not ranked",
     )
 
 
@@ -188,6 +271,7 @@ def benchmark(view: View) -> Table:
             model_head(view, model),
             *(Cell(m.show(record[m.key]), (counted(record[m.count], "match"),)) for m in skills),
             *(count(record[f"n_{end}"]) if record["n_margin"] else Cell(DASH) for end in outcomes),
+            *([_share_won(against[model].n_won, against[model].n_lost)] if outcomes else []),
         ]
 
     on_shared = "Measured against the benchmark, on the matches that both forecast."
@@ -199,6 +283,14 @@ def benchmark(view: View) -> Table:
         MODEL,
         *(column(m.label, on_shared) for m in skills),
         *(column(end.capitalize(), on_margins) for end in outcomes),
+        *([column("Share won", "Pushes aside, with its 95% interval.")] if outcomes else []),
     ]
     rows = [Row(cells(model)) for model in view.standings.order if model != view.analysis.benchmark]
     return Table("Against the benchmark", columns, rows)
+
+
+def _share_won(won: int, lost: int) -> Cell:
+    if not (n := won + lost):
+        return Cell(DASH)
+    (low,), (high,) = wilson(np.array([won / n]), np.array([n]))
+    return Cell(f"{won / n:.1%}", (shown_interval(low, high, ".1%"),))

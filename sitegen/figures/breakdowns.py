@@ -57,6 +57,7 @@ def breakdown(
                     metric.spec,
                     rows,
                     keys,
+                    0 if metric.is_skill else None,
                 )
             )
     return charts
@@ -87,7 +88,11 @@ def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
         return NO_TABLE, None
     is_large = any(abs(estimate.value) > 3 for estimates in own.values() for estimate in estimates)
     spec = "+.1%" if not bias.by_margin else "+.1f" if is_large else "+.2f"
-    unit = "Predicted minus actual margin" if bias.by_margin else "Predicted minus actual win rate"
+    unit = (
+        "Predicted minus actual margin"
+        if bias.by_margin
+        else "Predicted minus actual wins (a draw is half)"
+    )
     drawn, room = room_for(view, list(own))
     regulars = sorted({at for model in drawn for at in bias.regulars(model)})
     order = sorted(regulars, key=lambda at: -sum(own[m][at].value for m in drawn if own[m][at].n))

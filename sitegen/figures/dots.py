@@ -38,9 +38,9 @@ def room_for(view: View, models: Sequence[str]) -> tuple[list[str], int]:
     return drawn, max(_MOST_DOTS // len(drawn), _FEWEST_ROWS)
 
 
-def _span(estimates: Sequence[Estimate], reference: float) -> tuple[float, float]:
+def _span(estimates: Sequence[Estimate], reference: float | None) -> tuple[float, float]:
     """A few very wide intervals run off the edge, rather than squeeze every dot together."""
-    values = [reference, *(estimate.value for estimate in estimates)]
+    values = [estimate.value for estimate in estimates] + ([] if reference is None else [reference])
     least, most = min(values), max(values)
     room = max(most - least, 0.05) * 0.6
     left = max(min(least, *(estimate.low for estimate in estimates)), least - room)
@@ -87,6 +87,7 @@ def dots(
     spec: str,
     rows: Sequence[int],
     keys: Sequence[Key] = (),
+    reference: float | None = 0,
 ) -> Chart:
     """The table has all of `heads` and every model; the chart, only `rows` and those that fit."""
     drawn, _ = room_for(view, list(by_model))
@@ -99,7 +100,7 @@ def dots(
         for model in drawn
     }
     every = [estimate for own in shown_dots.values() for estimate in own.values()]
-    span, values = _span(every, 0), [estimate.value for estimate in every]
+    span, values = _span(every, reference), [estimate.value for estimate in every]
     series = [
         _series(
             view,
@@ -121,7 +122,11 @@ def dots(
         f"Dot chart with values from {shown_interval(min(values), max(values), spec)}.",
         {"models": series},
         chart_numbers(span=span)
-        | {"labels": [heads[at].text for at in rows], "axisFormat": axis_format(spec)},
+        | {
+            "labels": [heads[at].text for at in rows],
+            "axisFormat": axis_format(spec),
+            "reference": reference,
+        },
         Table(title, columns, [*map(Row, zip(heads, *cells, strict=True))]),
         [*legend(view.labels, drawn), *keys],
         height=34 + len(rows) * max(22, 10 * len(drawn) + 10),
@@ -138,13 +143,20 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
     estimates = {model: e for model, e in estimates.items() if math.isfinite(e.value)}
     if not estimates:
         return None
-    naive = view.standings.naive_record.of(metric).naive
+    share_naive = metric.is_skill or view.standings.on_same_matches(metric, estimates)
+    naive = round(next(iter(estimates.values())).naive, 6) if share_naive else None
     span, names = _span(list(estimates.values()), naive), [view.names[model] for model in estimates]
     series = [
         _series(view, m, {at: e}, span, metric.spec) for at, (m, e) in enumerate(estimates.items())
     ]
     rows = [
-        Row([model_head(view, m), metric_cell(metric, view.summary[m]), count(e.n)])
+        Row(
+            [
+                model_head(view, m),
+                metric_cell(metric, view.summary[m], with_naive=not share_naive),
+                count(e.n),
+            ]
+        )
         for m, e in estimates.items()
     ]
     title = f"{metric.label} by model"
@@ -155,8 +167,8 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
         f"Dot chart, led by {names[0]} with {series[0]['text'][0]}.",
         {"models": series},
         chart_numbers(span=span)
-        | {"labels": names, "axisFormat": axis_format(metric.spec), "reference": round(naive, 6)},
+        | {"labels": names, "axisFormat": axis_format(metric.spec), "reference": naive},
         Table(title, [MODEL, metric_column(metric), MATCHES], rows),
-        [NAIVE_KEY],
+        [NAIVE_KEY] if share_naive else [],
         height=34 + 24 * len(names),
     )

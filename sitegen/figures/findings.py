@@ -1,27 +1,27 @@
-"""The sentences that open each page: who leads, by how much, and whether that could be luck."""
+"""The sentences that open each page: who leads, by how much, and how sure that is."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import ACCURACY, SKILLS
 from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.standings import Standings
-from sitegen.wording import counted, joined, ordinal
+from sitegen.wording import chance, counted, joined, ordinal
 
 NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
+_PROVED = "by more than luck can explain"
 
 
 class Finding(NamedTuple):
-    text: str
-    claim: Literal["best", "leads", "level", "beats naive", "trails naive", "near naive", "none"]
-    models: tuple[str, ...] = ()  # of whom it is claimed
+    """Of a contest, or of a lone model against the naive one."""
 
-    @property
-    def is_decided(self) -> bool:
-        return self.claim in ("best", "beats naive", "trails naive")
+    text: str
+    strength: Literal["proved", "probable", "unclear"] = "unclear"
+    model: str | None = None  # of whom that is claimed
 
 
 class Findings:
@@ -30,93 +30,122 @@ class Findings:
 
     @cached_property
     def headline(self) -> Finding:
-        return self._verdict(self._standings.ranking)
+        return self.verdict(self._standings.ranking)
 
     @property
     def detail(self) -> str:
-        """The leader's record, then the other ranking's verdict."""
-        standings = self._standings
-        leader, (first, *others) = standings.order[0], standings.rankings
-        sentences = [self.record(leader)]
-        if len(first.order) > 1 and 0.0005 <= (gap := first.behind[first.order[1]]) < 10:
-            runner_up, metric = self._names[first.order[1]], first.loss.headline
-            own, theirs = (standings.summary[model].of(metric).value for model in first.order[:2])
-            if theirs > own:
-                sentences.append(
-                    f"{runner_up} has the higher {metric.in_sentence}, but on other matches."
-                )
-            sentences.append(
-                f"Like for like, the {first.loss.error} of {runner_up} is {gap:.1%} worse."
-            )
-        sentences += [self._second_verdict(r, leader) for r in others if len(r.order) > 1]
-        return " ".join(sentences)
+        """The leader's record, its lead, and the other rankings' verdicts."""
+        standings, (first, *others) = self._standings, self._standings.rankings
+        sentences = [self.record(standings.order[0]), *self._lead(first)]
+        return " ".join(sentences + [self.verdict(r).text for r in others if len(r.order) > 1])
 
-    def _second_verdict(self, ranking: Ranking, overall_leader: str) -> str:
-        leader, subject = ranking.order[0], ranking.loss.subject
-        if ranking.place[ranking.order[1]] == 1:
-            return f"On {subject}, the leaders are level."
-        too = " too" if leader == overall_leader else ""
-        if self._standings.unbeaten_rivals(ranking):
-            return f"{self._names[leader]} leads on {subject}{too}, within the reach of luck."
-        return (
-            f"{self._names[leader]} is the best on "
-            f"{subject}{too if self.headline.is_decided else ''}."
+    def _lead(self, ranking: Ranking) -> Iterator[str]:
+        if len(ranking.order) < 2:
+            return
+        standings, loss, (leader, second) = self._standings, ranking.loss, ranking.order[:2]
+        pair, name, metric = (
+            standings.pairs(loss).of(second, leader),
+            self._names[second],
+            loss.headline,
         )
+        own, theirs = (standings.summary[model].of(metric).value for model in (leader, second))
+        if metric.badness(theirs) < metric.badness(own) - 1e-12:
+            yield f"{name} has the better {metric.in_sentence}, but on other matches."
+        if not pair.n:
+            yield (
+                f"{self._names[leader]} and {name} have never met: their order rests on common "
+                "rivals."
+            )
+        elif 0.0005 <= abs(gap := pair.relative_gap(loss)) < 10:
+            way = "worse" if gap > 0 else "better, but it did less well against the rest"
+            yield (
+                f"Like for like, on {counted(pair.n, 'shared match')}, the {loss.error} of {name} "
+                f"is {abs(gap):.1%} {way}."
+            )
 
-    def _verdict(self, ranking: Ranking) -> Finding:
+    def verdict(self, ranking: Ranking) -> Finding:
         standings, names = self._standings, self._names
         if not ranking.order:
             first = standings.order[0]
-            reason = ranking.unranked[first].reason
-            return Finding(f"No model can be ranked here: {names[first]} {reason}.", "none")
-        leader, *rivals = ranking.order
-        if not rivals:
+            return Finding(
+                f"No model can be ranked here: {names[first]} {ranking.unranked[first].reason}."
+            )
+        leader, on = ranking.order[0], self._on(ranking)
+        if len(ranking.order) == 1:
             return self._against_naive(leader, ranking)
         if len(level := [model for model in ranking.order if ranking.place[model] == 1]) > 1:
-            text = f"{joined([names[m] for m in level])} are level, so it is too close to call."
-            return Finding(text, "level", tuple(level))
-        if unbeaten := standings.unbeaten_rivals(ranking):
-            few = standings.matches < FEWEST_FOR_VERDICT
-            reason = f"after only {counted(standings.matches, 'match')} " if few else ""
-            against = "" if few else f" against {joined([names[rival] for rival in unbeaten])}"
-            text = f"{names[leader]} leads, but {reason}it is too close to call{against}."
-            return Finding(text, "leads", (leader,))
-        beaten = (
-            joined([names[rival] for rival in rivals]) if len(rivals) < 3 else "every ranked rival"
+            return Finding(
+                f"There is no clear leader{on}: {joined([names[m] for m in level])} are level."
+            )
+        on += " in backtests" if standings.is_mostly_backtested(leader) else ""
+        if not standings.unbeaten(ranking.loss, leader, ranking.order):
+            return self._best(leader, ranking.order, on)
+        current = [model for model in ranking.order if model not in standings.retired]
+        for model in current if 1 < len(current) < len(ranking.order) else ():
+            if not standings.unbeaten(ranking.loss, model, current):
+                return self._best(model, current, f"{on} of the models still forecasting")
+        chances, pairs = standings.chances(ranking), standings.pairs(ranking.loss)
+        shared = max(pairs.of(leader, rival).n for rival in ranking.order)
+        if shared >= FEWEST_FOR_VERDICT and chances[leader] >= PROBABLE:
+            return Finding(
+                f"{names[leader]} is probably the best{on} ({chance(chances[leader])}).",
+                "probable",
+                leader,
+            )
+        likeliest = sorted(ranking.order, key=lambda model: -chances[model])[:2]
+        odds = ", ".join(f"{names[model]} {chance(chances[model])}" for model in likeliest)
+        few = (
+            f"After only {counted(shared, 'shared match')} there"
+            if shared < FEWEST_FOR_VERDICT
+            else "There"
         )
-        backtest = " in backtests" if standings.is_mostly_backtested(leader) else ""
-        text = (
-            f"{names[leader]} is the best{backtest}: it beats {beaten} by more than luck can "
-            "explain."
+        return Finding(f"{few} is no clear leader{on}: {odds}.")
+
+    def _on(self, ranking: Ranking) -> str:
+        """The measure is named wherever there is more than one."""
+        return f" on {ranking.loss.subject}" if len(self._standings.rankings) > 1 else ""
+
+    def _best(self, model: str, among: Sequence[str], where: str) -> Finding:
+        rivals = [self._names[rival] for rival in among if rival != model]
+        beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
+        return Finding(
+            f"{self._names[model]} is the best{where}: it beats {beaten} {_PROVED}.",
+            "proved",
+            model,
         )
-        return Finding(text, "best", (leader,))
 
     def _against_naive(self, model: str, ranking: Ranking) -> Finding:
         standings = self._standings
-        estimate = standings.summary[model].of(ranking.loss.headline)
         name = self._names[model] + (
             ", the only ranked model," if len(standings.models) > 1 else ""
         )
-        naive = "the naive model" + (
+        naive = f"the naive model{self._on(ranking)}" + (
             " in backtests" if standings.is_mostly_backtested(model) else ""
         )
-        if math.isnan(lead := estimate.value - estimate.naive):
-            text = (
+        if math.isnan(standings.summary[model].of(ranking.loss.headline).value):
+            return Finding(
                 f"{name} cannot be measured against the naive model yet, as every result was alike."
             )
-            return Finding(text, "none")
-        verdict = standings.verdict_on_naive(model, ranking.loss)
-        if verdict == "better":
+        pair = standings.against_naive(model, ranking.loss)
+        verb, sure = (
+            "beats" if pair.difference < 0 else "trails",
+            max(pair.chance_better, 1 - pair.chance_better),
+        )
+        if pair.verdict != "undecided":
+            return Finding(f"{name} {verb} {naive} {_PROVED}.", "proved", model)
+        if pair.is_probable:
+            return Finding(f"{name} probably {verb} {naive} ({chance(sure)}).", "probable", model)
+        position = (
+            "ahead of" if pair.difference < 0 else "behind" if pair.difference > 0 else "level with"
+        )
+        if pair.n < FEWEST_FOR_VERDICT:
             return Finding(
-                f"{name} beats {naive} by more than luck can explain.", "beats naive", (model,)
+                f"{name} is {position} {naive}, but after only {counted(pair.n, 'match')} it is "
+                "too close to call."
             )
-        if verdict == "worse":
-            return Finding(
-                f"{name} trails {naive} by more than luck can explain.", "trails naive", (model,)
-            )
-        position = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
         return Finding(
-            f"{name} is {position} {naive}, but it is too close to call.", "near naive", (model,)
+            f"{name} is {position} {naive}, but it is too close to call "
+            f"({chance(pair.chance_better)} to be better)."
         )
 
     def record(self, model: str) -> str:
@@ -135,13 +164,25 @@ class Findings:
         standings, name = self._standings, self._names[model]
         rankings = (r for r in standings.rankings if r.unranked.get(model) is not Unranked.SILENT)
         ranking = next(rankings, standings.ranking)
+        if ranking.unranked.get(model) is Unranked.SILENT:
+            return f"{name} is shown apart, because it gives no {ranking.loss.subject}."
         if model in ranking.unranked:
             return f"{name} is shown apart, because it {ranking.unranked[model].reason}."
-        if model == (leader := ranking.order[0]):
-            return self._verdict(ranking).text
-        behind = standings.pairs(ranking.loss).of(leader, model).verdict == "better"
-        gap = "is more than luck can explain" if behind else "is too close to call"
-        return (
+        if len(ranking.order) == 1 or (found := self.verdict(ranking)).model == model:
+            return self.verdict(ranking).text
+        place = (
             f"{name} ranks {ordinal(ranking.place[model])} of {len(ranking.order)} on "
-            f"{ranking.loss.subject}. The gap to {self._names[leader]} {gap}."
+            f"{ranking.loss.subject}"
+        )
+        if model == (leader := ranking.order[0]):
+            return f"{place}. {found.text}"
+        pair, rival = standings.pairs(ranking.loss).of(leader, model), self._names[leader]
+        if not pair.n:
+            return f"{place}. It has never met the leader, {rival}."
+        if pair.verdict == "better":
+            return f"{place}. It trails {rival} {_PROVED}."
+        if pair.is_probable and pair.chance_better > 0.5:
+            return f"{place}. {rival} is probably better ({chance(pair.chance_better)})."
+        return (
+            f"{place}. Its chance of being better than {rival} is {chance(1 - pair.chance_better)}."
         )

@@ -10,7 +10,7 @@ from sitegen.figures.view import View
 from sitegen.scoring.form import Form, form
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.summary import Estimate
-from sitegen.wording import DASH, counted, ordinal, shown
+from sitegen.wording import DASH, counted, joined, ordinal, shown
 
 _MOST_ROWS = 8
 
@@ -22,8 +22,8 @@ class News:
     table: Table
 
 
-def news(view: View, latest_rounds: list[int]) -> News | None:
-    if not (found := form(view.standings, latest_rounds)):
+def news(view: View) -> News | None:
+    if not (found := form(view.standings)):
         return None
     standings, metric = view.standings, view.standings.ranking.loss.headline
     windows = {"Latest round": found.latest} | (
@@ -87,15 +87,29 @@ def news(view: View, latest_rounds: list[int]) -> News | None:
 
 def _what_changed(view: View, found: Form) -> str:
     ranking, old_place = view.standings.ranking, found.old_place
-    leader, is_contested = view.names[ranking.order[0]], len(ranking.order) > 1
-    if is_contested and old_place and old_place.get(ranking.order[0]) != 1:
+    now, before = ([m for m in place if place[m] == 1] for place in (ranking.place, old_place))
+    leader, is_contested = joined([view.names[model] for model in now]), len(ranking.order) > 1
+    if before and set(now) != set(before):
+        if len(now) > 1:
+            return f"The latest round left {leader} level."
+        if now[0] not in old_place:
+            return f"{leader} is ranked for the first time, and comes in first."
+        if overtaken := [view.names[m] for m in before if m != now[0] and m in ranking.place]:
+            return f"The latest round put {leader} ahead of {joined(overtaken)}."
         return (
-            f"The latest round put {leader} ahead of "
-            f"{view.names[min(old_place, key=old_place.__getitem__)]}."
+            f"{leader} comes first, now that "
+            f"{joined([view.names[m] for m in before if m not in now])} is not ranked."
         )
-    was = Findings(found.before, view.names).headline
-    if was.is_decided != view.findings.headline.is_decided:
+    if not before:
+        return (
+            f"The latest round gave the first ranking, which {leader} "
+            f"{'leads' if len(now) == 1 else 'lead'}."
+        )
+    was, verdict = Findings(found.before, view.names).headline, view.findings.headline
+    if (was.strength, was.model) != (verdict.strength, verdict.model):
         return f"The latest round changed the verdict. Before it: {was.text}"
+    if newcomers := [view.names[model] for model in ranking.order if model not in old_place]:
+        return f"{leader} kept the lead, and {joined(newcomers)} joined the ranking."
     if moves := sum(old_place.get(model, place) != place for model, place in ranking.place.items()):
         return (
             f"{leader} kept the lead in the latest round, and {counted(moves, 'model')} "

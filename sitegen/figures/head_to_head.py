@@ -19,27 +19,49 @@ from sitegen.figures.data import (
     notes_of,
 )
 from sitegen.figures.view import View
-from sitegen.scoring.metrics import BRIER, MISSES, Loss
-from sitegen.scoring.pairs import Duel, duel, losses
+from sitegen.scoring.losses import MISSES, Loss
+from sitegen.scoring.pairs import Duel, Pair, duel, losses
 from sitegen.scoring.ranking import Ranking
-from sitegen.wording import DASH, UNBOUNDED, counted, percent, shown, shown_interval
+from sitegen.wording import DASH, UNBOUNDED, chance, counted, percent, shown, shown_interval
 
-_VERDICTS = {"better": "Better", "worse": "Worse", "undecided": "Too close to call"}
 _SIGNS = {"better": "▲", "worse": "▼", "undecided": ""}
 _CURVE_POINTS = 40
 _DISAGREEMENTS = 5
 _MOST_NAMED_COLUMNS = 6
 
 
+def _verdict(pair: Pair) -> str:
+    if pair.verdict != "undecided":
+        return pair.verdict
+    if not pair.is_probable:
+        return "too close to call"
+    return "probably better" if pair.chance_better > 0.5 else "probably worse"
+
+
+def _marked(view: View, model: str) -> str:
+    """A name, with the marks of any model that had an easier job."""
+    marks = notes_of(
+        "hindsight" if view.standings.marks[model].hindsight else "",
+        "backtest" if view.standings.is_mostly_backtested(model) else "",
+    )
+    return view.names[model] + (f" ({', '.join(marks)})" if marks else "")
+
+
 def verdicts(view: View, model: str, loss: Loss) -> Table:
-    """One model against each rival that it shares matches with."""
-    rows = []
-    for rival in view.standings.order:
+    """One model against each rival that makes the same kind of forecast."""
+    rivals, rows = [m for m in view.standings.order if view.summary[m].of(loss.score).n], []
+    for rival in [m for m in rivals if m != model] if model in rivals else []:
         if (pair := view.standings.pairs(loss).of(model, rival)).n:
-            verdict = Cell(_VERDICTS[pair.verdict], look=f"words {pair.verdict}")
+            verdict = Cell(_verdict(pair).capitalize(), look=f"words {pair.verdict}")
             bounds = notes_of(shown_interval(pair.low, pair.high, loss.spec))
-            difference = Cell(shown(pair.difference, loss.spec), bounds)
-            rows.append(Row([model_head(view, rival), verdict, difference, count(pair.n)]))
+            cells = [
+                verdict,
+                Cell(chance(pair.chance_better), value=pair.chance_better),
+                Cell(shown(pair.difference, loss.spec), bounds),
+            ]
+        else:
+            cells = [Cell("Never met", look="words"), Cell(DASH), Cell(DASH)]
+        rows.append(Row([model_head(view, rival), *cells, count(pair.n)]))
     about = (
         f"The mean {loss.unit} of {view.names[model]} minus the rival's, with bounds that hold "
         "however often they are read. Below zero is better."
@@ -47,6 +69,7 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
     columns = [
         column("Against", words=True),
         column("Verdict", words=True),
+        column("Chance better", f"That {view.names[model]} is truly the better of the two."),
         column("Difference", about),
         column("Shared matches"),
     ]
@@ -71,7 +94,7 @@ def grid(view: View, ranking: Ranking) -> Table:
 
     def entry(model: str, rival: str) -> Cell:
         if not (pair := pairs.of(model, rival)).n:
-            return BLANK if model == rival else Cell(DASH)
+            return BLANK if model == rival else Cell(DASH, () if numbered else ("never met",))
         gap = 100 * pair.relative_gap(loss)
         figure = shown(gap, "+.1f" if abs(gap) < 10 or not numbered else "+.0f")
         look = pair.verdict if pair.verdict != "undecided" else "ahead" if gap < 0 else ""
@@ -82,14 +105,14 @@ def grid(view: View, ranking: Ranking) -> Table:
     rows = [
         Row(
             [
-                view.labels.model(model)._replace(value=at, place=at + 1 if numbered else None),
+                model_head(view, model)._replace(value=at, place=at + 1 if numbered else None),
                 *(entry(model, rival) for rival in order),
             ]
         )
         for at, model in enumerate(order)
     ]
     columns = [
-        column(str(at + 1) if numbered else view.names[m], f"Against {view.names[m]}")
+        column(str(at + 1) if numbered else _marked(view, m), f"Against {view.names[m]}")
         for at, m in enumerate(order)
     ]
     return Table(
@@ -122,12 +145,12 @@ def rivalries(view: View) -> list[Rivalry]:
 
 
 def _rivalry(view: View, model: str, rival: str, loss: Loss) -> Rivalry:
-    pairs, names = view.standings.pairs(loss), (view.names[model], view.names[rival])
-    contest, word = (
-        duel(view.sample, model, rival, loss, pairs.alpha),
-        pairs.of(model, rival).verdict,
+    names, contest = (
+        (view.names[model], _marked(view, rival)),
+        duel(view.sample, model, rival, loss),
     )
-    verdict = _VERDICTS[word] if word == "undecided" else f"{names[0]} is {word}"
+    word = _verdict(view.standings.pairs(loss).of(model, rival))
+    verdict = f"{names[0]} is {word}" if word.endswith(("better", "worse")) else word.capitalize()
     chart = (
         _running_lead(view, model, names, contest, loss, verdict)
         if len(contest.total) > 1
@@ -189,21 +212,17 @@ def _running_lead(
 
 def _disagreements(view: View, names: tuple[str, str], contest: Duel, loss: Loss) -> Table:
     both = contest.own, contest.rival
-    said = [
-        s.side if loss is MISSES else s["p" if loss is BRIER else "predicted_margin"] for s in both
-    ]
+    said = [loss.said(sample.calls)[0] for sample in both]
     errors, apart = [losses(sample, loss) for sample in both], np.abs(said[0] - said[1])
 
     def forecast(whose: int, at: int) -> Cell:
-        value = float(said[whose][at])
-        text = (
-            percent(value)
-            if loss is BRIER
-            else view.labels.pick(int(value))
-            if loss is MISSES
-            else shown(value, "+.1f")
-        )
-        return Cell(text, look="best" if errors[whose][at] < errors[1 - whose][at] else "")
+        calls, look = both[whose].calls, "best" if errors[whose][at] < errors[1 - whose][at] else ""
+        if loss is MISSES:
+            return Cell(view.labels.pick(int(calls.side[at])), look=look)
+        if loss.score.count == "n_margin":
+            return Cell(shown(calls.margin[at], "+.1f"), look=look)
+        draw = () if math.isnan(calls.draw_prob[at]) else (f"draw {percent(calls.draw_prob[at])}",)
+        return Cell(percent(calls.home_prob[at]), draw, look)
 
     rows = [
         Row(

@@ -3,25 +3,41 @@
 from collections.abc import Sequence
 
 from sitegen.figures.boards import MATCHES, main_metrics, metric_cell
-from sitegen.figures.data import NO_TABLE, Cell, Column, Row, Table, column, count, metric_column
+from sitegen.figures.data import (
+    NO_TABLE,
+    Cell,
+    Column,
+    Row,
+    Table,
+    column,
+    count,
+    metric_column,
+    notes_of,
+)
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
+from sitegen.scoring.losses import LOSSES
 from sitegen.scoring.standings import Standings
-from sitegen.wording import DASH, ordinal
+from sitegen.wording import DASH, chance, counted, joined, ordinal
 
 
 def _name(scope: Scope) -> Cell:
     return Cell(scope.season or scope.title, link=scope)
 
 
-def _how_sure(standings: Standings) -> str:
-    if len(standings.ranking.order) < 2:
-        return "the only one ranked" if standings.ranking.order else "not ranked"
-    return "too close to call" if standings.unbeaten_rivals(standings.ranking) else "beyond luck"
+def _leader(view: View, standings: Standings) -> Cell:
+    ranking, leader = standings.ranking, standings.order[0]
+    if len(ranking.order) < 2:
+        sure = "the only one ranked" if ranking.order else "not ranked"
+    elif not standings.unbeaten(ranking.loss, leader, ranking.order):
+        sure = "beyond luck"
+    else:
+        sure = f"{chance(standings.chances(ranking)[leader])} to be the best"
+    return view.labels.model(leader)._replace(notes=(sure,), look="words")
 
 
 def leaders(view: View, scopes: Sequence[Scope]) -> Table:
-    """Each scope with its leader and that model's figure."""
+    """Each scope with its leader and that model's figure, on the measure that decides there."""
     if not scopes:
         return NO_TABLE
     metric, kind = view.standings.ranking.loss.headline, scopes[0].kind.capitalize()
@@ -34,13 +50,47 @@ def leaders(view: View, scopes: Sequence[Scope]) -> Table:
     rows = []
     for scope in scopes:
         standings = view.analysis.standings(scope)
-        leader, record = (
-            view.labels.model(standings.order[0]),
-            standings.summary[standings.order[0]],
+        own, record = standings.ranking.loss.headline, standings.summary[standings.order[0]]
+        partial = f"on {counted(record.n, 'match')}" if record.n < standings.matches else ""
+        figure = metric_cell(own, record)
+        notes = notes_of("" if own is metric else own.label, *figure.notes, partial)
+        rows.append(
+            [
+                _name(scope),
+                _leader(view, standings),
+                figure._replace(notes=notes),
+                count(standings.matches),
+            ]
         )
-        named = leader._replace(notes=(_how_sure(standings),), look="words")
-        rows.append([_name(scope), named, metric_cell(metric, record), count(record.n)])
     return _without_rivals(view, f"{kind}s", columns, rows, 1)
+
+
+def winners(view: View, seasons: Sequence[Scope]) -> Table:
+    """Who came first on each measure."""
+    standings = [view.analysis.standings(season) for season in seasons]
+    firsts = {
+        loss: [one.first_on(loss) for one in standings]
+        for loss in LOSSES.values()
+        if loss.score in view.standings.metrics
+    }
+    firsts = {loss: found for loss, found in firsts.items() if any(found)}
+
+    def cell(models: list[str]) -> Cell:
+        if len(models) == 1:
+            return view.labels.model(models[0])._replace(look="words")
+        return Cell(
+            joined([view.names[m] for m in models]) or DASH, ("level",) if models else (), "words"
+        )
+
+    rows = [
+        Row([_name(season), *map(cell, row)])
+        for season, *row in zip(seasons, *firsts.values(), strict=True)
+    ]
+    columns = [
+        column("Season", words=True),
+        *(column(loss.score.label, words=True) for loss in firsts),
+    ]
+    return Table("Winners by season", columns, rows if firsts else [], has_filter=True)
 
 
 def of_model(view: View, model: str, scopes: Sequence[Scope]) -> Table:
@@ -53,7 +103,7 @@ def of_model(view: View, model: str, scopes: Sequence[Scope]) -> Table:
             ranking, record = standings.ranking, standings.summary[model]
             place = (
                 f"{ordinal(ranking.place[model])} of {len(ranking.order)}"
-                if model in ranking.place
+                if model in ranking.place and len(ranking.order) > 1
                 else DASH
             )
             figures = [metric_cell(metric, record) for metric in metrics]

@@ -8,7 +8,7 @@ import numpy as np
 
 from sitegen.arrays import Array
 from sitegen.figures.boards import MODEL
-from sitegen.figures.data import Cell, Column, Row, Table, column
+from sitegen.figures.data import Cell, Column, Row, Table, column, notes_of
 from sitegen.figures.view import Labels, View
 from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.reading.sides import DRAW
@@ -19,7 +19,7 @@ OVERDUE_DAYS = 21
 MOST_MODEL_COLUMNS = 8
 MODELS_IN_HALF_A_PAGE = 4
 MATCH = column("Match", words=True)
-_MARKS = {1: ("right", "✓ "), -1: ("wrong", "✗ "), 0: ("", "")}
+_MARKS = {1: ("right", "✓ "), 0: ("wrong", "✗ "), 0.5: ("", "½ ")}
 _NONE = Cell(DASH)
 Entry = tuple[int, str, Cell]  # a match, a model and its forecast
 
@@ -43,11 +43,11 @@ class ForecastCells:
         margins = np.abs(forecasts["margin"].dropna())
         self._spec = "+.2f" if len(margins) and margins.quantile(0.95) < 3 else "+.1f"
 
-    def entries(self, rows: Array, verdicts: Array) -> list[Entry]:
-        """A verdict is 1 for a right pick, -1 for a wrong one, and 0 for neither."""
+    def entries(self, rows: Array, credits: Array) -> list[Entry]:
+        """`credits` are what each was worth as a pick, or NaN."""
         entries, columns = [], (values[rows].tolist() for values in self._columns)
-        for verdict, match, model, home, draw, margin, pick, *derived in zip(
-            verdicts.tolist(), *columns, strict=True
+        for credit, match, model, home, draw, margin, pick, *derived in zip(
+            credits.tolist(), *columns, strict=True
         ):
             lines = []
             if has_chance := not math.isnan(home):
@@ -61,7 +61,7 @@ class ForecastCells:
                 not lines or pick == DRAW or pick * (home - 0.5 if has_chance else margin) <= 0
             ):
                 lines.append(f"picks {self._labels.pick(pick)}")
-            look, mark = _MARKS[verdict]
+            look, mark = _MARKS.get(credit, ("", ""))
             # A pick for a final whose teams are not known has nothing to show.
             entries.append(
                 (
@@ -113,7 +113,7 @@ def upcoming(labels: Labels, cells: ForecastCells) -> Upcoming:
     rows = np.flatnonzero(waiting & ~overdue)
     rows = rows[np.argsort(day[match[rows]], kind="stable")]
     groups: dict[str, list[Entry]] = {}
-    for entry in cells.entries(rows, np.zeros(len(rows), dtype=int)):
+    for entry in cells.entries(rows, np.full(len(rows), np.nan)):
         round_ = labels.round_of(entry[0])
         when = f": {round_title(round_.name)}" if math.isnan(day[entry[0]]) else ""
         groups.setdefault(round_.season.competition + when, []).append(entry)
@@ -133,16 +133,19 @@ def upcoming(labels: Labels, cells: ForecastCells) -> Upcoming:
 def upsets_and_calls(view: View) -> tuple[Table, Table]:
     found, labels = highlights(view.standings), view.labels
     what = "chance" if found.by_probability else "margin"
+    label = "Winner's chance" if found.by_probability else "Winner's forecast margin"
 
-    def backing(value: float, model: str | None = None) -> Cell:
+    def backing(value: float, model: str | None = None, note: str = "") -> Cell:
         whose = [labels.model(model)] if model and len(view.standings.models) > 1 else []
         return Cell(
-            percent(value) if found.by_probability else shown(value, "+.1f"), links=tuple(whose)
+            percent(value) if found.by_probability else shown(value, "+.1f"),
+            notes_of(note),
+            links=tuple(whose),
         )
 
     upsets = Table(
         "Biggest upsets",
-        [MATCH, column(f"Winner's {what}", "The mean over the models, hindsight models aside.")],
+        [MATCH, column(label, "The mean over the models, hindsight models aside.")],
         [Row([labels.result_cell(upset.match), backing(upset.backing)]) for upset in found.upsets],
     )
     others = column(
@@ -151,9 +154,15 @@ def upsets_and_calls(view: View) -> tuple[Table, Table]:
     )
     calls = Table(
         "Best calls",
-        [MATCH, column(f"Winner's {what}", "As the model forecast it."), others],
+        [MATCH, column(label, "As the model forecast it."), others],
         [
-            Row([labels.result_cell(c.match), backing(c.backing, c.model), backing(c.others)])
+            Row(
+                [
+                    labels.result_cell(c.match),
+                    backing(c.backing, c.model, "backtest" if c.is_backtest else ""),
+                    backing(c.others),
+                ]
+            )
             for c in found.calls
         ],
     )

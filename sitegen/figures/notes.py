@@ -7,7 +7,8 @@ import numpy as np
 
 from sitegen.figures.data import Cell, Note
 from sitegen.figures.view import View
-from sitegen.scoring.metrics import BRIER, METRICS, SQUARED_ERROR
+from sitegen.scoring.losses import BRIER, SQUARED_ERROR
+from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.ranking import Unranked
 from sitegen.scoring.standings import SMALL_SAMPLE
 from sitegen.wording import joined
@@ -34,8 +35,18 @@ def _on_ranking(view: View) -> Iterator[str]:
     if len({view.summary[model].n for model in ranking.order}) > 1:
         yield (
             "The models forecast different matches, so the order compares each pair on the "
-            "matches that both forecast. It can differ from the order of their own averages."
+            "matches that both forecast. It can differ from the order of their own averages, "
+            "which are not like for like."
         )
+    finding = view.findings.headline
+    if len(ranking.order) == 1 and finding.strength != "proved":
+        _, _, naive, low, high = view.summary[ranking.order[0]].of(ranking.loss.headline)
+        if low > naive or high < naive:
+            yield (
+                "The interval is clear of the naive model, but it allows for only one look at "
+                "the results. "
+                "Proof here must survive a look after every round, which takes more matches."
+            )
     for why in Unranked:
         models = [model for model, reason in ranking.unranked.items() if reason is why]
         if models and len(view.standings.models) > 1:
@@ -49,9 +60,12 @@ def _on_figures(view: View, models: Sequence[str]) -> Iterator[str | Note]:
     if any(summary[m].n < SMALL_SAMPLE for m in models) and not view.sample["no_home"].all():
         yield (
             "Skill over few matches reads low, because the naive model knows those very matches' "
-            "home win rate and mean margin. Over six matches, even a good model often scores "
+            "home record and mean margin. Over six matches, even a good model often scores "
             "below zero."
         )
+    apart = view.standings.backtests
+    if those := [m for m in models if apart and m in apart.models]:
+        yield f"Live forecasts only, with the backtests shown apart: {_names(view, those)}."
     for loss, alike in (BRIER, "outcome"), (SQUARED_ERROR, "margin"):
         if those := [m for m in models if summary[m].of(loss.score).naive == 0]:
             yield (

@@ -19,13 +19,13 @@ from sitegen.figures.data import (
 from sitegen.figures.view import View
 from sitegen.scoring.calibration import FEWEST_FOR_DIAGRAM, HISTOGRAM_BINS, Calibration, calibrate
 from sitegen.scoring.metrics import METRICS
-from sitegen.wording import counted
+from sitegen.wording import counted, percent
 
 _READINGS = {
-    "overconfident": "Overconfident: its favourites win less often than it says.",
-    "underconfident": "Underconfident: its favourites win more often than it says.",
-    "leans home": "It over-rates the home side.",
-    "leans away": "It under-rates the home side.",
+    "overconfident": "overconfident: its favourites win less often than it says",
+    "underconfident": "underconfident: its favourites win more often than it says",
+    "leans home": "too kind to the home side",
+    "leans away": "too hard on the home side",
 }
 _FEWEST_TO_CLEAR = 100
 _HISTOGRAM_HEIGHT = 0.16
@@ -45,7 +45,11 @@ def calibration(view: View, model: str) -> Calibrated | None:
     if not len(own):
         return None
     fit = calibrate(own["p"], own["outcome"])
-    reading = " ".join(view.labels.sides.worded(_READINGS[found]) for found in fit.readings) or (
+    readings = (
+        f"It is {'' if proved else 'probably '}{_READINGS[one]}."
+        for one, proved in fit.readings.items()
+    )
+    reading = view.labels.sides.worded(" ".join(readings)) or (
         "No clear sign of over- or underconfidence."
         if fit.n >= _FEWEST_TO_CLEAR
         else "Too few matches to judge its confidence."
@@ -55,7 +59,13 @@ def calibration(view: View, model: str) -> Calibrated | None:
     return Calibrated(
         view.scope.title,
         reading,
-        _diagram(view, model, fit, reading),
+        _diagram(
+            view,
+            model,
+            fit,
+            reading,
+            bool((own["draw_prob"] > 0).any()) and view.analysis.settings.draws != "exclude",
+        ),
         _favourites(fit),
         _split(fit),
     )
@@ -96,46 +106,45 @@ def _favourites(fit: Calibration) -> Table:
     columns = [
         column("When it said", words=True),
         *map(column, ends),
-        column("Win rate", "A draw counts as half a win."),
+        column("Wins + ½ draws" if has_draws else "Win rate"),
     ]
     return Table("How its favourites did", columns, rows)
 
 
-def _diagram(view: View, model: str, fit: Calibration, reading: str) -> Chart:
+def _diagram(view: View, model: str, fit: Calibration, reading: str, with_draws: bool) -> Chart:
     series, home = view.labels.series(model), view.labels.sides.home
     (said, happened), (grid, low, high) = fit.curve, fit.band
     edges, bins = np.linspace(0, 1, HISTOGRAM_BINS + 1), np.flatnonzero(fit.histogram)
     middle = np.clip((edges[bins] + edges[bins + 1]) / 2, said[0], said[-1])
-    at_middle = (
-        np.interp(middle, x, y).tolist() for x, y in ((said, happened), (grid, low), (grid, high))
-    )
+    has_draws = any(band.drew for band in fit.favourites) or bool((fit.happened % 1).any())
     ranges = [f"{low * 100:.0f}–{high:.0%}" for low, high in pairwise(edges)]
     rows = [
         Row(
             [
                 Cell(ranges[at]),
                 count(fit.histogram[at]),
-                Cell(f"{y:.0%}"),
-                Cell(f"{a:.0%} to {b:.0%}"),
+                *(Cell(percent(y)) for y in (fit.happened[at] / fit.histogram[at], fitted)),
             ]
         )
-        for at, y, a, b in zip(bins.tolist(), *at_middle, strict=True)
+        for at, fitted in zip(
+            bins.tolist(), np.interp(middle, said, happened).tolist(), strict=True
+        )
     ]
-    columns = [
-        column("Said", words=True),
-        *map(column, ("Forecasts", "Happened", "Luck could explain")),
-    ]
+    columns = [column("Said", words=True), *map(column, ("Forecasts", "Happened", "Fitted curve"))]
     curve = chart_numbers(x=said, y=happened)
-    curve["tip"] = [*map("Said {:.0%}, happened {:.0%}".format, said, happened)]
+    curve["tip"] = [*map("Said {:.0%}, fitted {:.0%}".format, said, happened)]
     heights = fit.histogram[bins] / fit.histogram.max() * _HISTOGRAM_HEIGHT
     bars = chart_numbers(x=edges[bins], x2=edges[bins + 1], y=heights)
     bars["tip"] = [f"{counted(fit.histogram[at], 'forecast')} of {ranges[at]}" for at in bins]
+    half_a_draw = ", plus half that of a draw" if with_draws else ""
     level = f": {view.scope.title}" if view.scope.kind == "level" else ""
     return Chart(
         "plot",
         f"Calibration of {view.names[model]}{level}",
-        f"How often the {home} side won, over {counted(fit.n, 'match')}. Nearer the diagonal is "
-        "better. Bars count forecasts.",
+        f"A curve fitted to the {home} side's results in {counted(fit.n, 'match')}"
+        f"{', with a draw as half a win' if has_draws else ''}. Nearer the diagonal is "
+        "better, though "
+        "luck usually takes it outside the band somewhere. Bars count forecasts.",
         f"Reliability diagram. {reading}",
         {
             "curves": [series | curve],
@@ -145,7 +154,7 @@ def _diagram(view: View, model: str, fit: Calibration, reading: str) -> Chart:
         },
         {"xFormat": "~%", "yFormat": "~%"},
         Table("Calibration", columns, rows),
-        [Key("Perfect calibration", "naive"), Key("What luck could explain", "band")],
-        across=f"The {home} side's chance, as forecast",
+        [Key("Perfect calibration", "naive"), Key("Luck's 95% range at each point", "band")],
+        across=f"The {home} side's chance{half_a_draw}, as forecast",
         height=320,
     )

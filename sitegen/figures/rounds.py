@@ -3,8 +3,6 @@
 from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
-
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -15,15 +13,12 @@ from sitegen.figures.boards import (
     naive_cells,
 )
 from sitegen.figures.data import Cell, Round, Row, Table, column, count, metric_column, notes_of
-from sitegen.figures.findings import Findings
 from sitegen.figures.matches import MOST_MODEL_COLUMNS, Entry, ForecastCells
 from sitegen.figures.view import View
-from sitegen.reading.sides import DRAW
-from sitegen.scoring.form import round_leaders
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import ACCURACY
-from sitegen.scoring.standings import Standings
-from sitegen.wording import DASH, counted, joined, round_title
+from sitegen.scoring.summary import summarise
+from sitegen.wording import DASH, counted, joined, out_of, round_title
 
 _COLUMNS_ON_PAPER = 8
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
@@ -31,20 +26,20 @@ _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
 
 class Rounds:
     def __init__(self, view: View, cells: ForecastCells) -> None:
-        self._view, self._cells, standings = view, cells, view.standings
-        self.all = view.labels.rounds(view.scope)
+        self._view, self._cells, standings = view, cells, view.standings.with_backtests
+        self.all, self._sample = view.labels.rounds(view.scope), standings.sample
         numbers = [round_.number for round_ in self.all]
         bounds = pairwise(
-            [*view.sample["round_number"].searchsorted(numbers).tolist(), len(view.sample)]
+            [*self._sample["round_number"].searchsorted(numbers).tolist(), len(self._sample)]
         )
         self._rows = {number: slice(*ends) for number, ends in zip(numbers, bounds, strict=True)}
-        self._leaders = dict(zip(numbers, round_leaders(standings), strict=True))
-        self._summary, self._naive = (
-            standings.summary_by("round_number"),
-            standings.naive_by("round_number"),
-        )
+        # One naive model for all, so that on the same matches the lower loss has the higher skill.
+        self._summary = summarise(self._sample, ["round_number", "model"], standings.common_naive)
+        self._naive = standings.naive_by("round_number")
         # What is the same in every round's table of scores.
         self._metrics = [metric for metric in main_metrics(view) if metric is not ACCURACY]
+        if (headline := view.standings.ranking.loss.headline) not in (*self._metrics, ACCURACY):
+            self._metrics.insert(0, headline)
         self._columns = [MODEL, MATCHES, _RIGHT, *map(metric_column, self._metrics)]
         self._models = [
             (
@@ -52,11 +47,11 @@ class Rounds:
                 model_head(view, model),
                 [(m, derived_mark(view, m, model)) for m in self._metrics],
             )
-            for model in standings.order
+            for model in view.standings.order
         ]
 
     def dates(self, round_: Round) -> str:
-        return self._view.labels.dates(self._view.sample["match"][self._rows[round_.number]])
+        return self._view.labels.dates(self._sample["match"][self._rows[round_.number]])
 
     def extent(self, round_: Round) -> str:
         return " · ".join(
@@ -65,44 +60,53 @@ class Rounds:
 
     def _right(self, round_: Round, model: str) -> str:
         picks = self._summary[round_.number, model].of(ACCURACY)
-        return _out_of(picks.value, picks.n)
+        return out_of(picks.value, picks.n)
+
+    def has_halves(self, round_: Round) -> bool:
+        return 0.5 in self._sample["correct"][self._rows[round_.number]].tolist()
+
+    def _leaders(self, round_: Round) -> tuple[list[str], int, bool]:
+        """The best of the ranked models that forecast the most of it.
+
+        Then how many of those there are, and whether any other forecast some of it.
+        """
+        ranking = self._view.standings.ranking
+        score = ranking.loss.score
+        figures = {model: self._summary[round_.number, model].of(score) for model in ranking.order}
+        most = max((estimate.n for estimate in figures.values()), default=0)
+        full = {m: score.badness(e.value) for m, e in figures.items() if e.n == most > 0}
+        least = min(full.values(), default=0)
+        are_others = any(0 < estimate.n < most for estimate in figures.values())
+        return (
+            [model for model, value in full.items() if value <= least + 1e-12],
+            len(full),
+            are_others,
+        )
 
     def finding(self, round_: Round) -> str:
-        view, leaders = self._view, self._leaders[round_.number]
-        if self._naive[round_.number].n >= FEWEST_FOR_VERDICT:
-            return Findings(
-                Standings(view.sample.take(self._rows[round_.number])), view.names
-            ).headline.text
+        view, (leaders, contenders, are_others) = self._view, self._leaders(round_)
         if not leaders:
             return "No ranked model was scored in this round."
+        names, right = joined([view.names[m] for m in leaders]), self._right(round_, leaders[0])
+        if contenders == 1:
+            return (
+                f"{names} called {right} right."
+                if right
+                else f"{names} forecast this round, in which every match was drawn."
+            )
+        on = f"on {view.standings.ranking.loss.subject}"
+        on += " among those that forecast the most of it" if are_others else ""
         if len(leaders) > 1:
-            return (
-                f"{joined([view.names[m] for m in leaders])} were level in this round: too close "
-                "to call."
-            )
-        ranking, name, right = (
-            view.standings.ranking,
-            view.names[leaders[0]],
-            self._right(round_, leaders[0]),
+            return f"{names} were level in this round {on}."
+        called = f", and called {right} right" if right else ""
+        caveat = (
+            " One round proves little." if self._naive[round_.number].n < FEWEST_FOR_VERDICT else ""
         )
-        if sum(self._summary[round_.number, model].n > 0 for model in ranking.order) > 1:
-            called = f" and called {right} right" if right else ""
-            return (
-                f"{name} led the round on {ranking.loss.subject}{called}, but one round is too "
-                "close to call."
-            )
-        return (
-            f"{name} called {right} right."
-            if right
-            else f"{name} forecast this round, in which every match was drawn."
-        )
+        return f"{names} led the round {on}{called}.{caveat}"
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        sample = self._view.sample
-        side, y = sample.side, sample["outcome"]
-        verdicts = np.where(side == DRAW, np.where(y == 0.5, 1, -1), side * np.sign(y - 0.5))
-        return self._cells.entries(sample.forecasts, verdicts.astype(int))
+        return self._cells.entries(self._sample.forecasts, self._sample["correct"])
 
     @cached_property
     def _heads(self) -> dict[str, Cell]:
@@ -134,24 +138,27 @@ class Rounds:
 
     def scores(self, round_: Round) -> Table:
         """Against the whole season's naive model."""
-        rows = []
+        rows, naive = [], self._naive[round_.number]
         for model, head, metrics in self._models:
             if (record := self._summary[round_.number, model]).n:
-                figures = [
-                    Cell(metric.show(record.of(metric).value) + mark) for metric, mark in metrics
-                ]
+                figures = []
+                for metric, mark in metrics:
+                    value, n, own_naive, _, _ = record.of(metric)
+                    # On only some of the round, the naive figure at the foot is not its own.
+                    is_partial = metric.naive and 0 < n < naive.of(metric).n
+                    notes = (f"naive {metric.show(own_naive)}",) if is_partial else ()
+                    figures.append(Cell(metric.show(value) + mark, notes))
                 rows.append(
                     Row([head, count(record.n), Cell(self._right(round_, model) or DASH), *figures])
                 )
-        naive = self._naive[round_.number]
-        right = Cell(_out_of(naive.of(ACCURACY).naive, naive.of(ACCURACY).n) or DASH)
+        right = Cell(out_of(naive.of(ACCURACY).naive, naive.of(ACCURACY).n) or DASH)
         foot = Row([NAIVE, count(naive.n), right, *naive_cells(self._metrics, naive)])
         return Table("The round's scores", self._columns, rows, [foot])
 
     def listing(self) -> Table:
         is_contested, rows = len(self._view.standings.ranking.order) > 1, []
         for at, round_ in enumerate(self.all):
-            leaders = self._leaders[round_.number]
+            leaders = self._leaders(round_)[0]
             led = (
                 self._view.labels.model(leaders[0])
                 if len(leaders) == 1
@@ -170,7 +177,3 @@ class Rounds:
             _RIGHT,
         ]
         return Table("Rounds", columns, rows, has_filter=True)
-
-
-def _out_of(accuracy: float, picks: int) -> str:
-    return f"{round(accuracy * picks, 1):g} of {picks}" if picks else ""

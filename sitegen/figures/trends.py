@@ -94,7 +94,7 @@ def lines(
         Table(
             title,
             [column(unit.capitalize(), words=True), *columns],
-            [*map(Row, zip(heads, *cells, strict=True))],
+            [Row(row) for row in zip(heads, *cells, strict=True) if set(row[1:]) != {_NONE}],
         ),
         [*legend(labels, list(series)), *([NAIVE_KEY] if metric.against_naive else [])],
         across=unit.capitalize() if steps[0].isdecimal() and unit not in ("season", "year") else "",

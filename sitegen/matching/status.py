@@ -28,7 +28,7 @@ class Status(IntEnum):
 
 
 _MEANINGS = {
-    Status.SCORED: "The model's latest forecast before the match.",
+    Status.SCORED: "The model's latest forecast that is not known to be late.",
     Status.UPCOMING: "The match has no result yet.",
     Status.NOT_PLAYED: "The fixture is listed, but its date passed with no result.",
     Status.SUPERSEDED: "The same model made a later forecast of the match.",

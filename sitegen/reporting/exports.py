@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
+from sitegen.scoring.losses import BRIER, SQUARED_ERROR
+from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.pairs import Pair
 from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
 from sitegen.scoring.summary import summarise
@@ -21,24 +22,35 @@ Groups = Iterable[tuple[Sequence[Hashable], Standings]]  # each with its values 
 def metrics_table(analysis: Analysis, by: Sequence[str], groups: Groups) -> pd.DataFrame:
     """A row for each model in each group."""
     figures = summarise(analysis.sample.take(slice(0)), ["model"]).columns()
+    live = [name for metric in METRICS.values() for name in (metric.count, metric.key)]
+    live = list(dict.fromkeys(live)) if analysis.sample["backtest"].any() else []
     parts: dict[str, list[Any]] = defaultdict(list)
     keys, extras = [], []
     for labels, standings in groups:
-        against = standings.against(analysis.benchmark)
-        keys += [(*labels, model) for model in standings.models]
+        whole, chances = standings.with_backtests, standings.chances(standings.ranking)
+        against, blank = whole.against(analysis.benchmark), [np.nan] * len(AgainstBenchmark._fields)
+        keys += [(*labels, model) for model in whole.models]
         extras += [
-            (*standings.marks[m], *against.get(m, [np.nan] * len(AgainstBenchmark._fields)))
-            for m in standings.models
+            (*whole.marks[m], *against.get(m, blank), chances.get(m, np.nan)) for m in whole.models
         ]
-        for name, values in standings.summary.columns().items():
+        for name, values in whole.summary.columns().items():
             parts[name].append(values)
+        for name, values in whole.live_summary.columns().items() if live else ():
+            parts[f"{name}_live"].append(values)
+
+    def joined(names: Iterable[str], ending: str = "") -> pd.DataFrame:
+        return pd.DataFrame(
+            {n + ending: np.concatenate([figures[n], *parts[n + ending]]) for n in names}
+        )
+
     on_benchmark = [f"{name}_benchmark" for name in AgainstBenchmark._fields]
     pieces = [
         pd.DataFrame(keys, columns=[*by, "model"]),
+        joined(figures),
         pd.DataFrame(
-            {name: np.concatenate([none, *parts[name]]) for name, none in figures.items()}
+            extras, columns=[*(f"n_{name}" for name in Marks._fields), *on_benchmark, "chance_best"]
         ),
-        pd.DataFrame(extras, columns=[*(f"n_{name}" for name in Marks._fields), *on_benchmark]),
+        joined(live, "_live"),
     ]
     return pd.concat(pieces, axis=1).drop(columns=[] if analysis.benchmark else on_benchmark)
 
@@ -47,14 +59,16 @@ def comparisons_table(by: Sequence[str], groups: Groups) -> pd.DataFrame:
     """A row for each pair of models that share a match, on each loss, in each group."""
     rows = []
     for labels, standings in groups:
-        for loss in BRIER, SQUARED_ERROR:
+        for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
             pairs = standings.pairs(loss)
             for one, other in np.argwhere(np.triu(pairs.field("n"))).tolist():
                 models = pairs.models[one], pairs.models[other]
                 pair = pairs.of(*models)
-                rows.append((*labels, loss.key, *models, *pair, pair.verdict))
+                rows.append(
+                    (*labels, loss.key, *models, *pair[:-1], pair.verdict, pair.chance_better)
+                )
     keys = [*by, "metric", "model", "rival"]
-    return pd.DataFrame(rows, columns=[*keys, *Pair._fields, "verdict"]).drop(
+    return pd.DataFrame(rows, columns=[*keys, *Pair._fields[:-1], "verdict", "chance_better"]).drop(
         columns=["loss", "rival_loss"]
     )
 

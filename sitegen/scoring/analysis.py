@@ -13,8 +13,9 @@ from sitegen.dataset import Dataset
 from sitegen.names import name_key
 from sitegen.problems import UserError
 from sitegen.reading.cells import season_key
+from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.sample import Sample
-from sitegen.scoring.scores import score
+from sitegen.scoring.scores import draw_rules, score
 from sitegen.scoring.standings import Standings
 from sitegen.wording import did_you_mean, listed, quoted
 
@@ -43,7 +44,12 @@ class Analysis:
         """`own` has further columns for each forecast, which Scores takes in."""
         self.dataset, self.settings = dataset, settings
         self.matches, forecasts = dataset.matches, dataset.forecasts
-        self.scores = score(self.matches, forecasts[~forecasts["earlier"]], settings.draws)
+        for name in settings.leaderboard:
+            if name not in (known := [*METRICS, "chance_best"]):
+                hint = did_you_mean(name, known) or f" Choose from {listed(known)}."
+                raise UserError(f"sitegen.toml: leaderboard has no column {quoted(name)}.{hint}")
+        self.draw_rules = draw_rules(forecasts, self.matches, settings.draws)
+        self.scores = score(self.matches, forecasts[~forecasts["earlier"]], self.draw_rules)
         if own is not None and len(own.columns):
             self.scores = self.scores.join(own.drop(columns=self.scores.columns, errors="ignore"))
         self.sample = Sample(self.scores)
@@ -110,7 +116,7 @@ class Analysis:
         rows = self.samples[scope].positions
         key = (int(rows[0]), len(rows)) if rows[-1] - rows[0] + 1 == len(rows) else scope
         if key not in self._standings:
-            self._standings[key] = Standings(self.samples[scope])
+            self._standings[key] = Standings(self.samples[scope], self.settings.rank_by)
         return self._standings[key]
 
     def find(

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array
-from sitegen.scoring.intervals import ALPHA, Z, sequence_radius
+from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_VERDICT, Z, draw_share, sequence_radius
 
 Reading = Literal["overconfident", "underconfident", "leans home", "leans away"]
 FEWEST_FOR_DIAGRAM = 20
@@ -14,6 +14,7 @@ MOST_TO_RESAMPLE = 1000
 RESAMPLES = 200
 BAND_POINTS = 41
 HISTOGRAM_BINS = 20
+_Z_OF_A_LEAN = 2.576  # 1%, so that the two tests together seldom flag a calibrated model
 _CHERNOFF = 0.9982  # the 97.5% point of Chernoff's distribution
 
 
@@ -30,14 +31,15 @@ class Band(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     n: int
-    curve: tuple[Array, Array]  # the ends of each flat step: forecast, and what happened
+    curve: tuple[Array, Array]  # the ends of each flat step: forecast, and fitted rate
     band: tuple[Array, Array, Array]  # forecast, low, high
     histogram: Array
+    happened: Array  # the total of y in each of its bins
     miscalibration: float
     discrimination: float
     uncertainty: float
     favourites: list[Band]
-    readings: list[Reading]
+    readings: dict[Reading, bool]  # and whether each is proved, or only probable
 
 
 def _isotonic(means: Array, weights: Array) -> Array:
@@ -52,25 +54,22 @@ def calibrate(p: Array, y: Array) -> Calibration:
     recalibrated, uncertainty = ((fitted[which] - y) ** 2).mean(), y.var()
     steps = np.diff(fitted) != 0
     corners = np.append(True, steps) | np.append(steps, True)
-    draws = _draw_share(p, y)
+    draws = float(draw_share((y == 0.5).sum(), (p * (1 - p)).sum()))
+    bins = np.minimum(np.round(p * HISTOGRAM_BINS, 9).astype(int), HISTOGRAM_BINS - 1)
     grid = np.unique(np.linspace(values[0], values[-1], BAND_POINTS))
     band = _resampled_band if len(p) <= MOST_TO_RESAMPLE else _asymptotic_band
     return Calibration(
         n=len(p),
         curve=(values[corners], fitted[corners]),
         band=band(grid, values, counts, draws),
-        histogram=np.histogram(p, HISTOGRAM_BINS, (0, 1))[0],
+        histogram=np.bincount(bins, minlength=HISTOGRAM_BINS),
+        happened=np.bincount(bins, y, HISTOGRAM_BINS),
         miscalibration=max(float(((p - y) ** 2).mean() - recalibrated), 0),
         discrimination=max(float(uncertainty - recalibrated), 0),
         uncertainty=float(uncertainty),
         favourites=_favourites(p, y),
         readings=_readings(p, y, draws),
     )
-
-
-def _draw_share(p: Array, y: Array) -> float:
-    """c, where a draw has the chance 4c·p(1 − p); draws shrink y's variance by the factor 1 − c."""
-    return min(float((y == 0.5).sum() / max((4 * p * (1 - p)).sum(), 1)), 0.5)
 
 
 def _resampled_band(
@@ -124,19 +123,17 @@ def _favourites(p: Array, y: Array) -> list[Band]:
     ]
 
 
-def _readings(p: Array, y: Array, draws: float) -> list[Reading]:
-    """Two tests that share 5%, by the same sequence as the verdicts, so weekly reading is safe."""
-    tests: tuple[tuple[Array, Reading, Reading], ...] = (
-        (p - 0.5, "underconfident", "overconfident"),
-        (np.ones(len(p)), "leans away", "leans home"),
+def _readings(p: Array, y: Array, draws: float) -> dict[Reading, bool]:
+    """Proved by the verdicts' sequence, or probable by a single test (Spiegelhalter, 1986)."""
+    tests: tuple[tuple[Array, Reading, Reading, float], ...] = (
+        (p - 0.5, "underconfident", "overconfident", Z),
+        (np.ones(len(p)), "leans away", "leans home", _Z_OF_A_LEAN),
     )
-    found = []
-    for weight, above, below in tests:
+    found = {}
+    for weight, above, below, z in tests if len(p) >= FEWEST_FOR_VERDICT else ():
         surprise = weight * (y - p)
-        variance = max(surprise.var(), (weight**2 * p * (1 - p)).mean() * (1 - draws))
-        if (
-            abs(surprise.mean())
-            > sequence_radius(np.array(len(p)), np.array(variance), ALPHA / 2) + 1e-12
-        ):
-            found.append(above if surprise.mean() > 0 else below)
+        expected = (weight**2 * p * (1 - p)).mean() * (1 - draws)
+        radius = sequence_radius(np.array(len(p)), np.maximum(surprise.var(), expected), ALPHA / 2)
+        if (size := abs(surprise.mean()) - 1e-12) > z * np.sqrt(expected / len(p)):
+            found[above if surprise.mean() > 0 else below] = bool(size > radius)
     return found

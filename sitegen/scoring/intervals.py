@@ -47,6 +47,14 @@ def fieller(n: Array, top: Array, bottom: Array, squares: Sequence[Array]) -> tu
     return np.minimum(low, estimate), np.maximum(high, estimate)
 
 
+def draw_share(draws: Array, spread: Array) -> Array:
+    """c, where a draw has the chance 4c·p(1 − p), from the draws and the total of p(1 − p).
+
+    Draws shrink the variance of y by the factor 1 − c.
+    """
+    return np.asarray(np.minimum(draws / np.maximum(4 * spread, 1), 0.5))
+
+
 def sequence_radius(n: Array, variance: Array, alpha: float) -> Array:
     """Half the width of the asymptotic confidence sequence of Waudby-Smith and others (2024).
 

@@ -18,7 +18,7 @@ def lead_time(analysis: Analysis, model: str) -> Summary | None:
     if model not in analysis.reforecasts:
         return None
     own = analysis.reforecasts[model]
-    scores = Sample(score(analysis.matches, own, analysis.settings.draws))
+    scores = Sample(score(analysis.matches, own, analysis.draw_rules))
     match = scores["match"]
     ahead = np.maximum(as_days(scores["date"]) - as_days(scores["predicted_at"]), 0)
     longest = np.fmax.reduceat(ahead, np.flatnonzero(run_starts(match)))

@@ -23,12 +23,14 @@ class Calls(NamedTuple):
     y: Array  # 1 for a home win, 0.5 for a draw and 0 for an away win
     actual_margin: Array
     draw_credit: Array  # what a drawn match is worth as a pick
+    three_way: Array  # whether a draw is an outcome that can be picked
 
 
 def correct(calls: Calls) -> Array:
     """1 for a right pick, 0 for a wrong one, and a half for a toss-up."""
     decided = np.where(calls.side == DRAW, 0, 0.5 + calls.side * (calls.y - 0.5))
-    return np.where(calls.y == 0.5, calls.draw_credit, decided)
+    drawn = np.where(calls.three_way, calls.side == DRAW, calls.draw_credit)
+    return np.where(calls.y == 0.5, drawn, decided)
 
 
 def brier(calls: Calls) -> Array:
@@ -62,6 +64,14 @@ def rps(calls: Calls) -> Array:
     """Half the squared gaps in the cumulative chances, from 0 to 1 (Epstein, 1969)."""
     home, not_away = calls.home_prob, calls.home_prob + calls.draw_prob
     return np.asarray(((home - (calls.y == 1)) ** 2 + (not_away - (calls.y > 0)) ** 2) / 2)
+
+
+def log_loss_three_way(calls: Calls) -> Array:
+    """−ln of the chance given to what happened: a home win, a draw or an away win."""
+    home, draw = calls.home_prob, calls.draw_prob
+    given = np.select([calls.y == 1, calls.y == 0.5], [home, draw], np.round(1 - home - draw, 15))
+    with np.errstate(divide="ignore"):
+        return np.where(np.isnan(draw), np.nan, 0 - np.log(given.clip(0)))
 
 
 def _mean(mean: Array, n: Array) -> Array:
@@ -122,7 +132,7 @@ METRICS = {
     for metric in (
         Metric(
             "accuracy", "Accuracy", ".1%", "higher", "n_pick",
-            "The share of matches in which the model picked the winner.",
+            "The share of matches in which the model's pick was right.",
             "correct picks / picks",
             correct, against_naive="beside", has_interval=True, on_leaderboard=2, is_charted=True,
         ),
@@ -182,39 +192,14 @@ METRICS = {
             "mean of ((P(win) − [y = 1])² + (P(loss) − [y = 0])²) / 2",
             rps,
         ),
+        Metric(
+            "log_loss_three_way", "Three-way log loss", ".3f", "lower", "n_three_way",
+            "Log loss over win, draw and loss. Giving each a third scores 1.099.",
+            "mean of −ln P(what happened)",
+            log_loss_three_way,
+        ),
     )
 }  # fmt: skip
 ACCURACY = METRICS["accuracy"]
 SKILLS = [metric for metric in METRICS.values() if metric.is_skill]
 SCORES = {metric.column: metric.score for metric in METRICS.values()}
-
-
-@dataclass(frozen=True, eq=False)
-class Loss:
-    """A loss on each match, by which models are ranked and compared."""
-
-    key: str
-    subject: str  # what it judges
-    error: str  # what its score is called
-    unit: str  # what one match's loss is called
-    spec: str  # for a difference in its mean
-    headline: Metric
-    score: Metric
-    root: float = 1  # the power that turns a ratio of mean losses into a ratio of scores
-
-    def of(self, scores: Array) -> Array:
-        """The losses, from its metric's column of Scores."""
-        return 1 - scores if self.score.better == "higher" else scores
-
-
-BRIER = Loss(
-    "brier", "probabilities", "Brier score", "Brier score", "+.4f",
-    METRICS["brier_skill"], METRICS["brier"],
-)  # fmt: skip
-SQUARED_ERROR = Loss(
-    "squared_error", "margins", "RMSE", "squared margin error", "+.2f",
-    METRICS["rmse_skill"], METRICS["rmse"], root=0.5,
-)  # fmt: skip
-MISSES = Loss(
-    "misses", "picks", "share of wrong picks", "share of wrong picks", "+.1%", ACCURACY, ACCURACY
-)

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, ratio
-from sitegen.scoring.intervals import ALPHA, sequence_radius
-from sitegen.scoring.metrics import BRIER, Loss
+from sitegen.scoring.chances import PROBABLE, chance_better
+from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_VERDICT, draw_share, sequence_radius
+from sitegen.scoring.losses import Loss
+from sitegen.scoring.metrics import Calls
 from sitegen.scoring.sample import Sample
 
 Verdict = Literal["better", "worse", "undecided"]
@@ -24,14 +26,22 @@ class Pair(NamedTuple):
     standard_error: float
     low: float
     high: float
+    chance_better: float
 
     @property
     def verdict(self) -> Verdict:
         return "better" if self.high < 0 else "worse" if self.low > 0 else "undecided"
 
+    @property
+    def is_probable(self) -> bool:
+        """That one of them is the better."""
+        return self.n >= FEWEST_FOR_VERDICT and abs(self.chance_better - 0.5) >= PROBABLE - 0.5
+
     def relative_gap(self, loss: Loss) -> float:
         """How much worse the model's score is than the rival's: 0.02 is 2%."""
-        return (self.loss / self.rival_loss) ** loss.root - 1 if self.rival_loss else np.nan
+        if not self.rival_loss:
+            return np.inf if self.loss else 0
+        return float((self.loss / self.rival_loss) ** loss.root - 1) if self.difference else 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +50,6 @@ class Pairs:
 
     models: list[str]
     table: Array
-    alpha: float  # each pair's share of the 5%
 
     def of(self, model: str, rival: str) -> Pair:
         n, *rest = self.table[self.models.index(model), self.models.index(rival)].tolist()
@@ -54,53 +63,66 @@ def losses(sample: Sample, loss: Loss) -> Array:
     return loss.of(sample[loss.score.column])
 
 
-def _differences(own: Array, theirs: Array, p: Array, q: Array, loss: Loss) -> tuple[Array, Array]:
-    """The difference in loss, and the variance that it would have if the truth lay midway.
+def _forecasts(calls: Calls, values: Array, loss: Loss) -> Array:
+    """What `_terms` needs, with a column for each forecast."""
+    return np.stack([values, *loss.said(calls), calls.y])
 
-    Without that floor, a bold model's run of luck against a timid one looks like a steady lead.
-    """
-    difference = own - theirs
+
+def _terms(own: Array, theirs: Array, loss: Loss) -> list[Array]:
+    """What is summed over a pair's shared matches, in the order that `_pair_fields` takes."""
+    difference, first, second = own[:3] - theirs[:3]
     difference[np.abs(difference) < _ROUNDING_NOISE] = 0
-    return difference, (p - q) ** 2 * (p + q) * (2 - p - q) if loss is BRIER else np.zeros(len(p))
+    terms = [np.ones(len(first)), own[0], theirs[0], difference, difference**2, first * second]
+    if not loss.slope:
+        return terms
+    # The variance that the difference would have if the truth lay midway. Without that floor, a
+    # bold model's run of luck against a timid one looks like a steady lead.
+    midway = (own[1] + theirs[1]) / 2
+    spread = midway * (1 - midway)
+    return [*terms, (loss.slope * second) ** 2 * spread, spread, own[3] == 0.5]
 
 
-def _variance(n: Array, total: Array, squares: Array) -> Array:
-    return np.maximum(ratio(squares - ratio(total**2, n), np.maximum(n - 1, 0)), 0)
+def _pair_fields(sums: Array) -> Array:
+    n, own, theirs, total, squares, gap, *of_chances = sums
+    variance = np.maximum(ratio(squares - ratio(total**2, n), np.maximum(n - 1, 0)), 0)
+    floored, mean = variance, ratio(total, n)
+    if of_chances:
+        floor, spread, draws = of_chances
+        floored = np.fmax(variance, ratio(floor, n) * (1 - draw_share(draws, spread)))
+    radius = sequence_radius(n, floored, ALPHA)
+    bounds = np.sqrt(ratio(variance, n)), mean - radius, mean + radius
+    chance = chance_better(n, mean, floored, ratio(gap, n))
+    return np.stack([n, ratio(own, n), ratio(theirs, n), mean, *bounds, chance], axis=-1)
 
 
 def compare(sample: Sample, loss: Loss) -> Pairs:
-    models, values, p = sample.grouping("model"), losses(sample, loss), sample["p"]
+    models, values = sample.grouping("model"), losses(sample, loss)
     size, rows = len(models.labels), np.flatnonzero(~np.isnan(values))
-    match = sample["match"][rows]
-    sums = np.zeros((6, size * size))
+    match, model = sample["match"][rows], models.of_row[rows]
+    forecasts = _forecasts(sample.calls, values, loss)[:, rows]
+    sums: Array = np.zeros((9 if loss.slope else 6, size * size))
     # A match's rows are adjacent, so each pair of them is some number of steps apart.
-    first = np.arange(len(rows))
+    one = np.arange(len(rows))
     for step in range(1, size):
-        first = first[first + step < len(rows)]
-        first = first[match[first] == match[first + step]]
-        if not len(first):
+        one = one[one + step < len(rows)]
+        one = one[match[one] == match[one + step]]
+        if not len(one):
             break
-        one, other = rows[first], rows[first + step]
-        difference, floor = _differences(values[one], values[other], p[one], p[other], loss)
-        pair = models.of_row[one] * size + models.of_row[other]
-        terms = None, values[one], values[other], difference, difference**2, floor
+        pair = model[one] * size + model[one + step]
+        terms = _terms(forecasts.take(one, axis=1), forecasts.take(one + step, axis=1), loss)
         sums += [np.bincount(pair, term, size * size) for term in terms]
-    count, own, theirs, total, squares, floor = sums.reshape(6, size, size)
-    n, total = count + count.T, total - total.T
-    variance = _variance(n, total, squares + squares.T)
-    alpha = ALPHA / max(int(np.count_nonzero(count)), 1)
-    radius = sequence_radius(n, np.fmax(variance, ratio(floor + floor.T, n)), alpha)
-    mean, mean_loss = ratio(total, n), ratio(own + theirs.T, n)
-    fields = (
-        n,
-        mean_loss,
-        mean_loss.T,
-        mean,
-        np.sqrt(ratio(variance, n)),
-        mean - radius,
-        mean + radius,
+    sums = sums.reshape(-1, size, size)
+    mirrored = sums.transpose(0, 2, 1).copy()
+    mirrored[1:4] = sums[2].T, sums[1].T, -sums[3].T
+    return Pairs(list(models.labels), _pair_fields(sums + mirrored))
+
+
+def so_far(own: Calls, theirs: Calls, loss: Loss) -> Array:
+    """The fields of a Pair after each match, from two models' forecasts of the same matches."""
+    one, other = (
+        _forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, theirs)
     )
-    return Pairs(list(models.labels), np.stack(fields, axis=-1), alpha)
+    return _pair_fields(np.cumsum(_terms(one, other, loss), axis=1))
 
 
 @dataclass(frozen=True)
@@ -123,20 +145,11 @@ def shared_matches(sample: Sample, model: str, rival: str, loss: Loss) -> tuple[
     return sample.take(mine[left][order]), sample.take(theirs[right][order])
 
 
-def running_bounds(
-    own: Array, theirs: Array, p: Array, q: Array, loss: Loss, alpha: float
-) -> tuple[Array, Array]:
-    """The total difference in loss after each match, and how far luck alone could take it."""
-    difference, floor = _differences(own, theirs, p, q, loss)
-    n, total = np.arange(1, len(own) + 1), np.cumsum(difference)
-    variance = np.fmax(_variance(n, total, np.cumsum(difference**2)), np.cumsum(floor) / n)
-    return total, n * sequence_radius(n, variance, alpha)
-
-
-def duel(sample: Sample, model: str, rival: str, loss: Loss, alpha: float) -> Duel:
+def duel(sample: Sample, model: str, rival: str, loss: Loss) -> Duel:
     own, other = shared_matches(sample, model, rival, loss)
-    both = losses(own, loss), losses(other, loss), own["p"], other["p"]
-    return Duel(own, other, *running_bounds(*both, loss, alpha))
+    fields = dict(zip(Pair._fields, so_far(own.calls, other.calls, loss).T, strict=True))
+    n, mean = fields["n"], fields["difference"]
+    return Duel(own, other, n * mean, n * (fields["high"] - mean))
 
 
 def record_against_margin(own: Sample, benchmark: Sample) -> tuple[int, int, int]:

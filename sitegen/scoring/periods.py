@@ -1,12 +1,13 @@
 """Cutting a sample into periods of time, and picking out its latest matches."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers
+from sitegen.arrays import Array, group_numbers, split_by
 from sitegen.matching.calendar import as_days, week_start
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.wording import spoken
@@ -36,6 +37,30 @@ def _periods(unit: str, key: Array, name: Callable[[int], str]) -> Periods:
     return Periods(unit, Grouping(of_row, range(len(first))), [*map(name, first.tolist())])
 
 
+def _steps(unit: str, key: Array, name: Callable[[int], str], step: int = 1) -> Periods:
+    """Every step from the first key to the last, so that a break in play shows as one."""
+    first, of_row = int(key.min()), ((key - key.min()) // step).astype(int)
+    count = int(of_row.max()) + 1
+    return Periods(
+        unit, Grouping(of_row, range(count)), [name(first + at * step) for at in range(count)]
+    )
+
+
+def _seasons(sample: Sample, key: Array) -> Periods:
+    """With the missing years too, if their names start with one."""
+    periods = _periods("season", key, lambda row: sample["season"][row])
+    years = np.array([int(name[:4]) for name in periods.names if re.match(r"(18|19|20)\d\d", name)])
+    if len(years) < max(len(periods.names), 2) or (np.diff(years) <= 0).any():
+        return periods
+    names, step = (
+        dict(zip(years.tolist(), periods.names, strict=True)),
+        np.gcd.reduce(np.diff(years)),
+    )
+    return _steps(
+        "season", years[periods.grouping.of_row], lambda year: names.get(year, str(year)), int(step)
+    )
+
+
 def by_round(sample: Sample) -> Periods:
     return _periods(
         "round", sample["round_number"], lambda row: sample["round"][row].removeprefix("Week of ")
@@ -46,53 +71,60 @@ def choose_periods(sample: Sample) -> Periods | None:
     """The shortest unit that gives a readable line; None if no unit gives two points."""
     usable = []
     for periods in _candidates(sample):
-        count = len(periods.names)
         sizes = np.bincount(periods.grouping.of_row[sample.match_starts])
-        if 3 <= count <= MOST_PERIODS and np.sort(sizes)[count // 8] >= FEWEST_MATCHES_A_PERIOD:
+        sizes = np.sort(sizes[sizes > 0])
+        fits = 3 <= len(sizes) <= MOST_PERIODS and len(periods.names) <= 2 * MOST_PERIODS
+        if fits and sizes[len(sizes) // 8] >= FEWEST_MATCHES_A_PERIOD:
             return periods
-        if count > 1:
-            usable.append(periods)
-    return next((p for p in reversed(usable) if len(p.names) > 2), usable[0] if usable else None)
+        if len(sizes) > 1:
+            usable.append((len(sizes) > 2, periods))
+    return next(
+        (p for has_three, p in reversed(usable) if has_three), usable[0][1] if usable else None
+    )
 
 
 def _candidates(sample: Sample) -> Iterator[Periods]:
     day, season = as_days(sample["date"]), sample["season_number"]
-
-    def seasons(key: Array) -> Periods:
-        return _periods("season", key, lambda row: sample["season"][row])
-
-    def when(row: int) -> date:
-        return date.fromordinal(int(day[row]))
-
-    own_seasons = seasons(season) if len(sample.grouping("competition").labels) == 1 else None
-    if own_seasons and len(own_seasons.names) >= FEWEST_SEASONS:
+    own_seasons = (
+        _seasons(sample, season) if len(sample.grouping("competition").labels) == 1 else None
+    )
+    if own_seasons and len(np.unique(season)) >= FEWEST_SEASONS:
         yield own_seasons
         return
     if one_season := season[0] == season[-1]:
         yield by_round(sample)
     if np.isnan(day).any():
         # Seasons of the same name in several competitions are taken together.
-        yield own_seasons or seasons(sample.grouping("season").of_row)
+        yield own_seasons or _seasons(sample, sample.grouping("season").of_row)
         return
-    month = sample["date"].astype("datetime64[M]").astype(int)
+    month = sample["date"].astype("datetime64[M]").astype(int) + 1970 * 12
     if not one_season:
-        yield _periods("week", week_start(day), lambda row: spoken(float(week_start(day[row]))))
-    yield _periods("month", month, lambda row: f"{when(row):%b %Y}")
+        yield _steps("week", week_start(day), spoken, 7)
+    yield _steps("month", month, lambda at: f"{date(at // 12, at % 12 + 1, 1):%b %Y}")
     if not one_season:
-        yield _periods(
-            "quarter", month // 3, lambda row: f"Q{(when(row).month + 2) // 3} {when(row).year}"
-        )
-        yield own_seasons or _periods("year", month // 12, lambda row: str(when(row).year))
+        yield _steps("quarter", month // 3, lambda at: f"Q{at % 4 + 1} {at // 4}")
+        yield own_seasons or _steps("year", month // 12, str)
+
+
+def is_latest(sample: Sample) -> Array:
+    """Rows in each competition's last scored round, or played since it began, as if postponed.
+
+    A competition with no such match in the sample's last seven days has none.
+    """
+    day, number = np.nan_to_num(as_days(sample["date"])), sample["round_number"]
+    latest, competitions = np.zeros(len(day), dtype=bool), sample.grouping("competition")
+    for rows in split_by(competitions.of_row, len(competitions.labels)):
+        last = number[rows] == number[rows[-1]]
+        own = rows[last | (day[rows] > (day[rows[last]].min() or np.inf))]
+        latest[own] = day[own].max() > day.max() - 7
+    return latest
 
 
 def latest_rounds(sample: Sample) -> list[int]:
-    """Each competition's last scored round, if it was played in the sample's last seven days."""
-    last = {}
-    for _, own in sample.split(["competition"]):
-        number = own["round_number"][-1]
-        last[int(number)] = np.nan_to_num(as_days(own["date"][own["round_number"] == number])).max()
-    newest = max(last.values(), default=0)
-    return sorted((n for n, day in last.items() if day > newest - 7), key=lambda n: (-last[n], n))
+    """The rounds of the latest matches, the most recently played first."""
+    latest = sample.take(is_latest(sample))
+    number, day = latest["round_number"], np.nan_to_num(as_days(latest["date"]))
+    return list(dict.fromkeys(number[np.lexsort([number, -day])].tolist()))
 
 
 def is_recent(sample: Sample) -> Array:

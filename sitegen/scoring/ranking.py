@@ -1,13 +1,16 @@
 """A fair order for models that forecast different matches, and who is left out of it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
 from sitegen.arrays import Array, ratio, run_starts, where
-from sitegen.scoring.metrics import Loss
+from sitegen.matching.calendar import as_days
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
+from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import Pairs, losses
 from sitegen.scoring.sample import Sample
 
@@ -15,6 +18,7 @@ SKIPPING_Z = 3
 FEWEST_SKIPPED = 5
 TRIFLE = 0.02
 _PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
+_YEAR = 366
 _TIE = 1e-9
 
 
@@ -22,6 +26,7 @@ class Unranked(Enum):
     """Why a model is shown apart: a tag, and the reason in full."""
 
     HINDSIGHT = "hindsight", "uses what was known only after the match"
+    CERTAIN = "infinite log loss", "was certain and wrong, so its log loss is infinite"
     FEW = "few matches", "has too few matches here to be ranked"
     SKIPPED = "skipped hard matches", "left out matches on which its rivals scored far worse"
     BACKTEST = "backtest", "made most of its forecasts afterwards, as a backtest"
@@ -37,8 +42,23 @@ class Ranking:
     loss: Loss
     order: list[str]
     place: dict[str, int]  # from 1; equal models share one
-    behind: dict[str, float]  # how much worse than the leader, like for like: 0.02 is 2%
     unranked: dict[str, Unranked]
+
+    def led_by(self, leader: str) -> "Ranking":
+        others = [model for model in self.order if model != leader]
+        place = {
+            model: 2 + sum(self.place[m] < self.place[model] for m in others) for model in others
+        }
+        return replace(self, order=[leader, *others], place={leader: 1} | place)
+
+
+class Traits(NamedTuple):
+    """Which of the models each is true of."""
+
+    hindsight: Array
+    backtest: Array  # mostly
+    skipped: Array
+    newly_live: Array  # with enough live forecasts to have had its backtests set aside
 
 
 def fewest_to_rank(most: int) -> int:
@@ -104,10 +124,9 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
     return np.where(matters & (left.sum(axis=0) >= FEWEST_SKIPPED), z, 0)
 
 
-def rank(
-    loss: Loss, pairs: Pairs, n: Array, hindsight: Array, skipped: Array, backtest: Array
-) -> Ranking:
-    """`n` counts each model's matches; the arrays after it say which models those words fit."""
+def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ranking:
+    """`n` counts each model's matches, and `score` is its figure on them."""
+    hindsight, backtest, skipped, newly_live = traits
     unranked: dict[str, Unranked] = {}
     shared = pairs.field("n")
 
@@ -117,15 +136,16 @@ def rank(
         return np.array([model not in unranked for model in pairs.models])
 
     set_apart(Unranked.HINDSIGHT, hindsight)
+    set_apart(Unranked.CERTAIN, np.isinf(score))
     left = set_apart(Unranked.SILENT, n == 0)
     # Before the count, or a long backtest would make every live model's matches seem few.
     left = set_apart(Unranked.BACKTEST, backtest & (left & ~backtest).any())
-    set_apart(Unranked.FEW, n < fewest_to_rank(int(n[left].max(initial=0))))
+    set_apart(Unranked.FEW, ~newly_live & (n < fewest_to_rank(int(n[left].max(initial=0)))))
     left = set_apart(Unranked.SKIPPED, skipped)
     left = set_apart(Unranked.ISOLATED, ~_largest_linked_set(shared > 0, n, left))
     ranked = np.flatnonzero(left)
     if not len(ranked):
-        return Ranking(loss, [], {}, {}, unranked)
+        return Ranking(loss, [], {}, unranked)
     block = np.ix_(ranked, ranked)
     strength = fit_strengths(shared[block], pairs.field("loss")[block])
     gap = strength - strength.min()
@@ -135,7 +155,6 @@ def rank(
         loss,
         [models[at] for at in np.argsort(place, kind="stable")],
         dict(zip(models, place.tolist(), strict=True)),
-        dict(zip(models, np.expm1(gap * loss.root).tolist(), strict=True)),
         unranked,
     )
 
@@ -146,3 +165,17 @@ def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:
     for _ in range(len(n).bit_length()):
         reach = reach @ reach
     return np.asarray(reach[np.argmax(reach @ n)])
+
+
+def retired(sample: Sample) -> set[str]:
+    """Models with no forecast in the sample's last year, or in a latest season of theirs.
+
+    A season counts as a competition's latest once it is well under way.
+    """
+    models, season, day = sample.grouping("model"), sample["season_number"], as_days(sample["date"])
+    matches = np.bincount(season[sample.match_starts])
+    competition = sample.grouping("competition").of_row
+    latest = np.zeros(competition.max() + 1, dtype=int)
+    np.maximum.at(latest, competition, np.where(matches[season] >= FEWEST_FOR_VERDICT, season, 0))
+    is_current = (season >= latest[competition]) & ~(day < np.fmax.reduce(day) - _YEAR)
+    return set(models.labels) - {models.labels[at] for at in np.unique(models.of_row[is_current])}

@@ -6,6 +6,7 @@ arrays, cut from columns that are converted once.
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -96,10 +97,10 @@ class Sample:
     def side(self) -> Array:
         return np.asarray(self._whole.grouping("pick").of_row[self._rows] + AWAY)
 
-    @property
+    @cached_property
     def calls(self) -> Calls:
         named = ("p", "home_prob", "draw_prob", "predicted_margin", "outcome", "actual_margin")
-        return Calls(self.side, *(self[name] for name in (*named, "draw_credit")))
+        return Calls(self.side, *(self[name] for name in (*named, "draw_credit", "three_way")))
 
     def take(self, rows: Array | slice) -> "Sample":
         return Sample(self._whole, self.positions[rows])

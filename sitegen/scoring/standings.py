@@ -1,17 +1,21 @@
 """How the models stand on one sample of matches. Each part is worked out when first needed."""
 
+from collections.abc import Container, Iterable
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio
+from sitegen.arrays import Array, ratio, run_starts
 from sitegen.matching.forecasts import DERIVED, MARKS
 from sitegen.scoring import pairs as pairwise
-from sitegen.scoring.intervals import ALPHA
-from sitegen.scoring.metrics import BRIER, METRICS, MISSES, SQUARED_ERROR, Loss, Metric
-from sitegen.scoring.pairs import Pairs, Verdict
-from sitegen.scoring.ranking import SKIPPING_Z, Ranking, rank, skipping_z
+from sitegen.scoring.chances import PROBABLE, chance_best
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
+from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
+from sitegen.scoring.metrics import METRICS, Metric
+from sitegen.scoring.pairs import Pair, Pairs
+from sitegen.scoring.ranking import SKIPPING_Z, Ranking, Traits, rank, retired, skipping_z
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
     Record,
@@ -46,11 +50,30 @@ class AgainstBenchmark(NamedTuple):
 
 
 class Standings:
-    def __init__(self, sample: Sample) -> None:
-        self.sample = sample
-        self.models: list[str] = list(sample.grouping("model").labels)
-        self.matches = int(sample.match_starts.sum())
+    """A model that has enough live forecasts stands on those alone, unless `live` is false."""
+
+    def __init__(self, sample: Sample, rank_by: str | None = None, live: bool = True) -> None:
+        self._whole, self._rank_by = sample, rank_by
+        models, backtest = sample.grouping("model"), sample["backtest"]
+        self.models: list[str] = list(models.labels)
+        live_count = np.bincount(models.of_row[~backtest], minlength=len(self.models))
+        self._set_aside = backtest & (live_count >= FEWEST_FOR_VERDICT)[models.of_row] & live
+        self.sample = sample.take(~self._set_aside) if self._set_aside.any() else sample
+        self.matches = int(self.sample.match_starts.sum())
         self._pairs: dict[Loss, Pairs] = {}
+        self._chances: dict[Loss, dict[str, float]] = {}
+
+    def within(self, rows: Array) -> "Standings":
+        return Standings(self.sample.take(rows), self._rank_by)
+
+    @cached_property
+    def backtests(self) -> "Standings | None":
+        """Those that were set aside."""
+        return Standings(self._whole.take(self._set_aside)) if self._set_aside.any() else None
+
+    @cached_property
+    def with_backtests(self) -> "Standings":
+        return Standings(self._whole, self._rank_by, live=False) if self.backtests else self
 
     @cached_property
     def naive(self) -> Scored:
@@ -61,6 +84,13 @@ class Standings:
     def summary(self) -> Summary:
         """By model."""
         return summarise(self.sample, ["model"], self.naive, intervals=True)
+
+    @cached_property
+    def live_summary(self) -> Summary:
+        """By model, without any backtest."""
+        live = ~self.sample["backtest"]
+        models = Grouping(self.sample.grouping("model").of_row[live], self.models)
+        return summarise(self.sample.take(live), [models])
 
     @cached_property
     def marks(self) -> dict[str, Marks]:
@@ -114,49 +144,117 @@ class Standings:
         return self._pairs[loss]
 
     @cached_property
-    def rankings(self) -> list[Ranking]:
-        """The one that ranks the most models comes first, and decides the leader."""
-        losses = [loss for loss in (BRIER, SQUARED_ERROR) if loss.score in self.metrics] or [MISSES]
-        z = np.max([skipping_z(self.sample, loss) for loss in losses], axis=0)
-        hindsight = np.array([self.marks[model].hindsight > 0 for model in self.models])
-        backtest = np.array([*map(self.is_mostly_backtested, self.models)])
-        rankings = [
-            rank(loss, self.pairs(loss), self._counts(loss), hindsight, z > SKIPPING_Z, backtest)
-            for loss in losses
-        ]
-        return sorted(rankings, key=lambda ranking: -len(ranking.order))
+    def common_naive(self) -> Scored:
+        """On each row, the scores of the one naive model of all the matches."""
+        match = np.cumsum(self.sample.match_starts) - 1
+        return {name: scores[match] for name, scores in self._each_match_once[2].items()}
 
-    def _counts(self, loss: Loss) -> Array:
-        return np.array([estimate.n for estimate in self.summary.estimates(loss.score)])
+    def on_same_matches(self, metric: Metric, models: Iterable[str]) -> bool:
+        """Whether those of the models that have the metric all have it for the same matches."""
+        counts = {model: self.summary[model].of(metric).n for model in models}
+        if len(sizes := set(counts.values()) - {0}) != 1:
+            return not sizes
+        rows = self._rows_by(counts) & ~np.isnan(self.sample[metric.column])
+        return int(run_starts(self.sample["match"][rows]).sum()) in sizes
+
+    def _rows_by(self, models: Container[str]) -> Array:
+        return np.array([model in models for model in self.models])[
+            self.sample.grouping("model").of_row
+        ]
+
+    @cached_property
+    def _usual_losses(self) -> list[Loss]:
+        return [loss for loss in (BRIER, SQUARED_ERROR) if loss.score in self.metrics] or [MISSES]
+
+    @cached_property
+    def _traits(self) -> Traits:
+        return Traits(
+            hindsight=np.array([self.marks[model].hindsight > 0 for model in self.models]),
+            backtest=np.array([*map(self.is_mostly_backtested, self.models)]),
+            skipped=np.max([skipping_z(self.sample, loss) for loss in self._usual_losses], axis=0)
+            > SKIPPING_Z,
+            newly_live=np.isin(self.models, self.backtests.models if self.backtests else []),
+        )
+
+    def ranking_on(self, loss: Loss) -> Ranking:
+        score, n, *_ = np.array(self.summary.estimates(loss.score)).T
+        ranking = rank(loss, self.pairs(loss), n, score, self._traits)
+        if len(ranking.order) < 3 or self.on_same_matches(loss.score, ranking.order):
+            return ranking
+        # With uneven coverage, the fitted order can differ from what the evidence is clear about.
+        chances = self.chances(ranking)
+        likeliest = max(ranking.order, key=chances.__getitem__)
+        is_clear = chances[likeliest] >= PROBABLE or not self.unbeaten(
+            loss, likeliest, ranking.order
+        )
+        return ranking.led_by(likeliest) if is_clear else ranking
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        """The first decides the leader: that of `rank_by`, or else the one that ranks the most."""
+        losses = self._usual_losses.copy()
+        if not all(any(self.summary[m].of(loss.score).n for loss in losses) for m in self.models):
+            losses += [MISSES] * (MISSES not in losses)  # for those that give picks alone
+        rankings = sorted(
+            map(self.ranking_on, losses), key=lambda r: (r.loss is MISSES, -len(r.order))
+        )
+        if self._rank_by and (chosen := self.ranking_on(LOSSES[self._rank_by])).order:
+            return [chosen, *(r for r in rankings if r.loss.score.count != chosen.loss.score.count)]
+        return rankings
 
     @property
     def ranking(self) -> Ranking:
         return self.rankings[0]
 
+    def first_on(self, loss: Loss) -> list[str]:
+        """The winner on any measure, or those level; none, if there is no contest."""
+        ranking = next((r for r in self.rankings if r.loss is loss), None) or self.ranking_on(loss)
+        return [m for m in ranking.order if ranking.place[m] == 1] if len(ranking.order) > 1 else []
+
+    def chances(self, ranking: Ranking) -> dict[str, float]:
+        """Each ranked model's chance of being the best of them; none, if there is no contest."""
+        loss, models = ranking.loss, [m for m in self.models if m in ranking.place]
+        if len(models) < 3:
+            pairs = permutations(models, 2)
+            return {one: self.pairs(loss).of(one, other).chance_better for one, other in pairs}
+        if loss not in self._chances:
+            values = pairwise.losses(self.sample, loss)
+            rows = self._rows_by(models) & ~np.isnan(values)
+            number = np.cumsum([m in models for m in self.models]) - 1
+            first, second = loss.said(self.sample.calls)
+            model = number[self.sample.grouping("model").of_row[rows]]
+            found = chance_best(
+                self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
+            )
+            self._chances[loss] = dict(zip(models, found.tolist(), strict=True))
+        return self._chances[loss]
+
     @cached_property
     def order(self) -> list[str]:
         """Ranked models, then the others by their own score."""
+        metric = self.ranking.loss.headline
 
         def worst_last(model: str) -> tuple[float, int]:
-            value = self.summary[model].of(self.ranking.loss.headline).value
-            return np.inf if np.isnan(value) else -value, self.models.index(model)
+            value = self.summary[model].of(metric).value
+            return np.inf if np.isnan(value) else metric.badness(value), self.models.index(model)
 
         return self.ranking.order + sorted(self.ranking.unranked, key=worst_last)
 
-    def unbeaten_rivals(self, ranking: Ranking) -> list[str]:
-        """The ranked models that the leader has not been shown to beat."""
-        pairs, (leader, *rivals) = self.pairs(ranking.loss), ranking.order
-        return [rival for rival in rivals if pairs.of(leader, rival).verdict != "better"]
+    @cached_property
+    def retired(self) -> set[str]:
+        is_one_season = self.sample["season_number"][0] == self.sample["season_number"][-1]
+        return set() if is_one_season else retired(self.sample)
 
-    def verdict_on_naive(self, model: str, loss: Loss) -> Verdict:
-        """The naive model as a rival, by the same sequence, for a model that has no other."""
+    def unbeaten(self, loss: Loss, model: str, rivals: Iterable[str]) -> list[str]:
+        """Those that the model has not been shown to beat."""
+        pairs = self.pairs(loss)
+        return [one for one in rivals if one != model and pairs.of(model, one).verdict != "better"]
+
+    def against_naive(self, model: str, loss: Loss) -> Pair:
+        """The naive model as a rival, for a model that has no other."""
         own = self.sample.take(self.sample.is_by(model) & ~np.isnan(self.sample[loss.score.column]))
-        naive = naive_calls(own, [])
-        both = pairwise.losses(own, loss), loss.of(loss.score.score(naive)), own["p"], naive.p
-        total, radius = pairwise.running_bounds(*both, loss, ALPHA)
-        if not len(own) or abs(total[-1]) <= radius[-1]:
-            return "undecided"
-        return "better" if total[-1] < 0 else "worse"
+        n, *rest = pairwise.so_far(own.calls, naive_calls(own, []), loss)[-1].tolist()
+        return Pair(int(n), *rest)
 
     def against(self, benchmark: str | None) -> dict[str, AgainstBenchmark]:
         """Each model's skill and record against a benchmark, on the matches that both forecast."""

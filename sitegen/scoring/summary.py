@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, ratio
+from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.intervals import fieller, wilson
-from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric
+from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric, correct
 from sitegen.scoring.sample import By, Grouping, Sample
 
 Scored = Mapping[str, Array]  # each row's scores, by their column's name
@@ -101,7 +102,7 @@ def _combined(sample: Sample, by: By) -> tuple[Array, list[Grouping], tuple[int,
 
 
 def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
-    """Within each group: the commoner winner, the home win rate and the mean margin.
+    """Within each group: the commonest result, the home win rate and the mean margin.
 
     Where there is no home side, it tosses a coin.
     """
@@ -113,8 +114,14 @@ def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
             no_home, otherwise, _Totals(group, shape, scores, False).mean(values)[group]
         )
 
+    side = np.where(usual("correct", calls.y, 0) < 0.5, AWAY, HOME)
+    if calls.three_way.any():
+        as_draws, as_side = (
+            usual("correct", correct(calls._replace(side=s)), 0) for s in (np.array(DRAW), side)
+        )
+        side = np.where(as_draws > as_side, DRAW, side)
     return calls._replace(
-        side=np.where(no_home, 0, np.where(usual("correct", calls.y, 0) < 0.5, -1, 1)),
+        side=np.where(no_home, 0, side),
         p=usual("brier", calls.y, 0.5),
         margin=usual("squared_error", calls.actual_margin, 0),
     )

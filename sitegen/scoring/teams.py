@@ -7,7 +7,7 @@ import numpy as np
 from sitegen.arrays import ratio
 from sitegen.names import natural_key
 from sitegen.scoring.intervals import FEWEST_FOR_INTERVAL, student_t
-from sitegen.scoring.metrics import BRIER, SQUARED_ERROR
+from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Estimate
 

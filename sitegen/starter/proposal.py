@@ -18,7 +18,7 @@ title = "Forecast accuracy"
 # url = "https://name.github.io/repo/"
 
 # What a drawn match is worth as a pick: half, correct, wrong or exclude.
-# draws = "half"
+# rank_by = "brier"
 """
 SOURCE, COLUMNS = "source", "columns"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sitegen.figures import head_to_head, history, listings, reliability, trends
+from sitegen.figures import boards, head_to_head, history, listings, reliability, trends
 from sitegen.figures.margins import margin_charts
 from sitegen.figures.notes import notes
 from sitegen.figures.view import View
@@ -66,6 +66,7 @@ def each(layout: Layout) -> Iterator[File]:
             extent=labels.dates(view.sample["match"][view.sample.is_by(model)]),
             members=[labels.names[member] for member in members if member],
             notes=notes(view, model),
+            backtests=boards.backtests(view, model),
             overall=listings.of_model(view, model, [OVERALL, *(level.scope for level in partial)]),
             listing=listings.of_model(view, model, parts),
             listing_title=f"By {parts[0].kind}",

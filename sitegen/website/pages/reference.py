@@ -11,6 +11,7 @@ from sitegen.figures.rounds import Rounds
 from sitegen.matching.status import Status
 from sitegen.reading.dates import iso
 from sitegen.scoring.analysis import Scope
+from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import Layout, Page
@@ -35,6 +36,8 @@ def scoring(layout: Layout) -> Iterator[File]:
         models={name: analysis.settings.model(key) for key, name in names.items()},
         some_have_no_home=analysis.matches["no_home"].any(),
         benchmark=names.get(analysis.benchmark or "", ""),
+        draws=sorted(set(analysis.draw_rules.values())),
+        probable=PROBABLE,
         fewest_for_verdict=FEWEST_FOR_VERDICT,
         penalty_figures=penalties.penalty_charts(),
         penalty_table=penalties.penalty_table(),

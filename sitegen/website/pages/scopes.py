@@ -5,6 +5,7 @@ from typing import Any
 
 from sitegen.figures import boards, head_to_head, listings, trends
 from sitegen.figures.breakdowns import breakdown, misjudged_teams
+from sitegen.figures.data import NO_TABLE
 from sitegen.figures.dots import each_model
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.form import news
@@ -31,6 +32,8 @@ def standings_context(view: View) -> dict[str, Any]:
         "extent": " · ".join(filter(None, (*counts, view.labels.dates(view.sample["match"])))),
         "detail": view.findings.detail,
         "leaderboard": boards.leaderboard(view),
+        "backtests": boards.backtests(view),
+        "is_contested": len(standings.ranking.order) > 1,
         "notes": notes(view),
         "all_metrics": boards.all_metrics(view),
         "metrics": standings.metrics,
@@ -89,7 +92,7 @@ def home(layout: Layout) -> Iterator[File]:
         "home.html",
         Page("index.html", site.settings.title, view.findings.headline.text),
         **standings_context(view),
-        form=news(view, numbers),
+        form=news(view),
         latest=latest,
         crowded=len(view.standings.models) > MOST_MODEL_COLUMNS,
         upcoming=layout.upcoming,
@@ -135,6 +138,7 @@ def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File]:
         Page(site.paths[scope], scope.title, view.findings.headline.text, [COMPETITIONS]),
         **standings_context(view),
         listing=listings.leaders(view, parts),
+        winners=NO_TABLE if is_level else listings.winners(view, parts),
         over_time=trends.over_time(view),
         by_model=each_model(view),
         by_competition=breakdown(view, "competition") if is_level else [],
@@ -186,4 +190,5 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
             matches=rounds.matches(round_),
             scores=rounds.scores(round_),
             derived=derived,
+            halves=rounds.has_halves(round_),
         )

@@ -1,0 +1,76 @@
+"""Short of proof: the chance that a model is better than a rival, or the best of them all.
+
+Each model's true mean loss has a normal prior, as wide as the forecasts' disagreement allows.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from sitegen.arrays import Array, ratio, run_starts
+
+PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
+PROBABLE = 0.8
+_DRAWS = 4000
+_MATCHES_AT_ONCE = 5000
+
+
+def _for_few(n: Array) -> Array:
+    """What a variance from n matches is multiplied by, since it may itself be low by luck."""
+    return ratio(n + 2, np.maximum(n - 1, 0))
+
+
+def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> Array:
+    """From the mean and variance of the differences in loss on n shared matches."""
+    from scipy.special import ndtr
+
+    noise, prior = ratio(variance * _for_few(n), n), 2 * (PRIOR_SHARE * gap) ** 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        z = -difference * np.sqrt(prior / (noise * (noise + prior)))
+    return np.where(n > 0, ndtr(np.nan_to_num(z)), np.nan)
+
+
+def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Array]) -> Array:
+    """Fits loss = match effect + model effect, and counts the winners in draws of the latter.
+
+    There is a row for each forecast, by match. Shared matches must link all of the models, which
+    are numbered from 0. `said` is as `Loss.said` gives it.
+    """
+    size, match = int(model.max()) + 1, np.cumsum(run_starts(match)) - 1
+    count = np.bincount(match)
+    contested = int((count > 1).sum())
+
+    def centred(values: Array) -> Array:
+        return np.asarray(values - (np.bincount(match, values) / count)[match])
+
+    def products(values: Array) -> Array:
+        """For each two models, the sum over matches of their values' product."""
+        total = np.zeros((size, size))
+        for first in range(0, len(count), _MATCHES_AT_ONCE):
+            rows = slice(*match.searchsorted([first, first + _MATCHES_AT_ONCE]))
+            table = np.zeros((min(_MATCHES_AT_ONCE, len(count) - first), size))
+            table[match[rows] - first, model[rows]] = values[rows]
+            total += table.T @ table
+        return total
+
+    gap = 2 * (centred(said[0]) * centred(said[1])).sum() / max(len(match) - len(count), 1)
+    if contested < 2 or gap < 1e-20:
+        return np.full(size, 1 / size)
+    # Adding ones pins the mean effect at 0, which differences alone leave free.
+    inverse = np.linalg.inv(np.diag(np.bincount(model)) - products(count[match] ** -0.5) + 1)
+    effects = inverse @ np.bincount(model, centred(loss))
+    noise = inverse @ products(centred(loss - effects[model])) @ inverse
+    variances, axes = np.linalg.eigh(noise * _for_few(np.array(contested)))
+    prior = (PRIOR_SHARE * gap) ** 2
+    kept = prior / (prior + variances.clip(0))
+    spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T
+    drawn = (axes @ (kept * (effects @ axes)))[:, None] + spread @ _normal_draws(size)
+    # Copies of one model tie in every draw, and share it.
+    wins = drawn <= drawn.min(axis=0) + 1e-6 * gap
+    return np.asarray(wins @ (1 / wins.sum(axis=0)) / _DRAWS)
+
+
+@cache
+def _normal_draws(size: int) -> Array:
+    half = np.random.default_rng(0).standard_normal((size, _DRAWS // 2))
+    return np.hstack([half, -half])
