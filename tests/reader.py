@@ -19,6 +19,7 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tables, self.charts, self._open = {}, {}, []
+        self.rows = {}  # each table's rows in a list, since two can have the same name
         self._rows = self._cell = self._label = self._title = None
         self.feed(html)
 
@@ -44,11 +45,13 @@ class Page(HTMLParser):
             self._cell.text, self._cell = " ".join(self._cell.text.split()), None
         elif tag == "table":
             columns, *rows = self._rows
-            table = {
-                row[0].text: {name.text: cell for name, cell in zip(columns, row, strict=True)}
-                for row in rows
-            }
-            self.tables.setdefault(self._label, table)
+            named = [
+                {name.text: cell for name, cell in zip(columns, row, strict=True)} for row in rows
+            ]
+            self.rows.setdefault(self._label, named)
+            self.tables.setdefault(
+                self._label, {row[0].text: cells for row, cells in zip(rows, named, strict=True)}
+            )
 
     def handle_data(self, text):
         tags = [tag for tag, _ in self._open]

@@ -163,7 +163,12 @@ def test_a_notebook_shows_the_finding_and_leaderboard_as_text():
     [
         *(
             (name, {})
-            for name in (*(m for m in METRICS if m != "rps"), "calibration", "margins", "penalty")
+            for name in (
+                *(m for m in METRICS if METRICS[m].count != "n_three_way"),
+                "calibration",
+                "margins",
+                "penalty",
+            )
         ),
         ("lead_time", {"model": "club"}),
         ("brier_skill", {"by": "competition"}),

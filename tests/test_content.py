@@ -1,5 +1,7 @@
 """The author's pages, embeds and theme."""
 
+import re
+
 import pytest
 from support import odd_names, tree, words
 
@@ -57,7 +59,9 @@ def test_data_is_never_run_as_markdown_or_jinja(project):
         "content/essay.md", "{{ finding() }}\n\n{{ table() }}"
     ).ok("build")
     page = project.page("essay.html")
-    assert "{{ 7*7 }} **x**" in words(page) and "<span>+_elo.v2 [&lt;/script&gt;" in page
+    assert "{{ 7*7 }} **x**" in words(page) and re.search(
+        r"<span>[^<]*\+_elo.v2 \[&lt;/script&gt;", page
+    )
     assert "<strong>" not in page and "<img" not in page
 
 

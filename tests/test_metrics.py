@@ -64,7 +64,8 @@ def test_three_way_forecasts_keep_draws_in_rps(project):
     )
     figures = project.settings('draws = "exclude"').metrics("Model")
     assert figures["rps"] == approx(((0.25 + 0.04) / 2 + (0.36 + 0.09) / 2) / 2)
-    assert (figures["brier"], figures["accuracy"]) == approx((0.45**2, 1))
+    assert (figures["brier"], figures["accuracy"]) == approx(((3 / 7) ** 2, 1))
+    assert figures["log_loss_three_way"] == approx(-math.log(0.3 * 0.4) / 2)
 
 
 @pytest.mark.parametrize(

@@ -159,10 +159,10 @@ def test_a_round(league):
     league.write("data/form.csv", RIVAL).ok("build")
     page = league.page("competitions/bay-cup/2025/2.html")
     assert (
-        "Herons 15 Seals 15 12 Apr 2025 – 60% +3.0 Terns 30 Otters 18 13 Apr 2025 ✓ 55% +1.0 ✗ "
+        "Herons 15 Seals 15 12 Apr 2025 – ½ 60% +3.0 Terns 30 Otters 18 13 Apr 2025 ✓ 55% +1.0 ✗ "
         "20% −8.0" in words(page)
     )
-    assert "form led the round on probabilities and called 1 of 1 right" in words(page)
+    assert "elo called 0.5 of 2 right" in words(page)
     assert re.findall(r'rel="(prev|next)" href="[^"]*/(\d)\.html"', page) == [
         ("prev", "1"),
         ("next", "3"),
@@ -198,7 +198,7 @@ def test_versions_lead_time_and_calibration_on_a_models_page(sample_site):
         "Club rating changed to version v2",
         "By version",
         "Brier skill by days ahead",
-        "Overconfident",
+        "overconfident: its favourites",
         "Miscalibration",
         "Pro matches only",
     ):

@@ -1,6 +1,7 @@
 """Intervals, verdicts, rankings and calibration: against SciPy, and in seeded simulations."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,8 @@ from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.margins import error_spread, margin_fit
 from sitegen.scoring.pairs import Pair, duel, so_far
 from sitegen.scoring.ranking import Unranked, fit_strengths
-from sitegen.scoring.sample import Grouping
+from sitegen.scoring.sample import Grouping, Sample
+from sitegen.scoring.standings import Standings
 from sitegen.scoring.teams import team_bias
 
 
@@ -171,19 +173,58 @@ def test_no_verdict_under_25_matches():
 
 def test_headlines():
     rng = np.random.default_rng(5)
-    assert headline(standings_of(*world(rng, 2000, [1, 12, 12]))).startswith(
-        "A is the best: it beats "
+
+    def of(matches, noise):
+        return headline(standings_of(*world(rng, matches, noise)[:2]))
+
+    assert of(2000, [1, 12, 12]) == "A is the best: it beats B and C by more than luck can explain."
+    assert re.fullmatch(
+        r"After only 6 shared matches there is no clear leader: . \d+%, . \d+%.", of(6, [1, 12])
     )
-    close = headline(standings_of(*world(rng, 2000, [1, 1, 12])))
-    assert "too close to call" in close and "best" not in close and "C" not in close
-    assert "only 6 matches it is too close to call" in headline(
-        standings_of(*world(rng, 6, [1, 12]))
-    )
+    assert of(500, [1]) == "A beats the naive model by more than luck can explain."
     assert (
-        headline(standings_of(*world(rng, 500, [1])))
-        == "A beats the naive model by more than luck can explain."
+        headline(standings_of([1, 0] * 20, [[0.6, 0.6]] * 40))
+        == "There is no clear leader: A and B are level."
     )
-    assert "level" in headline(standings_of([1, 0] * 20, [[0.6, 0.6]] * 40))
+
+
+@pytest.mark.parametrize(
+    ("home_wins", "sentence"),
+    [
+        (61, "There is no clear leader: A 55%, B 45%."),
+        (68, "A is probably the best (84%)."),
+        (80, "A is the best: it beats B by more than luck can explain."),
+    ],
+)
+def test_three_strengths(home_wins, sentence):
+    """By hand for 68 of 100: d = −0.032, its variance 0.0384 × 102/99, and the prior's 0.000233."""
+    assert headline(standings_of(np.arange(100) < home_wins, [[0.7, 0.5]] * 100)) == sentence
+
+
+def test_a_retired_twin_does_not_block_a_verdict_and_strangers_are_named():
+    y, p, _, _ = world(np.random.default_rng(5), 2000, [1, 12])
+    p, season = p[:, [0, 1, 0]], np.arange(2000) // 500
+    p[500:, 2] = np.nan
+    p[:500, 2] = 0.999 * p[:500, 2] + 0.0005
+    standings = standings_of(y, p, season=season)
+    assert headline(standings).startswith(
+        "A is the best of the models still forecasting: it beats B"
+    )
+    p[:500, 0] = np.nan
+    findings = Findings(standings_of(y, p, season=season), {m: m for m in "ABC"})
+    assert (
+        "A and C have never met" in findings.detail or "C and A have never met" in findings.detail
+    )
+
+
+def test_25_live_forecasts_are_ranked_alone():
+    y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12])
+    scores = standings_of(y, p).sample.table
+    for live, unranked in (24, {"A": Unranked.BACKTEST}), (25, {}):
+        marked = scores.assign(backtest=(scores["model"] == "A") & (scores["match"] >= live))
+        standings = Standings(Sample(marked))
+        assert standings.ranking.unranked == unranked
+    assert (standings.pairs(BRIER).of("A", "B").n, standings.backtests.summary["A"].n) == (25, 1475)
 
 
 def test_successive_models_are_ranked_through_the_one_that_overlaps_both():

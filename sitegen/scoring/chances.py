@@ -9,7 +9,7 @@ import numpy as np
 
 from sitegen.arrays import Array, ratio, run_starts
 
-PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
+PRIOR_SHARE = 0.27  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8
 _DRAWS = 4000
 _MATCHES_AT_ONCE = 5000

@@ -33,9 +33,9 @@ def _margins_by_spread(calls: Calls) -> tuple[Array, Array]:
 
 
 def _picks(calls: Calls) -> tuple[Array, Array]:
-    """Where two sides are picked, the better pick is taken to win up to 5 times in 8."""
+    """Where two sides are picked, the better pick is taken to win up to 3 times in 5."""
     side = np.where(calls.side == DRAW, 0, calls.side)
-    return side, side / 16
+    return side, side / 20
 
 
 @dataclass(frozen=True, eq=False)

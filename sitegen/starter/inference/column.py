@@ -20,6 +20,9 @@ class Column:
     def __init__(self, header: str, name: str, texts: Row) -> None:
         """`name` is the header as settings must write it, with a position if it is repeated."""
         self.name, self.words = name, header_words(header)
+        said = meanings_of(*self.words)
+        if "score" in said and said & {"home", "away"}:  # one side's total is its score
+            self.words = tuple(word for word in self.words if word != "total")
         self.meanings = set(meanings_of(*self.words))
         code, distinct = pd.factorize(np.array(texts, dtype=object))
         self._code: Array = code

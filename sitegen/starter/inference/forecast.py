@@ -69,9 +69,9 @@ def is_new_and_about_the_winner(log: Log, new: Forecast, found: list[Forecast]) 
     for old in found:
         rows = ~np.isnan(new.lean + old.lean)
         tolerance = 0.11 if new.kind == MARGIN else 0.006
-        is_copy = (
-            old.kind == new.kind and share(np.abs(new.lean - old.lean) <= tolerance, rows) > 0.98
-        )
+        # A margin's copy may change its sign from one row to another.
+        one, other = (np.abs(f.lean) if f.kind == MARGIN else f.lean for f in (new, old))
+        is_copy = old.kind == new.kind and share(np.abs(one - other) <= tolerance, rows) > 0.98
         if (
             is_copy
             and rows.sum() >= 0.9 * (~np.isnan(new.lean)).sum()

@@ -113,7 +113,8 @@ def find_margins(log: Log, columns: list[Column], found: list[Forecast]) -> Iter
                 owner if owner != MARKET or pick.column.says("favourite") else "",
                 of_pick=pick,
             )
-        elif not is_one_sided:
+        elif not is_one_sided and not (column.says("pick") and column.says("spread")):
+            # A pick's handicap is on whichever side was picked.
             side = log.side_in_header(column)[0]
             expected = (
                 side if side in (HOME, AWAY) else column.words == ("predicted", "margin")
