@@ -56,7 +56,7 @@ def table_to_csv(table: pd.DataFrame) -> str:
         {
             name: number_cells(table[name].to_numpy())
             if name in numbers
-            else text_cells(table[name])
+            else text_cells(table[name].tolist())
             for name in table.columns
         }
     )

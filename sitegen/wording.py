@@ -51,7 +51,11 @@ def shown(value: float, spec: str) -> str:
     """A number with a true minus sign, no signed zero, and a dash for none."""
     if not math.isfinite(value):
         return DASH if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
-    text = format(value, spec)
+    return _tidied(format(value, spec))
+
+
+@lru_cache(maxsize=16384)
+def _tidied(text: str) -> str:
     if text[0] in "+-" and not text.strip("+-0.%"):
         return text[1:]
     return text.replace("-", MINUS)
@@ -75,6 +79,7 @@ def chance(p: float) -> str:
     return "over 99%" if p > 0.99 else "under 1%" if p < 0.01 else f"{p:.0%}"
 
 
+@lru_cache(maxsize=4096)
 def out_of(accuracy: float, picks: int) -> str:
     return f"{round(accuracy * picks, 1):,.10g} of {picks:,}" if picks else ""
 

@@ -188,6 +188,29 @@ def test_an_archive_in_format_1_opens_whole(project):
     )
 
 
+def test_an_archive_in_format_2_opens_whole(project):
+    shutil.copytree(
+        Path(__file__).with_name("fixtures") / "archive-format-2",
+        project.folder / "content/archive/cup/2025",
+    )
+    project.ok("archive", "--verify")
+    project.ok("build", "--strict")
+    assert project.metrics("pundit")["accuracy"] == pytest.approx(2 / 3)
+    assert project.metrics("elo")["brier"] == pytest.approx((0.09 + 0.01 + 0.36) / 3)
+
+
+def test_a_corrected_definition_is_reported_and_passes(project):
+    folder = project.folder / "content/archive/cup/2025"
+    shutil.copytree(
+        Path(__file__).with_name("fixtures") / "archive-format-1-excluded-draws", folder
+    )
+    said = project.ok("archive", "--verify").out
+    assert "brier of Model is 0.2025" in said and "give 0.183673469388: with draws left out" in said
+    manifest = folder / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+    project.refuses("brier of Model", command="archive", options=["--verify"])
+
+
 def test_the_samples_archive_verifies():
     assert "agree" in run("archive", REPOSITORY, "--verify").out
 

@@ -70,6 +70,9 @@ def check_scope(finding, detail, board):
         assert gaps[name].text == percent + " ahead" * (way == "better")
     for name in re.findall(rf"and ({NAME}) have never met", detail):
         assert gaps[name].notes == ["never met"]
+    if said := re.match(rf"({NAME}) comes first, but (.*)", finding):
+        assert said[1] == first or "still forecasting" in finding
+        finding, first = said[2], said[2].split()[0]
     if said := re.match(rf"({NAME}) is the best(?!.*still forecasting)", finding):
         assert said[1] == first and {cell.notes[0] for cell in gaps.values()} == {"beyond luck"}
         assert not any("ahead" in cell.text for cell in gaps.values())

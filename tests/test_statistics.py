@@ -127,6 +127,16 @@ def test_chances_come_true_as_often_as_stated(models, rank_by):
         assert stated[part].mean() == approx(true[part].mean(), abs=0.08)
 
 
+def test_no_model_is_likelier_to_be_best_than_to_beat_a_rival():
+    y, p, _, _ = world(np.random.default_rng(3), 300, [3] * 12)
+    standings = standings_of(y, np.column_stack([p, p.mean(axis=1)]))
+    chances = list(standings.chances(standings.ranking).values())
+    assert sum(chances) == approx(1)
+    assert (
+        chances <= np.nanmin(standings.pairs(BRIER).field("chance_better"), axis=1) + 1e-9
+    ).all()
+
+
 def test_copies_of_a_model_share_its_chance():
     y, p, _, _ = world(np.random.default_rng(3), 3000, [1, 12])
     standings = standings_of(y, p[:, [0, 0, 1]])
@@ -191,13 +201,13 @@ def test_headlines():
 @pytest.mark.parametrize(
     ("home_wins", "sentence"),
     [
-        (61, "There is no clear leader: A 55%, B 45%."),
-        (68, "A is probably the best (84%)."),
+        (61, "There is no clear leader: A 56%, B 44%."),
+        (68, "A is probably the best (87%)."),
         (80, "A is the best: it beats B by more than luck can explain."),
     ],
 )
 def test_three_strengths(home_wins, sentence):
-    """By hand for 68 of 100: d = −0.032, its variance 0.0384 × 102/99, and the prior's 0.000233."""
+    """By hand for 68 of 100: d = −0.032, its variance 0.0384 × 102/99, and the prior's 0.000392."""
     assert headline(standings_of(np.arange(100) < home_wins, [[0.7, 0.5]] * 100)) == sentence
 
 

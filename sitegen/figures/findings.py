@@ -1,7 +1,7 @@
 """The sentences that open each page: who leads, by how much, and how sure that is."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -78,21 +78,27 @@ class Findings:
                 f"There is no clear leader{on}: {joined([names[m] for m in level])} are level."
             )
         on += " in backtests" if standings.is_mostly_backtested(leader) else ""
-        if not standings.unbeaten(ranking.loss, leader, ranking.order):
-            return self._best(leader, ranking.order, on)
         current = [model for model in ranking.order if model not in standings.retired]
-        for model in current if 1 < len(current) < len(ranking.order) else ():
-            if not standings.unbeaten(ranking.loss, model, current):
-                return self._best(model, current, f"{on} of the models still forecasting")
+        for among, where in (ranking.order, on), (current, f"{on} of the models still forecasting"):
+            for model in among if len(among) > 1 else ():
+                if standings.beats_all(ranking.loss, model, among):
+                    rivals = [names[rival] for rival in among if rival != model]
+                    beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
+                    text = (
+                        f"{self._subject(model, among[0])} is the best{where}: it beats {beaten} "
+                        f"{_PROVED}."
+                    )
+                    return Finding(text, "proved", model)
         chances, pairs = standings.chances(ranking), standings.pairs(ranking.loss)
-        shared = max(pairs.of(leader, rival).n for rival in ranking.order)
-        if shared >= FEWEST_FOR_VERDICT and chances[leader] >= PROBABLE:
-            return Finding(
-                f"{names[leader]} is probably the best{on} ({chance(chances[leader])}).",
-                "probable",
-                leader,
-            )
         likeliest = sorted(ranking.order, key=lambda model: -chances[model])[:2]
+        model = likeliest[0]
+        shared = max(pairs.of(model, rival).n for rival in ranking.order)
+        if shared >= FEWEST_FOR_VERDICT and chances[model] >= PROBABLE:
+            text = (
+                f"{self._subject(model, leader)} is probably the best{on} "
+                f"({chance(chances[model])})."
+            )
+            return Finding(text, "probable", model)
         odds = ", ".join(f"{names[model]} {chance(chances[model])}" for model in likeliest)
         few = (
             f"After only {counted(shared, 'shared match')} there"
@@ -105,14 +111,10 @@ class Findings:
         """The measure is named wherever there is more than one."""
         return f" on {ranking.loss.subject}" if len(self._standings.rankings) > 1 else ""
 
-    def _best(self, model: str, among: Sequence[str], where: str) -> Finding:
-        rivals = [self._names[rival] for rival in among if rival != model]
-        beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
-        return Finding(
-            f"{self._names[model]} is the best{where}: it beats {beaten} {_PROVED}.",
-            "proved",
-            model,
-        )
+    def _subject(self, model: str, leader: str) -> str:
+        """The order is by results alone, and an erratic model's lead is more likely to be luck."""
+        name = self._names[model]
+        return name if model == leader else f"{self._names[leader]} comes first, but {name}"
 
     def _against_naive(self, model: str, ranking: Ranking) -> Finding:
         standings = self._standings

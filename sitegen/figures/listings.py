@@ -29,7 +29,7 @@ def _leader(view: View, standings: Standings) -> Cell:
     ranking, leader = standings.ranking, standings.order[0]
     if len(ranking.order) < 2:
         sure = "the only one ranked" if ranking.order else "not ranked"
-    elif not standings.unbeaten(ranking.loss, leader, ranking.order):
+    elif standings.beats_all(ranking.loss, leader, ranking.order):
         sure = "beyond luck"
     else:
         sure = f"{chance(standings.chances(ranking)[leader])} to be the best"

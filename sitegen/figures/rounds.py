@@ -36,6 +36,7 @@ class Rounds:
         # One naive model for all, so that on the same matches the lower loss has the higher skill.
         self._summary = summarise(self._sample, ["round_number", "model"], standings.common_naive)
         self._naive = standings.naive_by("round_number")
+        self._leaders = {round_.number: self._leaders_of(round_) for round_ in self.all}
         # What is the same in every round's table of scores.
         self._metrics = [metric for metric in main_metrics(view) if metric is not ACCURACY]
         if (headline := view.standings.ranking.loss.headline) not in (*self._metrics, ACCURACY):
@@ -65,7 +66,7 @@ class Rounds:
     def has_halves(self, round_: Round) -> bool:
         return 0.5 in self._sample["correct"][self._rows[round_.number]].tolist()
 
-    def _leaders(self, round_: Round) -> tuple[list[str], int, bool]:
+    def _leaders_of(self, round_: Round) -> tuple[list[str], int, bool]:
         """The best of the ranked models that forecast the most of it.
 
         Then how many of those there are, and whether any other forecast some of it.
@@ -84,7 +85,7 @@ class Rounds:
         )
 
     def finding(self, round_: Round) -> str:
-        view, (leaders, contenders, are_others) = self._view, self._leaders(round_)
+        view, (leaders, contenders, are_others) = self._view, self._leaders[round_.number]
         if not leaders:
             return "No ranked model was scored in this round."
         names, right = joined([view.names[m] for m in leaders]), self._right(round_, leaders[0])
@@ -158,7 +159,7 @@ class Rounds:
     def listing(self) -> Table:
         is_contested, rows = len(self._view.standings.ranking.order) > 1, []
         for at, round_ in enumerate(self.all):
-            leaders = self._leaders(round_)[0]
+            leaders = self._leaders[round_.number][0]
             led = (
                 self._view.labels.model(leaders[0])
                 if len(leaders) == 1

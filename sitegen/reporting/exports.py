@@ -10,12 +10,12 @@ import pandas as pd
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.metrics import METRICS
-from sitegen.scoring.pairs import Pair
 from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
 from sitegen.scoring.summary import summarise
 from sitegen.spreadsheets import table_to_csv
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")
+_OF_A_PAIR = ("n", "difference", "standard_error", "low", "high", "verdict", "chance_better")
 Groups = Iterable[tuple[Sequence[Hashable], Standings]]  # each with its values of the columns `by`
 
 
@@ -57,20 +57,26 @@ def metrics_table(analysis: Analysis, by: Sequence[str], groups: Groups) -> pd.D
 
 def comparisons_table(by: Sequence[str], groups: Groups) -> pd.DataFrame:
     """A row for each pair of models that share a match, on each loss, in each group."""
-    rows = []
+    keys, counts, parts = [], [], defaultdict(list)
     for labels, standings in groups:
+        models = np.array(standings.models, dtype=object)
         for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
             pairs = standings.pairs(loss)
-            for one, other in np.argwhere(np.triu(pairs.field("n"))).tolist():
-                models = pairs.models[one], pairs.models[other]
-                pair = pairs.of(*models)
-                rows.append(
-                    (*labels, loss.key, *models, *pair[:-1], pair.verdict, pair.chance_better)
+            met = np.nonzero(np.triu(pairs.field("n")))
+            keys.append((*labels, loss.key))
+            counts.append(len(met[0]))
+            parts["model"].append(models[met[0]])
+            parts["rival"].append(models[met[1]])
+            for name in _OF_A_PAIR:
+                parts[name].append(
+                    (pairs.verdicts if name == "verdict" else pairs.field(name))[met]
                 )
-    keys = [*by, "metric", "model", "rival"]
-    return pd.DataFrame(rows, columns=[*keys, *Pair._fields[:-1], "verdict", "chance_better"]).drop(
-        columns=["loss", "rival_loss"]
-    )
+    table = pd.DataFrame(keys, columns=[*by, "metric"]).take(np.arange(len(keys)).repeat(counts))
+    figures = {
+        name: np.concatenate(parts[name] or [np.empty(0)])
+        for name in ("model", "rival", *_OF_A_PAIR)
+    }
+    return table.reset_index(drop=True).assign(**figures).astype({"n": int})
 
 
 def groups_of(analysis: Analysis, scopes: Iterable[Scope]) -> Groups:

@@ -9,8 +9,9 @@ import numpy as np
 
 from sitegen.arrays import Array, ratio, run_starts
 
-PRIOR_SHARE = 0.27  # of the mean gap between two models' forecasts: the prior's standard deviation
+PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8
+_CAUTION = 0.2
 _DRAWS = 4000
 _MATCHES_AT_ONCE = 5000
 
@@ -63,11 +64,24 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
     variances, axes = np.linalg.eigh(noise * _for_few(np.array(contested)))
     prior = (PRIOR_SHARE * gap) ** 2
     kept = prior / (prior + variances.clip(0))
-    spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T
+    # In a large field the favourite is more often a lucky one than a normal prior expects.
+    spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T * (1 + _CAUTION * np.log(size / 2))
     drawn = (axes @ (kept * (effects @ axes)))[:, None] + spread @ _normal_draws(size)
     # Copies of one model tie in every draw, and share it.
     wins = drawn <= drawn.min(axis=0) + 1e-6 * gap
     return np.asarray(wins @ (1 / wins.sum(axis=0)) / _DRAWS)
+
+
+def within_limits(chances: Array, limits: Array) -> Array:
+    """No model is likelier to be the best than to beat its hardest rival. Any excess is shared."""
+    if limits.sum() <= 1:
+        return np.asarray(limits / limits.sum())
+    chances, held = chances + 1e-9, np.zeros(len(chances), dtype=bool)
+    while True:
+        shared = np.where(held, limits, chances * (1 - limits[held].sum()) / chances[~held].sum())
+        if not (over := shared > limits + 1e-12).any():
+            return shared
+        held |= over
 
 
 @cache

@@ -33,9 +33,9 @@ def _margins_by_spread(calls: Calls) -> tuple[Array, Array]:
 
 
 def _picks(calls: Calls) -> tuple[Array, Array]:
-    """Where two sides are picked, the better pick is taken to win up to 3 times in 5."""
+    """Where two sides are picked, the better pick is taken to win up to 58% of the time."""
     side = np.where(calls.side == DRAW, 0, calls.side)
-    return side, side / 20
+    return side, side / 25
 
 
 @dataclass(frozen=True, eq=False)

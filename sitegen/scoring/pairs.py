@@ -1,7 +1,8 @@
 """Each pair of models, compared on the matches that both forecast."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,14 @@ from sitegen.scoring.metrics import Calls
 from sitegen.scoring.sample import Sample
 
 Verdict = Literal["better", "worse", "undecided"]
+VERDICTS: tuple[Verdict, ...] = "undecided", "worse", "better"
+_PAIRS_AT_ONCE = 30_000
 _ROUNDING_NOISE = 1e-12
+
+
+def _sign(low: Any, high: Any) -> Any:
+    """A position in VERDICTS, for one pair's bounds or for many."""
+    return (low > 0) + 2 * (high < 0)
 
 
 class Pair(NamedTuple):
@@ -30,7 +38,7 @@ class Pair(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        return "better" if self.high < 0 else "worse" if self.low > 0 else "undecided"
+        return VERDICTS[int(_sign(self.low, self.high))]
 
     @property
     def is_probable(self) -> bool:
@@ -57,6 +65,12 @@ class Pairs:
 
     def field(self, name: str) -> Array:
         return self.table[:, :, Pair._fields.index(name)]
+
+    @property
+    def verdicts(self) -> Array:
+        return np.asarray(
+            np.array(VERDICTS, dtype=object)[_sign(self.field("low"), self.field("high"))]
+        )
 
 
 def losses(sample: Sample, loss: Loss) -> Array:
@@ -95,21 +109,24 @@ def _pair_fields(sums: Array) -> Array:
     return np.stack([n, ratio(own, n), ratio(theirs, n), mean, *bounds, chance], axis=-1)
 
 
+def _row_pairs(match: Array) -> Iterator[tuple[Array, Array]]:
+    """Every two rows of the same match, in batches. A match's rows are adjacent."""
+    later = match.searchsorted(match, "right") - np.arange(len(match)) - 1
+    batch = np.cumsum(later) // _PAIRS_AT_ONCE
+    for rows in np.split(np.arange(len(match)), np.flatnonzero(np.diff(batch)) + 1):
+        one, counts = rows.repeat(later[rows]), later[rows]
+        yield one, one + 1 + np.arange(len(one)) - (np.cumsum(counts) - counts).repeat(counts)
+
+
 def compare(sample: Sample, loss: Loss) -> Pairs:
     models, values = sample.grouping("model"), losses(sample, loss)
     size, rows = len(models.labels), np.flatnonzero(~np.isnan(values))
     match, model = sample["match"][rows], models.of_row[rows]
     forecasts = _forecasts(sample.calls, values, loss)[:, rows]
     sums: Array = np.zeros((9 if loss.slope else 6, size * size))
-    # A match's rows are adjacent, so each pair of them is some number of steps apart.
-    one = np.arange(len(rows))
-    for step in range(1, size):
-        one = one[one + step < len(rows)]
-        one = one[match[one] == match[one + step]]
-        if not len(one):
-            break
-        pair = model[one] * size + model[one + step]
-        terms = _terms(forecasts.take(one, axis=1), forecasts.take(one + step, axis=1), loss)
+    for one, other in _row_pairs(match):
+        pair = model[one] * size + model[other]
+        terms = _terms(forecasts.take(one, axis=1), forecasts.take(other, axis=1), loss)
         sums += [np.bincount(pair, term, size * size) for term in terms]
     sums = sums.reshape(-1, size, size)
     mirrored = sums.transpose(0, 2, 1).copy()

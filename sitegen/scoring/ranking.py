@@ -1,7 +1,7 @@
 """A fair order for models that forecast different matches, and who is left out of it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -43,13 +43,6 @@ class Ranking:
     order: list[str]
     place: dict[str, int]  # from 1; equal models share one
     unranked: dict[str, Unranked]
-
-    def led_by(self, leader: str) -> "Ranking":
-        others = [model for model in self.order if model != leader]
-        place = {
-            model: 2 + sum(self.place[m] < self.place[model] for m in others) for model in others
-        }
-        return replace(self, order=[leader, *others], place={leader: 1} | place)
 
 
 class Traits(NamedTuple):

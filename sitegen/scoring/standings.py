@@ -10,7 +10,7 @@ import numpy as np
 from sitegen.arrays import Array, ratio, run_starts
 from sitegen.matching.forecasts import DERIVED, MARKS
 from sitegen.scoring import pairs as pairwise
-from sitegen.scoring.chances import PROBABLE, chance_best
+from sitegen.scoring.chances import chance_best, within_limits
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
 from sitegen.scoring.metrics import METRICS, Metric
@@ -178,16 +178,7 @@ class Standings:
 
     def ranking_on(self, loss: Loss) -> Ranking:
         score, n, *_ = np.array(self.summary.estimates(loss.score)).T
-        ranking = rank(loss, self.pairs(loss), n, score, self._traits)
-        if len(ranking.order) < 3 or self.on_same_matches(loss.score, ranking.order):
-            return ranking
-        # With uneven coverage, the fitted order can differ from what the evidence is clear about.
-        chances = self.chances(ranking)
-        likeliest = max(ranking.order, key=chances.__getitem__)
-        is_clear = chances[likeliest] >= PROBABLE or not self.unbeaten(
-            loss, likeliest, ranking.order
-        )
-        return ranking.led_by(likeliest) if is_clear else ranking
+        return rank(loss, self.pairs(loss), n, score, self._traits)
 
     @cached_property
     def rankings(self) -> list[Ranking]:
@@ -226,6 +217,9 @@ class Standings:
             found = chance_best(
                 self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
             )
+            ranked = np.isin(self.models, models)
+            better = self.pairs(loss).field("chance_better")[np.ix_(ranked, ranked)]
+            found = within_limits(found, np.nanmin(better, axis=1))
             self._chances[loss] = dict(zip(models, found.tolist(), strict=True))
         return self._chances[loss]
 
@@ -245,10 +239,9 @@ class Standings:
         is_one_season = self.sample["season_number"][0] == self.sample["season_number"][-1]
         return set() if is_one_season else retired(self.sample)
 
-    def unbeaten(self, loss: Loss, model: str, rivals: Iterable[str]) -> list[str]:
-        """Those that the model has not been shown to beat."""
+    def beats_all(self, loss: Loss, model: str, rivals: Iterable[str]) -> bool:
         pairs = self.pairs(loss)
-        return [one for one in rivals if one != model and pairs.of(model, one).verdict != "better"]
+        return all(one == model or pairs.of(model, one).verdict == "better" for one in rivals)
 
     def against_naive(self, model: str, loss: Loss) -> Pair:
         """The naive model as a rival, for a model that has no other."""
