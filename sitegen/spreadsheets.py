@@ -10,6 +10,7 @@ import pandas as pd
 
 from sitegen.arrays import Array
 
+_ROWS_AT_ONCE = 50_000
 # The apostrophe is guarded too, so that removing one guard always restores the text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
 
@@ -51,12 +52,14 @@ def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
 
 
 def table_to_csv(table: pd.DataFrame) -> str:
-    numbers = table.select_dtypes("number")
-    return to_csv(
-        {
-            name: number_cells(table[name].to_numpy())
+    """In parts, since a cell as text takes many times its room as a number."""
+    numbers, parts = set(table.select_dtypes("number")), [",".join(table.columns) + "\n"]
+    for first in range(0, len(table), _ROWS_AT_ONCE):
+        cells = {
+            str(name): number_cells(column.to_numpy())
             if name in numbers
-            else text_cells(table[name].tolist())
-            for name in table.columns
+            else text_cells(column.tolist())
+            for name, column in table.iloc[first : first + _ROWS_AT_ONCE].items()
         }
-    )
+        parts.append(to_csv(cells).partition("\n")[2])
+    return "".join(parts)

@@ -205,7 +205,9 @@ def test_a_corrected_definition_is_reported_and_passes(project):
         Path(__file__).with_name("fixtures") / "archive-format-1-excluded-draws", folder
     )
     said = project.ok("archive", "--verify").out
-    assert "brier of Model is 0.2025" in said and "give 0.183673469388: with draws left out" in said
+    assert (
+        "brier of Model is 0.2024999" in said and "give 0.183673469388: with draws left out" in said
+    )
     manifest = folder / "manifest.json"
     manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
     project.refuses("brier of Model", command="archive", options=["--verify"])

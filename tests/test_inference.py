@@ -236,3 +236,27 @@ def test_only_bets_on_the_winner_are_read(project):
 def test_a_file_that_was_passed_over_is_not_forgotten(project):
     project.write("data/mine.txt", "Otters\nSeals\n")
     assert "No forecast was found. If they are in mine.txt" in init(project, results=BASE)
+
+
+PICKS_HOME = np.where(P >= 0.5, 1, -1)
+SCORES = {"pred_home": 20 + MARGIN / 2, "pred_away": 20 - MARGIN / 2}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"pred_spread": MARGIN * np.where(GAMES.index < 15, 1, -1)},
+        {"pick_spread": -(MARGIN + 1).round() * np.where(GAMES.index < 8, PICKS_HOME, 1)},
+        {"factor_form_margin": MARGIN / 3},
+    ],
+    ids=["a copy that changes sign", "the pick's handicap", "a component"],
+)
+def test_a_margin_that_is_no_forecast_makes_no_model(project, extra):
+    init(project, log=BASE.assign(**SCORES, **extra))
+    assert list(figures(project).values()) == [approx({"rmse": RMSE})]
+
+
+def test_a_sides_total_is_its_score(project):
+    totals = {f"{side}_score": f"total_{side}_score" for side in ("home", "away")}
+    init(project, log=BASE.rename(columns=totals).assign(**SCORES))
+    assert list(figures(project).values()) == [approx({"rmse": RMSE})]
