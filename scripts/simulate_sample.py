@@ -2,8 +2,9 @@
 
 Usage: python scripts/simulate_sample.py [FOLDER]   (default: data/ in this repository)
 
-A match's expected margin has four parts: the clubs' strength, home advantage, the line-ups, and
-what happens off the bench. Each model sees more of them than the last, all through some noise.
+A match's expected margin has five parts: the clubs' strength, home advantage, the visitors'
+journey, the line-ups, and what happens off the bench. Each model sees some of them, through noise.
+Only the club rating knows that a long journey is tiring. The weather changes nothing.
 """
 
 import csv
@@ -20,7 +21,10 @@ SEASONS = (2024, 2025, 2026)
 TODAY = date(2026, 9, 22)
 RETRAINED = date(2025, 7, 1)
 HOME_ADVANTAGE = 4.5
-MATCH_SD = 12.0
+MATCH_SD = 11.0
+LONG_HAUL = 13.0  # points
+JOURNEYS = {"local": 0.45, "regional": 0.41, "long-haul": 0.14}
+WEATHER = {"dry": 0.6, "wet": 0.28, "windy": 0.12}
 COMPETITIONS = {
     # level, first month, legs, spread of strength, teams
     "Meridian Cup": ("International", 2, 1, 9, "Aldoria, Brevance, Corvane, Dunmarra"),
@@ -79,8 +83,13 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                     day = first + timedelta(7 * number + slot % 2)
                     match = {"date": day, "competition": name, "home": home, "away": away}
                     clubs = strength[home] - strength[away] + HOME_ADVANTAGE
-                    lineups, bench = chance.gauss(0, 4.5), chance.gauss(0, 3.5)
-                    margin = round(clubs + lineups + bench + chance.gauss(0, MATCH_SD))
+                    travel, weather = (
+                        chance.choices([*kinds], [*kinds.values()])[0]
+                        for kinds in (JOURNEYS, WEATHER)
+                    )
+                    journey = LONG_HAUL * (travel == "long-haul")
+                    lineups, bench = chance.gauss(0, 8), chance.gauss(0, 3.5)
+                    margin = round(clubs + journey + lineups + bench + chance.gauss(0, MATCH_SD))
                     loser = chance.choice((3, 7, 10, 12, 13, 15, 17, 19, 20, 22, 24, 27))
                     scores = (
                         (loser + max(margin, 0), loser - min(margin, 0))
@@ -91,18 +100,30 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                         match
                         | {"level": level, "season": season, "round": number + 1}
                         | dict(zip(("home_score", "away_score"), scores, strict=True))
+                        | {"travel": travel, "weather": weather if day < TODAY else ""}
                     )
 
-                    seen = clubs + misjudged[home] - misjudged[away] + chance.gauss(0, 1.5)
+                    seen = (
+                        clubs + journey + misjudged[home] - misjudged[away] + chance.gauss(0, 1.5)
+                    )
+                    if day < RETRAINED:
+                        files["predictions/club-v2-backtest.csv"].append(
+                            match
+                            | {"model": "club", "version": "v2", "backtest": "true"}
+                            | forecast(seen, 14.5)
+                        )
+                    slow = chance.gauss(0, 4)
                     for weeks in range(4):
                         made = day - timedelta((day.weekday() - 1) % 7 + 7 * weeks)
-                        # The first version was too sure of itself.
-                        version, sd = ("v1", 9.0) if made < RETRAINED else ("v2", 13.5)
+                        # The first version was too sure of itself, and slow to follow form.
+                        version, sd, lag = (
+                            ("v1", 9.0, slow) if made < RETRAINED else ("v2", 14.5, 0)
+                        )
                         if made <= TODAY:
                             files[f"predictions/{season}/club.csv"].append(
                                 match
                                 | {"model": "club", "version": version, "predicted_at": made}
-                                | forecast(seen, sd)
+                                | forecast(seen + lag, sd)
                             )
                         seen += chance.gauss(0, 2.4)
 

@@ -2,59 +2,57 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from sitegen.config import load_settings
-from sitegen.dataset import load_dataset, match_sheets
+from sitegen.config import Settings, load_settings
+from sitegen.dataset import Dataset, load_dataset, match_sheets
 from sitegen.figures.boards import leaderboard
-from sitegen.figures.catalogue import Catalogue, choose
+from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.view import Labels, View
 from sitegen.problems import Problems, UserError
-from sitegen.reading.given import Given, GivenTables, as_frame
-from sitegen.reading.sheets import Originals, read_sheets
+from sitegen.reading.given import Given, given_tables
+from sitegen.reading.sheets import read_sheets
 from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
+from sitegen.scoring.groups import TEAM, Division, divided
+from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.standings import Standings
+from sitegen.scoring.versions import versions_of
 
 if TYPE_CHECKING:
     import altair as alt
 
+    from sitegen.website.theme import Theme
+
 By = str | Sequence[str] | None
-_INTERNAL = ["match", "season_number", "round_number", "draw_credit", "three_way"]
 
 
 def evaluate(predictions: Given, results: Given | None = None, **settings: Any) -> "Report":
     """Scores DataFrames, files or folders. Each keyword is a setting, as in sitegen.toml."""
     with _reporting() as problems:
-        given = GivenTables({"results": results, "predictions": predictions}, settings, problems)
-        originals: Originals = {}
-        sheets = read_sheets(given.files, given.settings, problems, originals)
-        dataset = match_sheets(sheets, [], given.settings, problems)
-    frames = {label: as_frame(table) for label, table in originals.items()} | given.frames
-    return Report(Analysis(dataset, given.settings, dataset.own_columns(originals, frames)))
+        tables = {"results": results, "predictions": predictions}
+        files, chosen = given_tables(tables, settings, problems)
+        sheets = read_sheets(files, chosen, problems, keep_all=True)
+        return Report(match_sheets(sheets, [], chosen, problems), chosen)
 
 
 def load(project: str | os.PathLike[str] = ".") -> "Report":
     """Scores a project folder, as `sitegen build` does."""
     with _reporting() as problems:
-        return read_project(Path(project).absolute(), problems, with_own_columns=True)
+        return read_project(Path(project).absolute(), problems, keep_all=True)
 
 
-def read_project(project: Path, problems: Problems, with_own_columns: bool = False) -> "Report":
+def read_project(project: Path, problems: Problems, keep_all: bool = False) -> "Report":
     """For the commands, which report `problems` in their own way."""
     settings = load_settings(project)
-    originals: Originals = {}
-    dataset = load_dataset(
-        project, settings, problems, originals=originals if with_own_columns else None
-    )
-    frames = {label: as_frame(table) for label, table in originals.items()}
-    return Report(Analysis(dataset, settings, dataset.own_columns(originals, frames)), project)
+    return Report(load_dataset(project, settings, problems, keep_all=keep_all), settings, project)
 
 
 @contextmanager
@@ -71,46 +69,68 @@ def _reporting() -> Iterator[Problems]:
 
 
 class Report:
-    """Scored forecasts. `by` takes a column of `scores`, or a list of them."""
+    """Scored forecasts. `by` takes a column or a list of them; `where` narrows the matches."""
 
-    def __init__(self, analysis: Analysis, project: Path | None = None) -> None:
-        self.analysis, self._project = analysis, project
+    def __init__(self, dataset: Dataset, settings: Settings, project: Path | None = None) -> None:
+        self.dataset, self._settings, self._project = dataset, settings, project
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.dataset, self._settings)
 
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.analysis)
 
+    @cached_property
+    def narrowing(self) -> Narrowing:
+        return Narrowing(self.analysis, private=True)
+
     @property
     def scores(self) -> pd.DataFrame:
         """A row for each scored prediction. It is a copy, and so is yours to change."""
-        return self.analysis.scores.drop(columns=_INTERNAL).reset_index(drop=True).copy()
+        scores, divisions = self.analysis.scores, self.narrowing.divisions
+        columns = {
+            n: scores[n if n in scores else one.column]
+            for n, one in divisions.items()
+            if one is not TEAM or n in scores
+        }
+        return pd.DataFrame(columns).reset_index(drop=True).copy()
 
     @property
     def finding(self) -> str:
         """The sentence that opens the site."""
         return Catalogue(self.labels).finding()
 
-    def metrics(self, by: By = None) -> pd.DataFrame:
+    def metrics(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of metrics.csv, with a row for each model in each group."""
-        return exports.metrics_table(self.analysis, *self._groups(by))
+        names, groups = self.groups(by, **where)
+        rows = (exports.metrics(self.analysis, *group) for group in groups)
+        return exports.as_frame(names, exports.metric_names(self.analysis), rows)
 
-    def compare(self, by: By = None) -> pd.DataFrame:
+    def compare(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of comparisons.csv, with rows for each pair of models in each group."""
-        return exports.comparisons_table(*self._groups(by))
+        names, groups = self.groups(by, **where)
+        return exports.as_frame(names, exports.COMPARISONS, starmap(exports.comparisons, groups))
 
-    @property
-    def _columns(self) -> list[str]:
-        return [name for name in self.analysis.scores.columns if name not in _INTERNAL]
+    def versions(self) -> pd.DataFrame:
+        """The rows of versions.csv."""
+        rows = (row for one in versions_of(self.analysis).values() for row in exports.versions(one))
+        return exports.as_frame(exports.SCOPE_COLUMNS, exports.VERSIONS, rows)
 
-    def _groups(self, by: By) -> tuple[list[str], exports.Groups]:
-        names = [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
-        for name in names:
-            choose(name, self._columns, "column")
-        names = [name for name in names if name != "model"]  # every row has its model already
-        return names, (
-            (key, Standings(own, self.analysis.settings.rank_by))
-            for key, own in self.analysis.sample.split(names)
-        )
+    def divisions(self, by: By) -> list[Division]:
+        names = [by] if isinstance(by, str) else by or ()
+        found = dict.fromkeys(map(self.narrowing.division, names))
+        return [one for one in found if one.column != "model"]  # every row has its model already
+
+    def groups(
+        self, by: By, **where: Any
+    ) -> tuple[list[str], Iterator[tuple[Sequence[Hashable], Standings]]]:
+        """The names of the columns `by`, and each group's values of them with its standings."""
+        divisions = self.divisions(by)
+        sample, keys = divided(self.narrowing.to(**where).sample, divisions)
+        groups = ((key, Standings(own, self._settings.rank_by)) for key, own in sample.split(keys))
+        return [one.name for one in divisions], groups
 
     def chart(
         self, name: str, by: str = "time", **options: Any
@@ -119,7 +139,7 @@ class Report:
         from sitegen.charts.standalone import to_altair
         from sitegen.website.theme import Theme
 
-        if not (charts := Catalogue(self.labels, self._columns).chart(name, by, **options)):
+        if not (charts := Catalogue(self.labels, private=True).chart(name, by, **options)):
             raise UserError(
                 f"There are too few scored matches, or groups of them, to chart {name}."
             )
@@ -129,9 +149,7 @@ class Report:
 
     def build(self, out: str | os.PathLike[str] | None = None) -> Path:
         """Writes the site, by default to site/ in the project. Returns its home page's path."""
-        from sitegen.charts.scripts import chart_scripts
         from sitegen.website.output import check_destination
-        from sitegen.website.pages import write_site
         from sitegen.website.theme import Theme
 
         project = self._project or Path()
@@ -139,11 +157,15 @@ class Report:
         with _reporting() as problems:
             check_destination(project, folder)
             # One core, since a caller's process may have threads, and so be unsafe to fork.
-            theme = Theme(self._project, problems)
-            write_site(
-                self._project, self.labels, theme, chart_scripts(), folder, problems, cores=1
-            )
+            self.write(folder, Theme(self._project, problems), problems, cores=1)
         return folder / "index.html"
+
+    def write(self, out: Path, theme: "Theme", problems: Problems, cores: int) -> int:
+        """For `build` and its command. Returns the number of pages."""
+        from sitegen.charts.scripts import chart_scripts
+        from sitegen.website.pages import write_site
+
+        return write_site(self._project, self.labels, theme, chart_scripts(), out, problems, cores)
 
     def __repr__(self) -> str:
         return f"<sitegen.Report: {self.finding}>"

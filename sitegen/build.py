@@ -21,24 +21,23 @@ def build(project: Path, out: Path, problems: Problems) -> Built:
     settings, cores = load_settings(project), workers.usable_cores()
     with workers.started([partial(_read, project, settings)], cores) as reading:
         # While another core reads, this one loads all that every writer of pages will need.
+        from sitegen.api import Report
         from sitegen.charts.scripts import chart_scripts
-        from sitegen.figures.view import Labels
         from sitegen.reporting.terminal import totals
-        from sitegen.scoring.analysis import Analysis
         from sitegen.website.output import check_destination
-        from sitegen.website.pages import write_site
         from sitegen.website.theme import Theme
 
         check_destination(project, out)
-        theme, scripts = Theme(project, problems).compiled(), chart_scripts()
-        import_module("scipy.optimize")
+        theme = Theme(project, problems).compiled()
+        chart_scripts()
+        for module in "sitegen.website.pages", "scipy.optimize":
+            import_module(module)
         dataset, found = next(reading)
     problems.take(found)
     if isinstance(dataset, UserError):
         raise dataset
-    labels = Labels(Analysis(dataset, settings))
     return Built(
-        totals(dataset.tally), write_site(project, labels, theme, scripts, out, problems, cores)
+        totals(dataset.tally), Report(dataset, settings, project).write(out, theme, problems, cores)
     )
 
 

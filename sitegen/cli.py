@@ -77,7 +77,7 @@ def reporting(strict: bool = False) -> Iterator[Problems]:
         raise typer.Exit(1)
 
 
-def _read_files(files: list[Path], problems: Problems) -> "Report":
+def _read_files(files: list[Path], problems: Problems, keep_all: bool) -> "Report":
     """As `init --from` would read them, in a project that is thrown away."""
     from tempfile import TemporaryDirectory
 
@@ -93,7 +93,7 @@ def _read_files(files: list[Path], problems: Problems) -> "Report":
         plan = plan_from(Path(project), files, problems, ask)
         list(plan.write())
         say("\n".join(plan.advice))
-        return read_project(Path(project), problems)
+        return read_project(Path(project), problems, keep_all)
 
 
 def _ask(question: "Question") -> "Option | None":
@@ -147,7 +147,7 @@ def check(project: Project = HERE, strict: Strict = False) -> None:
     from sitegen.reporting.terminal import check_report
 
     with reporting(strict) as problems:
-        dataset = read_project(project, problems).analysis.dataset
+        dataset = read_project(project, problems).dataset
         typer.echo("\n".join(check_report(dataset.files, dataset.tally, dataset.remarks)))
 
 
@@ -163,37 +163,31 @@ def score(
     ] = None,
     competition: Competition = None,
     season: Season = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Divide the matches by a column, or by team, month, favourite and so on."
+        ),
+    ] = None,
+    since: Annotated[str | None, typer.Option(help="From this day, month or year.")] = None,
+    until: Annotated[str | None, typer.Option(help="Up to the end of this one.")] = None,
     format: Annotated[
         Format, typer.Option(help="csv and json give every column of metrics.csv.")
     ] = Format.table,
 ) -> None:
     """Print the metrics."""
     from sitegen.api import read_project
-    from sitegen.figures import findings
-    from sitegen.figures.view import View
-    from sitegen.reporting import exports, terminal
+    from sitegen.printing import scores
 
     with reporting() as problems:
         first, *others = paths or [HERE]
-        are_files = others or first.is_file() or (first.suffix and not first.exists())
-        report = (
-            _read_files([first, *others], problems) if are_files else read_project(first, problems)
-        )
-        analysis = report.analysis
-        scopes = analysis.find(competition=competition, season=season)
-        within = [
-            s
-            for s in analysis.samples
-            if s in scopes
-            or (season is None and (competition is None or s.competition == scopes[0].competition))
-        ]
-        if format is Format.csv:
-            sys.stdout.write(exports.metrics_csv(analysis, within))
-        elif format is Format.json:
-            typer.echo(terminal.score_json(exports.metrics_of(analysis, within)))
+        if others or first.is_file() or (first.suffix and not first.exists()):
+            report = _read_files([first, *others], problems, keep_all=bool(by))
         else:
-            tables = (terminal.score_table(View(report.labels, scope)) for scope in scopes)
-            typer.echo("\n\n".join(tables) or findings.NOTHING_SCORED)
+            report = read_project(first, problems, keep_all=bool(by))
+        sys.stdout.write(
+            scores(report, format, by or [], competition, season, since=since, until=until)
+        )
 
 
 @app.command()

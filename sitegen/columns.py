@@ -34,9 +34,14 @@ LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}
 NEVER_GUESSED = ("margin", "spread", "result")
+GROUP = "group:"  # before the name of one of `groups`, so that it can be called anything
 
 
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """Equal for headers that differ only in letter case, or in spaces, hyphens and underscores."""
     return re.sub(r"[ _-]+", "_", unicodedata.normalize("NFKC", tidy(header)).casefold())
+
+
+def group_column(name: str) -> str:
+    return GROUP + header_key(name)

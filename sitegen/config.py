@@ -186,6 +186,7 @@ class Settings(_Table):
     draws: Annotated[DrawRule, _KEYWORD] | None = None
     rank_by: Annotated[RankBy, _KEYWORD] | None = None
     leaderboard: Annotated[list[str], BeforeValidator(_as_list)] = []
+    groups: Annotated[Names, Field(max_length=limits.GROUPS)] = []
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
     timezone: Timezone | None = None
     benchmark: Name | None = None

@@ -1,6 +1,6 @@
 """The matching stage from end to end, and what it hands on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,10 @@ import pandas as pd
 from sitegen.archives.format import Archive
 from sitegen.archives.precedence import defer_to_archives
 from sitegen.archives.reading import archive_sheets, find_archives
-from sitegen.arrays import codes, sort_order
+from sitegen.arrays import Array, codes, sort_order
 from sitegen.config import Settings
 from sitegen.console import tracked
-from sitegen.matching import averages, calendar, doubts, hints, identity, twins
+from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
 from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
@@ -24,22 +24,26 @@ from sitegen.matching.forecasts import (
 )
 from sitegen.matching.links import link_rows
 from sitegen.matching.matches import describe_matches, settle_results
-from sitegen.matching.selection import VALUES, select
+from sitegen.matching.selection import ROLES, VALUES, select
 from sitegen.matching.status import Status, Tally
 from sitegen.problems import Problems
 from sitegen.reading.rows import FileReport, type_rows
-from sitegen.reading.sheets import Originals, Sheet, read_sheets
+from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import find_files
 
-_HANDED_ON = ["match", "model", "version", *MADE, *VALUES, *MARKS, *DERIVED, "earlier", "frozen"]
+_HANDED_ON = [
+    *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
+    "frozen",
+]
 
 
 @dataclass(frozen=True)
 class Dataset:
     """`matches` is in order of play, and `forecasts["match"]` is a position in it.
 
-    `forecasts` is sorted by match and model. It holds each model's standing forecast of a match
-    (scored if the match has an outcome, else upcoming) and, marked `earlier`, those it superseded.
+    `forecasts` is sorted by match and model. Of a model's forecasts of a match, one `stands`: it is
+    scored if the match has an outcome, and is upcoming if not. The others are `earlier` ones that
+    it superseded, or stand only for their version.
     """
 
     matches: pd.DataFrame
@@ -48,25 +52,7 @@ class Dataset:
     files: list[FileReport]
     remarks: list[str]  # on each row that was moved or flipped, or that disagrees with itself
     archives: Sequence[Archive]
-    origins: pd.DataFrame  # each row read: its `file` and `row`, and the `match` that it lists
-
-    def own_columns(self, originals: Originals, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-        """The inputs' columns for each forecast: from its own row, or else from its match's."""
-        parts = []
-        by_file = self.origins.groupby("file").indices if frames else {}
-        for number, file in enumerate(self.files):
-            if (label := file.label) in originals and number in by_file:
-                rows = self.origins.iloc[by_file[number]]
-                frame = frames[label].loc[:, ~frames[label].columns.duplicated()]
-                parts.append(
-                    frame.iloc[rows["row"] - originals[label].first_row].set_axis(rows.index)
-                )
-        if not parts:
-            return pd.DataFrame()
-        given = pd.concat(parts).drop(columns="", errors="ignore")
-        of_match = given.groupby(self.origins["match"]).first().reindex(self.forecasts["match"])
-        own = given.reindex(self.forecasts["origin"]).set_axis(self.forecasts.index)
-        return own.where(own.notna(), of_match.set_axis(own.index))
+    own: pd.DataFrame  # the author's own columns, for each forecast
 
 
 def load_dataset(
@@ -74,7 +60,7 @@ def load_dataset(
     settings: Settings,
     problems: Problems,
     archives: Sequence[Archive] | None = None,
-    originals: Originals | None = None,
+    keep_all: bool = False,
 ) -> Dataset:
     """Reads data/ and the archives, which are the project's own unless others are given."""
     if archives is None:
@@ -84,7 +70,7 @@ def load_dataset(
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
-    sheets = read_sheets(tracked("Reading files", files), settings, problems, originals)
+    sheets = read_sheets(tracked("Reading files", files), settings, problems, keep_all)
     return match_sheets(sheets, archives, settings, problems)
 
 
@@ -92,9 +78,20 @@ def match_sheets(
     sheets: list[Sheet], archives: Sequence[Archive], settings: Settings, problems: Problems
 ) -> Dataset:
     """Empties `sheets`, whose text is by far the largest thing in memory."""
-    sheets += [sheet for archive in archives for sheet in archive_sheets(archive, problems)]
+    sheets += [
+        sheet for archive in archives for sheet in archive_sheets(archive, settings, problems)
+    ]
     rows = type_rows(sheets, settings, problems)
+    of_rows = own.own_columns_of_rows(
+        rows,
+        {
+            sheet.label: sheet.own.set_axis(sheet.own.index + sheet.first_row)
+            for sheet in sheets
+            if sheet.own is not None
+        },
+    )
     sheets.clear()
+    own.check_groups(rows, of_rows, settings, problems)
     confirmed = doubts.Confirmed(rows, settings)
     doubts.warn_of_odd_dates(rows, confirmed, problems)
     identity.mark_identities(rows, confirmed)
@@ -118,20 +115,20 @@ def match_sheets(
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()
 
-    standing = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) | forecasts["earlier"]
-    kept = forecasts.loc[standing & ~forecasts["shadowed"], _HANDED_ON]
+    kept = forecasts.loc[forecasts[ROLES].any(axis=1) & ~forecasts["shadowed"], _HANDED_ON]
     kept["origin"] = kept.index.astype(float)  # an average has none
     with_averages = averages.with_averages(kept, settings)
     is_average = forecasts["model"].map(lambda name: bool(settings.model(name).average_of)).eq(True)
     averaged = len(with_averages) - len(kept) + int(is_average.sum())
     tally = _tally(forecasts[~is_average], len(mixed), replaced_results, averaged)
     remarks = hints.remarks(rows, matches, forecasts, mixed)
+    extras = own.own_columns_of_forecasts(of_rows, links.listed, forecasts, with_averages, matches)
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
-    position = np.append(np.argsort(matches.index), -1)
-    forecasts = _in_order(with_averages.assign(match=position[with_averages["match"]]))
-    origins = rows.table[["file", "row"]].assign(match=position[links.listed])
+    forecasts = with_averages.assign(match=np.argsort(matches.index)[with_averages["match"]])
+    order = _order(forecasts)
+    forecasts, extras = (table.iloc[order].reset_index(drop=True) for table in (forecasts, extras))
     return Dataset(
-        matches.reset_index(drop=True), forecasts, tally, rows.files, remarks, archives, origins
+        matches.reset_index(drop=True), forecasts, tally, rows.files, remarks, archives, extras
     )
 
 
@@ -153,7 +150,7 @@ def _tally(
     )
 
 
-def _in_order(forecasts: pd.DataFrame) -> pd.DataFrame:
-    made = [-forecasts[name] for name in MADE]
-    order = sort_order(forecasts["match"], codes(forecasts["model"]), forecasts["earlier"], *made)
-    return forecasts.iloc[order].reset_index(drop=True)
+def _order(forecasts: pd.DataFrame) -> Array:
+    newest_first = [~forecasts["stands"], *(-forecasts[name] for name in MADE)]
+    model = codes(forecasts["model"])
+    return sort_order(forecasts["match"], model, *newest_first, forecasts["version_number"])

@@ -6,11 +6,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-import pandas as pd
-
 from sitegen.arrays import Array
 
-_ROWS_AT_ONCE = 50_000
 # The apostrophe is guarded too, so that removing one guard always restores the text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
 
@@ -42,24 +39,18 @@ def number_cells(values: Array) -> list[str]:
     ]
 
 
-def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
+def cells_of(values: Array) -> list[str]:
+    if values.dtype != object:
+        return number_cells(values)
+    return ["" if value is None else guard(str(value)) for value in values.tolist()]
+
+
+def csv_lines(columns: Iterable[Sequence[str]]) -> str:
     """From cells that are text already, on which `DataFrame.to_csv` takes twice as long."""
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(zip(*columns.values(), strict=True))
+    csv.writer(out, lineterminator="\n").writerows(zip(*columns, strict=True))
     return out.getvalue()
 
 
-def table_to_csv(table: pd.DataFrame) -> str:
-    """In parts, since a cell as text takes many times its room as a number."""
-    numbers, parts = set(table.select_dtypes("number")), [",".join(table.columns) + "\n"]
-    for first in range(0, len(table), _ROWS_AT_ONCE):
-        cells = {
-            str(name): number_cells(column.to_numpy())
-            if name in numbers
-            else text_cells(column.tolist())
-            for name, column in table.iloc[first : first + _ROWS_AT_ONCE].items()
-        }
-        parts.append(to_csv(cells).partition("\n")[2])
-    return "".join(parts)
+def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
+    return csv_lines([name] for name in columns) + csv_lines(columns.values())

@@ -2,14 +2,18 @@
 
 import difflib
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import takewhile
+
+from sitegen.problems import UserError
 
 MINUS = "−"
 DASH = "–"
-UNBOUNDED = "too few to bound"
+UNBOUNDED = "too few to judge"
 
 
 def counted(count: int, noun: str) -> str:
@@ -42,6 +46,13 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {quoted(by_case[nearest[0]])}?" if nearest else ""
 
 
+def choose(name: object, known: Sequence[str], what: str) -> None:
+    """Refuses a name that is not among those `known`."""
+    if name not in known:
+        hint = did_you_mean(str(name), known) or f" Choose from {listed(known)}."
+        raise UserError(f"{quoted(str(name))} is not a known {what}.{hint}")
+
+
 def ordinal(place: int) -> str:
     endings = {} if 10 <= place % 100 <= 20 else {1: "st", 2: "nd", 3: "rd"}
     return f"{place}{endings.get(place % 10, 'th')}"
@@ -61,12 +72,36 @@ def _tidied(text: str) -> str:
     return text.replace("-", MINUS)
 
 
-def shown_interval(low: float, high: float, spec: str) -> str:
+def shown_interval(low: float, high: float, spec: str, widest: float = math.inf) -> str:
     if math.isnan(low):
         return ""
-    return UNBOUNDED if math.isinf(low) else f"{shown(low, spec)} to {shown(high, spec)}"
+    return f"{shown(low, spec)} to {shown(high, spec)}" if high - low < widest else UNBOUNDED
 
 
+def wrapped_apart(labels: Sequence[str], width: int) -> list[list[str]]:
+    """Each label on one or two lines. Any that must be cut keeps what tells it from the others."""
+
+    def lines(text: str) -> list[str]:
+        return (
+            [text]
+            if len(text) <= width
+            else textwrap.wrap(text, width, max_lines=2, placeholder="…")
+        )
+
+    wrapped = [*map(lines, labels)]
+    for at, own in enumerate([*wrapped]):
+        if own[-1].endswith("…"):
+            alike = [text for text in labels if text != labels[at] and lines(text) == own]
+            if alike:
+                same = max(
+                    sum(takewhile(bool, map(str.__eq__, labels[at], text))) for text in alike
+                )
+                start = max(labels[at].rfind(" ", 0, same + 1) + 1, same - width // 2)
+                wrapped[at] = [own[0], f"…{labels[at][start : start + width - 1]}"]
+    return wrapped
+
+
+@lru_cache(maxsize=16384)
 def percent(p: float) -> str:
     """Whole percentages, but never 0% or 100% for less than certainty."""
     if 0.01 <= p <= 0.99 or p in (0, 1):

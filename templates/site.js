@@ -1,24 +1,26 @@
-// Sorting, filtering and charts. Every figure on the site can be read without this file.
+// Sorting and filtering. Every figure on the site can be read without this file.
 (() => {
   "use strict";
-  const sources = document.currentScript.dataset;
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
   // Sorting
 
-  function sortKey(cell) {
-    if (cell.dataset.sort) return Number(cell.dataset.sort);
-    const text = [...cell.childNodes]
-      .filter((node) => node.nodeName !== "SMALL")
+  const ownText = (element) =>
+    [...element.childNodes]
+      .filter((node) => node.nodeName !== "SMALL" && node.className !== "place")
       .map((node) => node.textContent)
       .join("")
       .trim();
+
+  // A number, from the start of such texts as ">99.9%" and "−20 to −10"; or else the text.
+  function sortKey(cell) {
+    const text = ownText(cell);
     if (text === "" || text === "–") return null;
-    if (cell.matches("th, .words")) return text;
-    const number = parseFloat(
-      text.replace(/^[✓✗<>±\s]+/, "").replace("−", "-").replace("∞", "Infinity").replaceAll(",", ""),
-    );
-    return Number.isNaN(number) ? text : number;
+    if (cell.dataset.sort) return Number(cell.dataset.sort.replace("inf", "Infinity"));
+    const found = text.match(/^(>|over )?(<|under )?±?([+−]?(?:∞|\d[\d,]*\.?\d*))/);
+    if (!found) return text;
+    const number = Number(found[3].replace("−", "-").replace("∞", "Infinity").replaceAll(",", ""));
+    return number + (found[1] ? 1e-9 : found[2] ? -1e-9 : 0);
   }
 
   const collator = new Intl.Collator(undefined, { numeric: true });
@@ -66,6 +68,22 @@
     }
   }
 
+  // A finger cannot hover, so what the headers' titles say is also written under the table.
+  for (const box of all(".table")) {
+    const explained = all("th[title]", box);
+    if (!explained.length) continue;
+    const make = (tag, ...children) => {
+      const element = document.createElement(tag);
+      element.append(...children);
+      return element;
+    };
+    const terms = explained.map((th) => make("div", make("dt", th.textContent), make("dd", th.title)));
+    const details = make("details", make("summary", "What the columns mean"), make("dl", ...terms));
+    details.className = "meanings";
+    details.lastChild.className = "glossary";
+    box.after(details);
+  }
+
   const tableSizes = new ResizeObserver((entries) =>
     requestAnimationFrame(() => entries.forEach(({ target }) => measure(target))),
   );
@@ -80,106 +98,45 @@
 
   // Filtering
 
-  const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  for (const input of all(".filter")) {
+  const wordsOf = (text) =>
+    text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/\d+|[^\s\d\p{P}]+/gu) ?? [];
+
+  // Only what names an item counts: not its figures, nor the rivals that its sentences mention.
+  function nameOf(item) {
+    const names = all("th, .words, h2, .sides > span", item).map(ownText);
+    const heading =
+      item.parentNode.dataset.heading ?? item.closest(".group")?.querySelector("h2")?.textContent;
+    return [heading ?? "", ...(names.length ? names : [ownText(item)])];
+  }
+
+  // A number must be whole, so that "round 1" does not find round 12.
+  function holds(text, wanted) {
+    const words = wordsOf(text);
+    return wanted.every((one) => words.some((w) => (/\d/.test(one) ? w === one : w.includes(one))));
+  }
+
+  all(".filter").forEach((input, number) => {
+    const listing = input.closest(".listing");
+    const items = all("tbody tr, li", listing);
+    const status = Object.assign(document.createElement("p"), { className: "note", role: "status" });
+    input.after(status);
+    function filter() {
+      const wanted = wordsOf(input.value);
+      for (const item of items) item.hidden = !holds(nameOf(item).join(" "), wanted);
+      for (const part of all(".group, .group > details", listing)) {
+        part.hidden = !part.querySelector("tbody tr:not([hidden]), li:not([hidden])");
+        if (part.matches("details")) part.open = wanted.length > 0;
+      }
+      const isEmpty = items.every((item) => item.hidden);
+      status.textContent = isEmpty ? `Nothing here matches “${input.value.trim()}”.` : "";
+    }
     input.addEventListener("input", () => {
-      const wanted = folded(input.value.trim());
-      const holds = (element) => element && folded(element.textContent).includes(wanted);
-      const listing = input.closest(".listing");
-      for (const item of all("tbody tr, li", listing)) {
-        item.hidden = !holds(item) && !holds(item.closest(".group")?.querySelector("h2"));
-      }
-      for (const group of all(".group", listing)) {
-        group.hidden = !group.querySelector("tbody tr:not([hidden])");
-      }
+      history.replaceState({ ...history.state, [`filter${number}`]: input.value }, "");
+      filter();
     });
-  }
-
-  // Charts: Vega is fetched when the first one comes near the screen.
-
-  const load = (src) =>
-    new Promise((onload, onerror) =>
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
-    );
-  let libraries;
-  const views = new Map();
-  const payloadOf = (box) => JSON.parse(box.nextElementSibling.textContent);
-
-  async function draw(box) {
-    await (libraries ??= Promise.all([load(sources.vega), load(sources.charts)]));
-    const { kind, data, params } = payloadOf(box);
-    const spec = structuredClone(window.sitegenCharts[kind]);
-    Object.assign(spec, { width: box.clientWidth, height: box.clientHeight });
-    Object.assign(spec.datasets, data);
-    params.labelRoom = Math.round(box.clientWidth * 0.44);
-    for (const param of spec.params) param.value = params[param.name] ?? param.value;
-    const options = { renderer: "svg", actions: false };
-    const { view } = await window.vegaEmbed(box.firstElementChild, spec, options);
-    let width = spec.width;
-    new ResizeObserver(() => {
-      if (box.clientWidth && box.clientWidth !== width) {
-        view.width((width = box.clientWidth)).resize().runAsync();
-      }
-    }).observe(box);
-    return view;
-  }
-
-  function viewOf(box) {
-    if (!views.has(box)) views.set(box, draw(box));
-    return views.get(box);
-  }
-
-  function connectLegend(box) {
-    const entries = all("[data-model]", box.closest("figure"));
-    if (entries.length < 2 && entries[0]?.dataset.model !== "-1") return;
-    const show = async (model) => (await viewOf(box)).signal("focus", model).runAsync();
-    let chosen = -1;
-    function choose(model) {
-      chosen = model;
-      for (const entry of entries) {
-        const menu = entry.querySelector("select");
-        if (menu) {
-          menu.value = [...menu.options].some((o) => o.value === String(model)) ? model : -1;
-          entry.childNodes[1].textContent = menu.selectedOptions[0].text;
-        } else {
-          entry.setAttribute("aria-pressed", Number(entry.dataset.model) === model);
-        }
-      }
-      show(model);
-    }
-    for (const entry of entries) {
-      const model = Number(entry.dataset.model);
-      if (model < 0) {
-        const named = entries.map((other) => Number(other.dataset.model));
-        const others = payloadOf(box).data.models.filter(({ id }) => !named.includes(id));
-        const menu = document.createElement("select");
-        menu.setAttribute("aria-label", "Highlight another model");
-        menu.append(new Option(entry.textContent, -1), ...others.map((o) => new Option(o.name, o.id)));
-        menu.addEventListener("change", () => choose(Number(menu.value)));
-        entry.append(menu);
-        continue;
-      }
-      const toggle = () => choose(chosen === model ? -1 : model);
-      entry.tabIndex = 0;
-      entry.setAttribute("role", "button");
-      entry.setAttribute("aria-pressed", false);
-      entry.addEventListener("click", toggle);
-      entry.addEventListener("keydown", (event) => {
-        if (event.key !== "Enter" && event.key !== " ") return;
-        event.preventDefault();
-        toggle();
-      });
-      entry.addEventListener("pointerenter", (event) => event.pointerType === "mouse" && show(model));
-      entry.addEventListener("pointerleave", () => show(chosen));
-    }
-  }
-
-  const nearScreen = new IntersectionObserver(
-    (entries) => entries.filter((e) => e.isIntersecting).forEach((e) => viewOf(e.target)),
-    { rootMargin: "200px" },
-  );
-  for (const box of all(".chart")) {
-    nearScreen.observe(box);
-    connectLegend(box);
-  }
+    addEventListener("pageshow", () => {
+      input.value = history.state?.[`filter${number}`] ?? "";
+      if (input.value) filter();
+    });
+  });
 })();

@@ -1,7 +1,9 @@
 """A built page as its reader meets it: tables of cells, charts and their data."""
 
 import json
+import re
 from dataclasses import dataclass, field
+from html import unescape
 from html.parser import HTMLParser
 
 
@@ -67,3 +69,21 @@ class Page(HTMLParser):
 
 def column(table, name):
     return {row: cells[name].text for row, cells in table.items()}
+
+
+def _text(html):
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+
+
+def matches(html):
+    """Each match's line, with {model: forecast}. A lone model is not named, and so is ""."""
+    found = []
+    for item in re.findall(r'<li><p class="sides">(.*?)</li>', html, re.DOTALL):
+        calls = re.findall(r'<p class="call.*?">(?:<span>(.*?)</span>)?(.*?)</p>', item, re.DOTALL)
+        found.append((_text(item.partition("</p>")[0]), {_text(m): _text(c) for m, c in calls}))
+    return found
+
+
+def sentences(html, kind):
+    """The paragraphs of one class, such as finding, detail, reading or lead."""
+    return [*map(_text, re.findall(rf'<(?:p|h1) class="{kind}">(.*?)</(?:p|h1)>', html, re.DOTALL))]

@@ -125,7 +125,7 @@ class Project:
         """One row a scored prediction, with its match."""
         dataset = self.dataset()
         rows = dataset.forecasts.join(dataset.matches.drop(columns="frozen"), on="match")
-        return rows[rows["outcome"].notna() & ~rows["earlier"]].reset_index(drop=True)
+        return rows[rows["outcome"].notna() & rows["stands"]].reset_index(drop=True)
 
     def export(self):
         return self.ok("score", "--format", "csv").out
@@ -230,3 +230,34 @@ def odd_names():
         "blunt": "+_elo.v2 [</script><img src=x>]",
     }
     return simulated_league(rounds=6, teams=4).replace(odd)
+
+
+def league_with_weather(seed, matches=600, noise=(2, 3, 5), in_the_wet=0, coverage=0.9):
+    """Models m0, m1… have no weak spot, but for m0's further noise `in_the_wet`."""
+    rng = np.random.default_rng(seed)
+    strength, order = rng.normal(0, 7, 12), rng.random((matches // 6, 12)).argsort(axis=1)
+    home, away = order.reshape(-1, 2).T
+    expected = strength[home] - strength[away] + 4
+    week = np.arange(len(home)) // 6
+    results = pd.DataFrame(
+        {
+            "date": pd.to_datetime((2025 - week // 25).astype(str))
+            + pd.to_timedelta(60 + week % 25 * 7, "D"),
+            "home": [f"Team {n}" for n in home],
+            "away": [f"Team {n}" for n in away],
+            "actual_margin": np.round(expected + rng.normal(0, 13, len(home))),
+            "weather": rng.choice(["dry", "wet", "windy"], len(home), p=[0.55, 0.3, 0.15]),
+            "temperature": np.round(rng.normal(14, 8, len(home)), 1),
+        }
+    )
+    predictions = []
+    for model, sd in enumerate(noise):
+        more = in_the_wet * (model == 0) * (results["weather"] == "wet")
+        guess = expected + rng.normal(0, np.hypot(sd, more))
+        own = results[["date", "home", "away"]].assign(
+            model=f"m{model}",
+            home_prob=ndtr(guess / 13.5).round(4),
+            predicted_margin=guess.round(1),
+        )
+        predictions.append(own[rng.random(len(own)) < coverage])
+    return pd.concat(predictions, ignore_index=True), results

@@ -75,7 +75,7 @@ def test_figures_stay_the_same_when_a_season_leaves_data(project, kind):
     project.write("data/a.csv", table).settings(settings).ok("build")
     before = {name: data for name, data in tree(project.site).items() if name.endswith(".csv")}
     model_page = re.findall(
-        r"<figure>.*</figure>",
+        r"<main.*</main>",
         next(project.site.glob("models/[b+e]*")).read_text(encoding="utf-8"),
         re.DOTALL,
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from reader import Page, column
+from reader import Page, column, matches
 from support import read_csv, simulated_league
 
 HEADLINES = {"probabilities": "Brier skill", "margins": "RMSE skill", "picks": "Accuracy"}
@@ -118,11 +118,11 @@ def check_like_for_like(board):
             )
 
 
-def check_round(finding, page):
+def check_round(finding, page, played):
     scores = page.tables["The round's scores"]
-    (matches,) = (table for label, table in page.rows.items() if label.startswith("Matches"))
     for model, right in column(scores, "Right").items():
-        marks = "".join(cells[model].text[0] for cells in matches if model in cells)
+        own = (calls.get(model, calls.get("")) for _, calls in played if model != "Naive model")
+        marks = "".join(call[0] for call in own if call)
         if marks and right != "–":
             assert number(right.split()[0]) == marks.count("✓") + marks.count("½") / 2
     for name, right in re.findall(rf"({NAME}) .*called (.*) right", finding):
@@ -160,7 +160,7 @@ def test_findings_agree_with_their_tables(project, seed):
             check_scope(finding, detail, board)
             check_like_for_like(board)
         if "The round's scores" in page.tables:
-            check_round(finding, page)
+            check_round(finding, page, matches(source))
 
 
 def test_the_chosen_measure_and_columns(project):
@@ -208,7 +208,7 @@ def test_a_postponed_match_is_among_the_latest_and_a_missing_season_is_a_gap(pro
     games.loc[postponed, "date"] = "2023-04-09"
     project.write("data/a.csv", games).ok("build")
     page = Page(project.page("index.html"))
-    assert {"Matches: Round 2", "Matches: Round 6"} <= page.tables.keys()
+    assert re.findall(r"League 2023: Round (\d)</a>", project.page()) == ["2", "6"]
     chart = page.charts["Brier skill by season"]
     assert chart["params"]["labels"] == ["2019", "2020", "2021", "2022", "2023"]
     assert [y is None for y in chart["data"]["models"][0]["y"]] == [

@@ -174,7 +174,7 @@ def test_row_order_changes_no_digit(tmp_path_factory, seed):
 
 def test_short_periods_use_the_whole_samples_naive_model():
     standings = standings_of([1, 1, 1, 0], [[0.8]] * 4)
-    rounds = Grouping.of(np.array([0, 0, 1, 1]))
+    rounds = Grouping(np.array([0, 0, 1, 1]), [0, 1])
     by_round, so_far = (standings.summary_by(rounds, running=r).columns() for r in (False, True))
     assert by_round["brier_skill"][0] == approx(1 - 0.04 / 0.0625)
     assert so_far["brier_skill"][-1] == approx(standings.summary.columns()["brier_skill"][0])
@@ -205,4 +205,4 @@ def test_number_formats():
         "–",
         "−∞",
     ]
-    assert shown_interval(-math.inf, 1, ".1f") == "too few to bound"
+    assert shown_interval(-math.inf, 1, ".1f") == "too few to judge"

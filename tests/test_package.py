@@ -27,6 +27,7 @@ LAYERS = [
         "website",
         "archives",
         "api",
+        "printing",
         "build",
     ),
     *("publishing", "starter", "ratings", "cli"),

@@ -71,7 +71,7 @@ def test_a_pick_of_neither_side(project):
 def test_a_pick_of_the_draw_is_wrong_when_someone_wins(project):
     source(project, ONE.format("D"), 'columns = { pick = "said" }').ok("build")
     assert project.metrics("Model")["accuracy"] == 0
-    assert "✗ picks a draw" in words(project.page())
+    assert "✗ Picks a draw" in words(project.page())
 
 
 SHOOT_OUT = "date,home,away,home_score,away_score,won,home_prob\n2026-03-07,Owls,Bats,1,{},Bats,0.6"
@@ -124,6 +124,7 @@ def test_with_no_home_side_the_naive_model_tosses_a_coin(project, settings):
     assert figures["naive_rmse"] ** 2 == approx(((games["home_score"] - 10) ** 2).mean())
     assert (project.scored()["home"].astype(str) < project.scored()["away"].astype(str)).all()
     pages = {n: words(page.decode()) for n, page in tree(project.site).items() if ".html" in n}
+    del pages["data/index.html"]  # which names the columns of the downloads
     assert [n for n, text in pages.items() if re.search(r"\b(home (?!page)|away)", text)] == []
     before = project.export()
     project.ok("archive", "--season", "2023")

@@ -20,7 +20,7 @@ from sitegen.scoring.intervals import student_t, wilson
 from sitegen.scoring.lead_time import lead_time
 from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.margins import error_spread, margin_fit
-from sitegen.scoring.pairs import Pair, duel, so_far
+from sitegen.scoring.pairs import Pair, _forecasts, _pair_fields, _terms, pair_of, shared_matches
 from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings
@@ -51,13 +51,21 @@ def test_wilson_and_t_agree_with_scipy():
 def test_intervals_cover(matches):
     samples = 2000
     standings = standings_of(*world(np.random.default_rng(matches), samples * matches, [4]))
-    groups = Grouping.of(np.arange(samples).repeat(matches))
+    groups = Grouping(np.arange(samples).repeat(matches), range(samples))
     each = standings.summary_by(groups, own_naive=True, intervals=True).columns()
     for key in "accuracy", "brier_skill", "rmse_skill":
         truth = standings.summary.columns()[key][0]
         assert (
             0.92 <= np.mean((each[f"{key}_low"] <= truth) & (truth <= each[f"{key}_high"])) <= 0.98
         ), key
+
+
+def so_far(own, rival, loss):
+    """The fields of a Pair after each match."""
+    one, other = (
+        _forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, rival)
+    )
+    return _pair_fields(np.cumsum(_terms(one, other, loss), axis=1))
 
 
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
@@ -164,8 +172,8 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
     pair, reverse = pairs.of("A", "B"), pairs.of("B", "A")
     assert (pair.n, pair.difference) == approx((test.df + 1, np.nanmean(difference)))
     assert pair.standard_error == approx(stats.sem(difference, nan_policy="omit"))
-    contest = duel(standings.sample, "A", "B", BRIER)
-    assert (contest.total[-1] + contest.radius[-1]) / len(contest.total) == approx(pair.high)
+    own, rival = shared_matches(standings.sample, "A", "B", BRIER)
+    assert pair_of(own.calls, rival.calls, BRIER) == approx(pair)
     assert (reverse.low, reverse.high) == approx((-pair.high, -pair.low))
 
 
@@ -374,7 +382,8 @@ def test_lead_time_uses_the_same_matches_throughout(project):
         part.assign(predicted_at=pd.to_datetime(part["date"]) - pd.Timedelta(days=days))
         for part, days in ((table, 1), (early, 15))
     ]
-    found = lead_time(project.write("data/a.csv", pd.concat(made)).analysis(), "elo")
+    analysis = project.write("data/a.csv", pd.concat(made)).analysis()
+    found = lead_time(analysis, analysis.sample, "elo")
     y = (np.sign(early["home_score"] - early["away_score"]) + 1) / 2
     assert (found.labels[0], found.sizes) == ([14, 1], [30, 30])
     assert found.columns()["brier"] == approx(

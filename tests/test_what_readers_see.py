@@ -80,9 +80,9 @@ def test_better_and_worse(page):
 
 def test_the_running_lead_ends_at_the_total_saved(page):
     totals = SCORED.groupby("model")["brier"].sum()
-    leader = totals.idxmin()
-    chart = page("compare.html").charts[f"Running lead of {leader} over blunt"]
-    assert chart["data"]["curves"][0]["y"][-1] == approx(totals["blunt"] - totals[leader])
+    leader, second, _ = totals.sort_values().index
+    chart = page("compare.html").charts[f"Running lead of {leader} over {second}"]
+    assert chart["data"]["curves"][0]["y"][-1] == approx(totals[second] - totals[leader])
 
 
 def test_over_and_under_rated_teams(page):
@@ -99,7 +99,7 @@ def test_time_runs_forwards(page):
 
 
 def test_each_competition_has_its_own_naive_model(page):
-    table = page("index.html").tables["Brier skill by competition"]
+    table = page("breakdowns/index.html").tables["Brier skill by competition"]
     own = SCORED.query("model == 'sharp'").groupby("competition").apply(skill)
     assert column(table, "sharp") == own.map(signed).to_dict()
 
@@ -113,4 +113,4 @@ def test_a_round_is_measured_against_its_seasons_naive_model(page):
 
 
 def test_a_versions_name_stays_text(page):
-    assert list(page("models/sharp.html").tables["By version"]) == ["v1", VERSION]
+    assert list(page("models/sharp.html").tables["By version"]) == [VERSION, "v1"]

@@ -26,7 +26,10 @@ def defer_to_archives(
     sealed = np.append(matches["frozen"], False)[match] & ~forecasts["frozen"]
     stray = np.append(strays, False)[match]
     scored = forecasts["status"] == Status.SCORED
-    live = forecasts[sealed & scored]
+    # A backtest of a version that came after the archive disputes nothing in it.
+    added = sealed & forecasts["stands_for_version"] & _is_new_version(forecasts)
+    added &= ~forecasts["stands"] | forecasts["backtest"]
+    live = forecasts[sealed & scored & ~added]
     pairs = live.reset_index(names="live").merge(
         forecasts[forecasts["frozen"]], on=["match", "model"], suffixes=("", "_frozen")
     )
@@ -46,7 +49,21 @@ def defer_to_archives(
     status[live.index] = int(Status.SUPERSEDED)
     status[agreeing.loc[agreeing["scored_frozen"], "live"]] = int(Status.SCORED)
     status[differing] = int(Status.OVERRULED)
-    return matches, forecasts.assign(status=status, shadowed=sealed | stray)
+    return matches, forecasts.assign(
+        status=status.mask(added, int(Status.SUPERSEDED)),
+        shadowed=forecasts["shadowed"] | (sealed & ~added) | stray,
+        stands=forecasts["stands"] & ~added,
+        earlier=forecasts["earlier"] & ~added,
+    )
+
+
+def _is_new_version(forecasts: pd.DataFrame) -> Array:
+    """Whether an archive has its model's forecast of the match, but none by its version."""
+    match, frozen = forecasts["match"].to_numpy(), forecasts["frozen"].to_numpy()
+    of_model, _ = group_numbers(match, codes(forecasts["model"]))
+    of_version, _ = group_numbers(of_model, version := codes(forecasts["version"]))
+    is_new = np.isin(of_model, of_model[frozen]) & ~np.isin(of_version, of_version[frozen])
+    return np.asarray(is_new & (version >= 0))
 
 
 def _strays(rows: Rows, matches: pd.DataFrame, problems: Problems) -> Array:

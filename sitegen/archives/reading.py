@@ -5,8 +5,10 @@ from pathlib import Path
 
 from sitegen.archives import format as archive_format
 from sitegen.archives.format import Archive, open_archive
+from sitegen.config import Settings
 from sitegen.files import list_files
 from sitegen.problems import Problems, UserError
+from sitegen.reading.own import stored_groups
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
 from sitegen.spreadsheets import unguard
@@ -38,13 +40,14 @@ def find_archives(project: Path, problems: Problems) -> list[Archive]:
     return list(archives.values())
 
 
-def archive_sheets(archive: Archive, problems: Problems) -> list[Sheet]:
+def archive_sheets(archive: Archive, settings: Settings, problems: Problems) -> list[Sheet]:
     if damage := archive.damage():
         problems.errors.add_each("archives", damage, str)
         return []
     try:
         return [
-            _sheet(archive, name) for name in (archive_format.RESULTS, archive_format.PREDICTIONS)
+            _sheet(archive, name, settings)
+            for name in (archive_format.RESULTS, archive_format.PREDICTIONS)
         ]
     except UserError as error:
         problems.errors.add("archives", str(error))
@@ -61,7 +64,7 @@ def read_columns(path: Path) -> dict[str, list[str]]:
         raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None
 
 
-def _sheet(archive: Archive, name: str) -> Sheet:
+def _sheet(archive: Archive, name: str, settings: Settings) -> Sheet:
     cells = read_columns(archive.folder / name)
     return Sheet(
         label=f"{archive.label}/{name}",
@@ -71,4 +74,5 @@ def _sheet(archive: Archive, name: str) -> Sheet:
         cells=dict(cells),
         lists_matches=name == archive_format.RESULTS,
         frozen=True,
+        own=stored_groups(cells, settings),
     )

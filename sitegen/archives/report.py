@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from sitegen.charts.static import to_svg
-from sitegen.figures.data import Chart
-from sitegen.figures.matches import ForecastCells
+from sitegen.figures.chart import Chart
+from sitegen.figures.forecasts import Forecasts
 from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
@@ -15,7 +15,7 @@ from sitegen.wording import round_title
 _CHART_WIDTH = 440
 
 
-def season_report(view: View, theme: Theme, forecasts: ForecastCells) -> str:
+def season_report(view: View, theme: Theme, forecasts: Forecasts) -> str:
     rounds, settings = Rounds(view, forecasts), view.analysis.settings
 
     def draw(chart: Chart) -> Markup:
@@ -36,5 +36,5 @@ def season_report(view: View, theme: Theme, forecasts: ForecastCells) -> str:
         title=view.labels.season_title(view.scope),
         finding=view.findings.headline.text,
         calibrations=[(name, found) for name, found in calibrations if found],
-        rounds=[(round_title(r.name), rounds.matches_for_paper(r)) for r in rounds.all],
+        rounds=[(round_title(r.name), rounds.matches(r)) for r in rounds.all],
     )

@@ -11,7 +11,7 @@ from sitegen.archives.reading import find_archives, read_columns
 from sitegen.config import Settings
 from sitegen.dataset import match_sheets
 from sitegen.problems import Problems, UserError
-from sitegen.reporting.exports import metrics_of
+from sitegen.reporting import exports
 from sitegen.scoring.analysis import Analysis
 
 
@@ -59,9 +59,9 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
         stored = read_columns(archive.folder / archive_format.METRICS)
     except UserError as error:
         return list(error.args), []
-    figures = (
-        metrics_of(analysis, analysis.scopes("season")).set_index("model").select_dtypes("number")
-    )
+    rows = exports.metrics_by_scope(analysis, analysis.scopes("season"))
+    figures = exports.as_frame(exports.SCOPE_COLUMNS, exports.metric_names(analysis), rows)
+    figures = figures.set_index("model").select_dtypes("number")
     seasons = {(scope.competition, scope.season) for scope in analysis.scopes("season")}
     if (
         seasons != {(manifest.competition, manifest.season)}

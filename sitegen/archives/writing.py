@@ -16,12 +16,12 @@ from sitegen.archives.reading import find_archives
 from sitegen.archives.report import season_report
 from sitegen.config import Settings
 from sitegen.dataset import load_dataset
-from sitegen.figures.matches import ForecastCells
+from sitegen.figures.forecasts import Forecasts
 from sitegen.figures.view import Labels, View
 from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.names import fingerprinted
 from sitegen.problems import Problems, UserError
-from sitegen.reporting.exports import metrics_csv
+from sitegen.reporting import exports
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.safe_writes import only_writer, staging_folder, write_whole
 from sitegen.scoring.analysis import Analysis, Scope
@@ -164,16 +164,19 @@ class _Writer:
     def __init__(self, project: Path, analysis: Analysis, problems: Problems) -> None:
         self._top = project / archive_format.FOLDER
         self._analysis, self._site = analysis, Site(Labels(analysis))
-        self._theme, self._forecasts = Theme(project, problems), ForecastCells(self._site.labels)
+        self._theme, self._forecasts = Theme(project, problems), Forecasts(self._site.labels)
         self._files = SeasonFiles(analysis)
 
     def write(self, scope: Scope, old: Archive | None) -> str:
-        view = View(self._site.labels, scope, on_paper=True)
+        view = View(self._site.labels, scope, on_paper=True).coloured()
+        header = *exports.SCOPE_COLUMNS, *exports.metric_names(self._analysis)
         contents = {
             archive_format.REPORT: season_report(view, self._theme, self._forecasts).encode(),
             archive_format.RESULTS: self._files.archive_results(scope).encode(),
             archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
-            archive_format.METRICS: metrics_csv(self._analysis, [scope]).encode(),
+            archive_format.METRICS: exports.as_csv(
+                header, exports.metrics_by_scope(self._analysis, [scope])
+            ).encode(),
         }
         manifest = self._manifest(view, contents)
         with staging_folder(self._top) as draft:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ class ChartScripts(NamedTuple):
     specs: bytes
 
 
+@cache
 def chart_scripts() -> ChartScripts:
     sources = b"".join(Path(__file__).with_name(n).read_bytes() for n in ("specs.py", "palette.py"))
     return ChartScripts(

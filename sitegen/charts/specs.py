@@ -144,8 +144,10 @@ def dots() -> alt.LayerChart:
         scale=_domain("[length(labels) - 0.5, -0.5]"),
         axis=alt.Axis(
             values=_expr("sequence(length(labels))"),
-            labelExpr="labels[datum.value]",
-            labelLimit=_expr("labelRoom"),
+            labelExpr="lines[datum.value]",
+            labelOffset=_expr("6 - 6 * length(lines[datum.value] || [0])"),
+            labelLineHeight=12,
+            labelLimit=0,
             labelOverlap=False,
             labelFontSize=11.5,
             labelColor="var(--ink)",
@@ -190,7 +192,7 @@ def dots() -> alt.LayerChart:
         labels=[],
         span=[0, 1],
         axisFormat="",
-        labelRoom=130,
+        lines=[],
         reference=0,
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 
 from sitegen.charts.specs import all_specs
-from sitegen.figures.data import Chart
+from sitegen.figures.chart import Chart
 
 _WIDTH = 520
 _EXPRESSIONS = ("expr", "labelExpr", "calculate")

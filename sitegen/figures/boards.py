@@ -56,7 +56,7 @@ def metric_cell(
     """A figure with its interval, and its own count where that differs from the row's."""
     value, n, naive, low, high = record.of(metric)
     notes = notes_of(
-        shown_interval(low, high, metric.spec),
+        "" if math.isnan(value) else shown_interval(low, high, metric.spec, metric.widest),
         out_of(value, n) if metric is ACCURACY else _own_count(n, record),
         f"naive {metric.show(naive)}" if with_naive and metric.naive and n else "",
     )
@@ -102,6 +102,26 @@ def model_head(view: View, model: str) -> Cell:
     if model == view.analysis.benchmark:
         tags.append("benchmark")
     return view.labels.model(model)._replace(notes=notes_of(", ".join(tags)))
+
+
+def plain_heads(view: View) -> dict[str, Cell]:
+    """The models' names beside their forecasts of single matches."""
+    marks = view.standings.marks
+    return {
+        model: view.labels.model(model, linked=False)._replace(
+            notes=("hindsight",) if marks[model].hindsight else ()
+        )
+        for model in view.standings.order
+    }
+
+
+def gap_in_words(gap: float) -> str:
+    """Of a score in which lower is better, such as `2.1% worse`."""
+    if abs(gap) < 0.0005:
+        return "the same"
+    return (
+        "over 1,000% worse" if gap >= 10 else f"{abs(gap):.1%} {'worse' if gap > 0 else 'better'}"
+    )
 
 
 def how_sure(pair: Pair) -> str:

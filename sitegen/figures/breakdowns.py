@@ -1,70 +1,118 @@
-"""Skill by any column of Scores, and the teams that each model over- or under-rated."""
+"""Any metric by any division of the matches, and the teams that each model misjudged."""
 
 import math
 from collections.abc import Mapping, Sequence
 
-from sitegen.figures.boards import MODEL
-from sitegen.figures.data import NO_TABLE, Cell, Chart, Row, Table, column
+from sitegen.figures.boards import MATCHES, MODEL, metric_cell
+from sitegen.figures.chart import Chart
+from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count, metric_column
 from sitegen.figures.dots import dots, room_for
 from sitegen.figures.trends import NAIVE_KEY, by_model
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
+from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, rows_and_groups
 from sitegen.scoring.metrics import SKILLS, Metric
-from sitegen.scoring.summary import Estimate
+from sitegen.scoring.summary import Estimate, Summary, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
 from sitegen.wording import DASH, shown
 
 
-def scope_of(by: str, label: str) -> Scope | None:
-    return {"level": Scope("level", label), "competition": Scope("competition", "", label)}.get(by)
+def _labels(view: View, division: Division) -> list[object]:
+    return [
+        label for label in rows_and_groups(view.sample, division)[1].labels if label is not None
+    ]
+
+
+def shown_divisions(view: View) -> list[Division]:
+    """Those that divide the matches at all."""
+    return [one for one in view.analysis.divisions if len(_labels(view, one)) > 1]
+
+
+def group_head(view: View, division: Division, label: object, at: int) -> Cell:
+    if division is TEAM:
+        return view.labels.team(str(label))
+    pages = {LEVEL: Scope("level", str(label)), COMPETITION: Scope("competition", "", str(label))}
+    return Cell(str(label), link=pages.get(division), value=at if division.is_ordered else None)
+
+
+def summary_by(view: View, division: Division) -> Summary:
+    """By group and model. Each group of matches has its own naive model."""
+    sample, by = divided(view.sample, [division])
+    return summarise(sample, [*by, "model"], intervals=True)
 
 
 def breakdown(
-    view: View, by: str, metrics: Sequence[Metric] = SKILLS, only: str | None = None
+    view: View,
+    division: Division,
+    metrics: Sequence[Metric] = SKILLS,
+    only: str | None = None,
+    summary: Summary | None = None,
 ) -> list[Chart]:
-    """Each group of matches against its own naive model."""
-    labels = [label for label in view.sample.grouping(by).labels if label is not None]
-    if len(labels) < 2:
+    """`summary` is that of `summary_by`, if it is at hand."""
+    if len(labels := _labels(view, division)) < 2:
         return []
-    summary = view.standings.summary_by(by, own_naive=True, intervals=True)
-    heads = [Cell(str(label), link=scope_of(by, label)) for label in labels]
+    summary = summary or summary_by(view, division)
+    heads = [group_head(view, division, label, at) for at, label in enumerate(labels)]
     charts = []
     for metric in metrics:
         own = {
-            m: estimates[: len(labels)]
-            for m, estimates in by_model(view, summary, metric, only).items()
-        }
-        own = {
-            m: estimates
-            for m, estimates in own.items()
-            if any(math.isfinite(e.value) for e in estimates)
+            model: estimates[: len(labels)]
+            for model, estimates in by_model(view, summary, metric, only).items()
+            if any(math.isfinite(estimate.value) for estimate in estimates[: len(labels)])
         }
         if own:
             drawn, room = room_for(view, list(own))
-            rows, are_more = _largest_best_first({model: own[model] for model in drawn}, room)
-            subtitle = f"{metric.direction.capitalize()}." + (
-                f" The {room} largest are drawn." if are_more else ""
+            rows, are_more = _largest_best_first(
+                {model: own[model] for model in drawn}, metric, room
             )
-            keys = [NAIVE_KEY] if metric.is_skill else []
+            cut = f" The {room} largest are drawn." if are_more else ""
+            has_zero = metric.is_skill or metric.better == "nearer zero"
             charts.append(
                 dots(
                     view,
-                    f"{metric.label} by {by}",
-                    subtitle,
-                    by,
+                    f"{metric.label} by {division.title}",
+                    f"{metric.direction.capitalize()}.{cut}",
+                    division.title,
                     heads,
                     own,
                     metric.spec,
-                    rows,
-                    keys,
-                    0 if metric.is_skill else None,
+                    sorted(rows) if division.is_ordered else rows,
+                    [NAIVE_KEY] if metric.is_skill else [],
+                    0 if has_zero else None,
+                    metric.widest,
                 )
             )
     return charts
 
 
+def by_group_and_model(
+    view: View, divisions: Sequence[Division], metrics: Sequence[Metric]
+) -> Table:
+    """A row for each model in each group, with a naive model for each."""
+    sample, by = divided(view.sample, divisions)
+    rows = []
+    for at, (labels, own) in enumerate(sample.split(by)):
+        summary = summarise(own, ["model"], intervals=True)
+        heads = [
+            Cell("not stated") if label is None else group_head(view, division, label, at)
+            for division, label in zip(divisions, labels, strict=True)
+        ]
+        for model in (model for model in view.standings.order if model in summary.labels[0]):
+            figures = (metric_cell(metric, summary[model], with_naive=True) for metric in metrics)
+            names = (cell._replace(look="words") for cell in (*heads, view.labels.model(model)))
+            rows.append(Row([*names, count(summary[model].n), *figures]))
+    titles = [division.title for division in divisions]
+    columns = [*(column(title.capitalize(), words=True) for title in titles), MODEL, MATCHES]
+    return Table(
+        f"By {' and '.join(titles)}",
+        [*columns, *map(metric_column, metrics)],
+        rows,
+        has_filter=True,
+    )
+
+
 def _largest_best_first(
-    by_model: Mapping[str, Sequence[Estimate]], room: int
+    by_model: Mapping[str, Sequence[Estimate]], metric: Metric, room: int
 ) -> tuple[list[int], bool]:
     """The groups that there is room for, and whether there are more."""
     known = {
@@ -74,10 +122,10 @@ def _largest_best_first(
     }
     largest = sorted(known, key=lambda at: -max(estimate.n for estimate in known[at]))
 
-    def mean(at: int) -> float:
-        return float(sum(e.value * e.n for e in known[at]) / sum(e.n for e in known[at]))
+    def badness(at: int) -> float:
+        return metric.badness(sum(e.value * e.n for e in known[at]) / sum(e.n for e in known[at]))
 
-    return sorted(largest[:room], key=lambda at: -mean(at)), len(largest) > room
+    return sorted(largest[:room], key=badness), len(largest) > room
 
 
 def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
@@ -86,13 +134,6 @@ def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
     own = {model: bias.by_model[model] for model in view.standings.order if model in bias.by_model}
     if not own:
         return NO_TABLE, None
-    is_large = any(abs(estimate.value) > 3 for estimates in own.values() for estimate in estimates)
-    spec = "+.1%" if not bias.by_margin else "+.1f" if is_large else "+.2f"
-    unit = (
-        "Predicted minus actual margin"
-        if bias.by_margin
-        else "Predicted minus actual wins (a draw is half)"
-    )
     drawn, room = room_for(view, list(own))
     regulars = sorted({at for model in drawn for at in bias.regulars(model)})
     order = sorted(regulars, key=lambda at: -sum(own[m][at].value for m in drawn if own[m][at].n))
@@ -100,25 +141,25 @@ def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
     chart = dots(
         view,
         "Over- and under-rated teams",
-        f"{unit}, per match. Right of zero is over-rated.{ends}",
+        f"{bias.unit}, per match. Right of zero is over-rated.{ends}",
         "team",
-        [*map(Cell, bias.teams)],
+        [view.labels.team(team) for team in bias.teams if team is not None],
         own,
-        spec,
+        bias.spec,
         order[: room // 2] + order[-(room // 2) :] if ends else order,
     )
     rows = [
-        Row([view.labels.model(m), *(_extreme(bias, m, sign, spec) for sign in (1, -1))])
+        Row([view.labels.model(m), *(_extreme(view, bias, m, sign) for sign in (1, -1))])
         for m in own
     ]
-    columns = [
-        column(f"Most {end}-rated", f"{unit}, per match.", words=True) for end in ("over", "under")
-    ]
+    about = f"{bias.unit}, per match."
+    columns = [column(f"Most {end}-rated", about, words=True) for end in ("over", "under")]
     return Table("Most misjudged teams", [MODEL, *columns], rows), chart
 
 
-def _extreme(bias: TeamBias, model: str, sign: int, spec: str) -> Cell:
+def _extreme(view: View, bias: TeamBias, model: str, sign: int) -> Cell:
     if not (found := bias.most_misjudged(model, sign)):
         return Cell(DASH, look="words")
     team, estimate = found
-    return Cell(team, (f"{shown(estimate.value, spec)} a match, over {estimate.n:,}",), "words")
+    note = f"{shown(estimate.value, bias.spec)} a match, over {estimate.n:,}"
+    return Cell(team, (note,), "words", link=view.labels.team(team).link)

@@ -1,26 +1,21 @@
 """The figures that an author can ask for by name, in prose or in Python."""
 
-from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sitegen.figures import (
-    boards,
-    breakdowns,
-    dots,
-    history,
-    margins,
-    penalties,
-    reliability,
-    trends,
-)
-from sitegen.figures.data import NO_TABLE, Chart, Table
+import numpy as np
+
+from sitegen.figures import boards, breakdowns, dots, margins, penalties, reliability, trends
+from sitegen.figures.chart import Chart
+from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.findings import NOTHING_SCORED
+from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.view import Labels, View
-from sitegen.names import name_key
 from sitegen.problems import UserError
-from sitegen.scoring.analysis import OVERALL
 from sitegen.scoring.metrics import METRICS
-from sitegen.wording import DASH, did_you_mean, listed, quoted
+from sitegen.scoring.narrowing import Narrowing
+from sitegen.scoring.periods import UNITS
+from sitegen.wording import DASH, choose
 
 _TABLES = {
     "leaderboard": boards.leaderboard,
@@ -30,63 +25,100 @@ _TABLES = {
 
 
 class Catalogue:
-    """Each takes `level`, or `competition` and `season`, to narrow the matches."""
+    """Each takes the options of `Narrowing.to`."""
 
-    def __init__(self, labels: Labels, groups: Collection[str] = ("competition", "level")) -> None:
-        """`groups` are the columns of Scores that a chart may be divided by."""
-        self._labels, self._groups = labels, groups
+    def __init__(self, labels: Labels, private: bool = False) -> None:
+        self._labels, self._narrowing = labels, Narrowing(labels.analysis, private)
 
-    def _view(
-        self, level: Any = None, competition: Any = None, season: Any = None, **unknown: Any
-    ) -> View | None:
-        for option in unknown:
-            choose(option, ("level", "competition", "season", "model", "by"), "option")
-        if not self._labels.analysis.samples:
-            return None
-        names = (None if name is None else str(name) for name in (level, competition, season))
-        scope, *others = self._labels.analysis.find(*names)
-        if others:
-            raise UserError(f"Several competitions have a season {season}. Add competition=.")
-        return View(self._labels, scope)
+    def _view(self, **where: Any) -> tuple[View | None, str]:
+        """None if no match is left; and what it is narrowed to."""
+        narrowed = self._narrowing.to(**where)
+        if not len(narrowed.sample):
+            return None, ""
+        view = View(self._labels, narrowed.scope, self._narrowing.standings(narrowed))
+        return view.coloured(), narrowed.words
+
+    def _model(self, view: View, name: str | None) -> str:
+        """The leader, unless a name is given."""
+        return view.standings.order[0] if name is None else self._narrowing.model(name, view.sample)
 
     def chart(
-        self, name: str, by: str = "time", model: str | None = None, **where: Any
+        self,
+        name: str,
+        by: str = "time",
+        model: str | None = None,
+        title: str | None = None,
+        period: str | None = None,
+        **where: Any,
     ) -> list[Chart]:
         """One chart, or the two that belong together; none if there are too few matches."""
         choose(name, (*METRICS, "calibration", "margins", "lead_time", "penalty"), "chart")
-        choose(by, ("time", "round", "model", *self._groups), "way to divide a chart")
-        view = self._view(**where)
-        if name == "penalty" or not view:
-            return penalties.penalty_charts() if name == "penalty" else []
-        one = _model(view, model)
+        if by != "time":
+            self._narrowing.division(by)
+        if name not in METRICS and (by != "time" or period):
+            raise UserError(f"The {name} chart takes neither by= nor period=.")
+        if period is not None:
+            choose(period, UNITS, "period")
+            if by != "time":
+                raise UserError("period= is for a chart over time, so leave by= out.")
+        view, words = self._view(**where)
+        charts = penalties.penalty_charts() if name == "penalty" else []
+        if view and not charts:
+            one = self._model(view, model)
+            view = view if model is None else view.coloured(one)
+            charts = self._charts(view, name, by, one, None if model is None else one, period)
+            if (
+                (model is not None or name not in METRICS)
+                and name != "calibration"
+                and by != "model"
+            ):
+                words = ", ".join(filter(None, (view.names[one], words)))
+
+        def titled(chart: Chart) -> Chart:
+            if title is None:
+                return replace(chart, title=f"{chart.title}: {words}") if words else chart
+            return replace(
+                chart, title=f"{title}: {chart.title}" if len(charts) > 1 else str(title)
+            )
+
+        return [*map(titled, charts)]
+
+    def _charts(
+        self, view: View, name: str, by: str, one: str, only: str | None, period: str | None
+    ) -> list[Chart]:
         if name == "calibration":
             found = reliability.calibration(view, one)
             return [found.figure] if found and found.figure else []
         if name == "margins":
             return margins.margin_charts(view, one)
         if name == "lead_time":
-            if view.scope != OVERALL:
-                raise UserError(
-                    "The lead_time chart covers all of a model's matches; give only model=."
-                )
-            return history.lead_time_charts(view, one)
-        metrics, only = [METRICS[name]], None if model is None else one
+            return lead_time_charts(view, one)
+        metrics = [METRICS[name]]
+        if "round" in (by, period) and len(view.sample.grouping("season_number").labels) > 1:
+            raise UserError('A chart by "round" needs one season: give competition= and season=.')
+        if period in UNITS[2:] and np.isnat(view.sample["date"]).any():
+            raise UserError(f"Some of these matches have no date, so they have no {period}.")
         if by == "time":
-            return trends.over_time(view, metrics, only)
-        choose(name, [metric.key for metric in dots.WITH_INTERVALS], f'chart with by="{by}"')
+            return trends.over_time(view, metrics, only, period)
         if by == "model":
             return dots.each_model(view, metrics)
-        if by != "round":
-            return breakdowns.breakdown(view, by, metrics, only)
-        if view.scope.kind != "season":
-            raise UserError('A chart with by="round" needs season=.')
-        return trends.race(view, metrics, only)
+        if by == "round":
+            return trends.so_far(view, metrics, only)
+        return breakdowns.breakdown(view, self._narrowing.division(by), metrics, only)
 
-    def table(self, name: str = "leaderboard", **where: Any) -> Table:
+    def table(self, name: str = "leaderboard", by: str | None = None, **where: Any) -> Table:
         choose(name, (*_TABLES, "penalty"), "table")
         if name == "penalty":
             return penalties.penalty_table()
-        return _TABLES[name](view) if (view := self._view(**where)) else NO_TABLE
+        divisions = [] if by in (None, "model") else [self._narrowing.division(by)]
+        if divisions and name == "benchmark":
+            raise UserError('by= goes with table("leaderboard") or table("metrics").')
+        if not (view := self._view(**where)[0]):
+            return NO_TABLE
+        if divisions:
+            metrics = view.standings.metrics if name == "metrics" else boards.main_metrics(view)
+            return breakdowns.by_group_and_model(view, divisions, metrics)
+        return _TABLES[name](view)
 
     def figure(self, name: str, model: str | None = None, **where: Any) -> str:
         """One number, such as `accuracy`, `naive_rmse` or `matches`."""
@@ -94,32 +126,13 @@ class Catalogue:
             key: metric for metric in METRICS.values() for key in (metric.key, metric.naive) if key
         }
         choose(name, (*metrics, "matches"), "figure")
-        if not (view := self._view(**where)):
+        if not (view := self._view(**where)[0]):
             return DASH
-        record = view.summary[_model(view, model)]
+        record = view.summary[self._model(view, model)]
         if name == "matches":
             return f"{view.standings.matches if model is None else record.n:,}"
         estimate = record.of(metrics[name])
         return metrics[name].show(estimate.value if name in METRICS else estimate.naive)
 
     def finding(self, **where: Any) -> str:
-        return view.findings.headline.text if (view := self._view(**where)) else NOTHING_SCORED
-
-
-def _model(view: View, name: str | None) -> str:
-    """The leader, unless a key or a display name is given."""
-    if name is None:
-        return view.standings.order[0]
-    models = view.standings.models
-    known = {name_key(view.names[m]): m for m in models} | {name_key(m): m for m in models}
-    if name_key(str(name)) not in known:
-        raise UserError(
-            f"No model {quoted(str(name))} is scored there.{did_you_mean(str(name), models)}"
-        )
-    return known[name_key(str(name))]
-
-
-def choose(name: object, known: Sequence[str], what: str) -> None:
-    if name not in known:
-        hint = did_you_mean(str(name), known) or f" Choose from {listed(known)}."
-        raise UserError(f"{quoted(str(name))} is not a known {what}.{hint}")
+        return view.findings.headline.text if (view := self._view(**where)[0]) else NOTHING_SCORED

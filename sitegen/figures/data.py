@@ -1,20 +1,22 @@
-"""What a figure is. Templates, the terminal and the Python API only present these."""
+"""What a table is. Templates, the terminal and the Python API only present these."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import NamedTuple
 
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.metrics import Metric
 
 
-class Model(NamedTuple):
+@dataclass(frozen=True)
+class Model:
     key: str
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
 
 
 class Round(NamedTuple):
@@ -23,16 +25,13 @@ class Round(NamedTuple):
     name: str
 
 
+class Download(NamedTuple):
+    path: str
+    saved_as: str
+
+
 # What a cell leads to. Only the website knows addresses, so only its own tables give one as text.
-Subject = Scope | Model | Round | str
-
-
-class Side(NamedTuple):
-    """One line of a match."""
-
-    team: str
-    score: str
-    has_won: bool
+Subject = Scope | Model | Team | Round | Download | str
 
 
 class Cell(NamedTuple):
@@ -43,7 +42,6 @@ class Cell(NamedTuple):
     link: Subject | None = None
     swatch: int | str | None = None  # a model's palette slot, or naive
     place: int | str | None = None  # a rank, before the text
-    sides: tuple[Side, ...] = ()  # a match, in place of the text
     links: tuple["Cell", ...] = ()  # after the text
 
 
@@ -70,9 +68,10 @@ class Table:
     look: str = ""
     heading: str = ""
     has_filter: bool = False
+    may_be_empty: bool = False  # since the page's script fills it
 
     def __bool__(self) -> bool:
-        return bool(self.rows)
+        return bool(self.rows) or self.may_be_empty
 
     @property
     def head(self) -> Row:
@@ -87,32 +86,6 @@ class Note(NamedTuple):
     """A sentence, some of whose parts lead somewhere."""
 
     parts: Sequence[Cell]
-
-
-class Key(NamedTuple):
-    """An entry in a chart's legend. Its `look` is a palette slot, or naive or band."""
-
-    name: str
-    look: int | str
-    id: int | None = None
-
-
-@dataclass(frozen=True)
-class Chart:
-    kind: Literal["lines", "dots", "plot"]
-    title: str
-    subtitle: str
-    alternative: str  # what the chart shows, for those who cannot see it
-    data: dict[str, list[dict[str, Any]]]
-    params: dict[str, Any]
-    table: Table  # the same numbers
-    legend: Sequence[Key] = field(default_factory=list)
-    across: str = ""  # the title of the horizontal axis
-    height: int = 260
-
-    @property
-    def payload(self) -> dict[str, Any]:
-        return {"kind": self.kind, "data": self.data, "params": self.params}
 
 
 def column(label: str, explanation: str = "", words: bool = False) -> Column:
@@ -131,11 +104,3 @@ def count(n: int) -> Cell:
 
 def notes_of(*texts: str) -> tuple[str, ...]:
     return tuple(filter(None, texts))
-
-
-def chart_numbers(**fields: ArrayLike) -> dict[str, Any]:
-    """Lists of numbers for a chart: short, and None where they cannot be drawn."""
-    rounded = {name: np.asarray(values).round(6).tolist() for name, values in fields.items()}
-    return {
-        name: [v if math.isfinite(v) else None for v in values] for name, values in rounded.items()
-    }

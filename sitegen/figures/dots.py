@@ -2,27 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from sitegen.charts.palette import GREY
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell, model_head
-from sitegen.figures.data import (
-    Cell,
-    Chart,
-    Key,
-    Row,
-    Table,
-    chart_numbers,
-    column,
-    count,
-    metric_column,
-    notes_of,
-)
-from sitegen.figures.trends import NAIVE_KEY, axis_format, legend
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import Cell, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.trends import MOST_DRAWN, NAIVE_KEY, axis_format, legend
 from sitegen.figures.view import View
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.summary import Estimate
-from sitegen.wording import counted, shown, shown_interval
+from sitegen.wording import counted, shown, shown_interval, wrapped_apart
 
 WITH_INTERVALS = sorted(
     (m for m in METRICS.values() if m.has_interval), key=lambda m: not m.is_skill
@@ -30,6 +23,10 @@ WITH_INTERVALS = sorted(
 _MOST_DOTS = 64
 _FEWEST_ROWS = 8
 _GREYS_DRAWN = 3
+_FAR = 10**9
+_MOST_COLUMNS = 12
+_MOST_CELLS = 2000
+_LABEL_WIDTH = 22  # letters, which fit beside a chart on a phone
 
 
 def room_for(view: View, models: Sequence[str]) -> tuple[list[str], int]:
@@ -43,38 +40,43 @@ def _span(estimates: Sequence[Estimate], reference: float | None) -> tuple[float
     values = [estimate.value for estimate in estimates] + ([] if reference is None else [reference])
     least, most = min(values), max(values)
     room = max(most - least, 0.05) * 0.6
-    left = max(min(least, *(estimate.low for estimate in estimates)), least - room)
-    right = min(max(most, *(estimate.high for estimate in estimates)), most + room)
+    left = max(min([least, *(e.low for e in estimates if e.low < least)]), least - room)
+    right = min(max([most, *(e.high for e in estimates if e.high > most)]), most + room)
     return left - room / 20, right + room / 20
 
 
-def _cell(estimate: Estimate, spec: str) -> Cell:
-    n = counted(estimate.n, "match") if estimate.n else ""
+def _cell(estimate: Estimate, spec: str, widest: float) -> Cell:
+    value, n, _, low, high = estimate
+    if not math.isfinite(value):
+        return Cell(shown(value, spec), (counted(n, "match"),) if n else ())
     return Cell(
-        shown(estimate.value, spec), notes_of(shown_interval(estimate.low, estimate.high, spec), n)
+        shown(value, spec), notes_of(shown_interval(low, high, spec, widest), counted(n, "match"))
     )
+
+
+def _row_labels(texts: Sequence[str], least_height: int) -> tuple[dict[str, Any], int]:
+    """The chart's parameters for them, and the height of a row."""
+    lines = wrapped_apart(texts, _LABEL_WIDTH)
+    return {"labels": texts, "lines": lines}, max(least_height, 15 * max(map(len, lines)))
 
 
 def _series(
     view: View,
     model: str,
-    dots: Mapping[int, Estimate],
-    span: tuple[float, float],
-    spec: str,
+    dots: Mapping[int, tuple[Estimate, Cell]],
     shift: float = 0,
 ) -> dict[str, Any]:
-    """`dots` gives the model's estimate in each row that has one."""
-    numbers = chart_numbers(
-        row=list(dots),
-        value=[estimate.value for estimate in dots.values()],
-        low=[max(estimate.low, span[0]) for estimate in dots.values()],
-        high=[min(estimate.high, span[1]) for estimate in dots.values()],
+    """`dots` gives the model's estimate, and its words, in each row that has one."""
+    value, _, _, low, high = np.array([estimate for estimate, _ in dots.values()]).reshape(-1, 5).T
+    # The chart stops a line at its edge. With no interval, there is no line.
+    low, high = (np.where(np.isnan(end), value, end.clip(-_FAR, _FAR)) for end in (low, high))
+    texts = [f"{cell.text} ({', '.join(cell.notes)})" for _, cell in dots.values()]
+    numbers = chart_numbers(value=value, low=low, high=high)
+    return (
+        view.labels.series(model)
+        | numbers
+        | {"row": [*dots], "shift": round(shift, 3), "text": texts}
     )
-    texts = [
-        f"{shown(e.value, spec)} ({shown_interval(e.low, e.high, spec)}), {counted(e.n, 'match')}"
-        for e in dots.values()
-    ]
-    return view.labels.series(model) | numbers | {"shift": round(shift, 3), "text": texts}
 
 
 def dots(
@@ -88,48 +90,48 @@ def dots(
     rows: Sequence[int],
     keys: Sequence[Key] = (),
     reference: float | None = 0,
+    widest: float = math.inf,
 ) -> Chart:
-    """The table has all of `heads` and every model; the chart, only `rows` and those that fit."""
+    """The chart has only `rows` and the models that fit. The table has more, if it has room."""
     drawn, _ = room_for(view, list(by_model))
+    listed = list(by_model) if len(by_model) <= _MOST_COLUMNS else drawn
+    lines = range(len(heads)) if len(heads) * len(listed) <= _MOST_CELLS else sorted(rows)
+    cells = {m: {at: _cell(by_model[m][at], spec, widest) for at in lines} for m in listed}
     shown_dots = {
         model: {
-            line: by_model[model][at]
+            line: (by_model[model][at], cells[model][at])
             for line, at in enumerate(rows)
             if math.isfinite(by_model[model][at].value)
         }
         for model in drawn
     }
-    every = [estimate for own in shown_dots.values() for estimate in own.values()]
+    every = [estimate for own in shown_dots.values() for estimate, _ in own.values()]
     span, values = _span(every, reference), [estimate.value for estimate in every]
     series = [
-        _series(
-            view,
-            model,
-            shown_dots[model],
-            span,
-            spec,
-            (at - (len(drawn) - 1) / 2) / (len(drawn) + 1),
-        )
+        _series(view, model, shown_dots[model], (at - (len(drawn) - 1) / 2) / (len(drawn) + 1))
         for at, model in enumerate(drawn)
     ]
-    cells = ([_cell(estimate, spec) for estimate in own] for own in by_model.values())
-    columns = [column(noun.capitalize(), words=True), *(column(view.names[m]) for m in by_model)]
-    has_more = (len(drawn) < len(by_model) or len(rows) < len(heads)) and not view.on_paper
+    columns = [column(noun.capitalize(), words=True), *(column(view.names[m]) for m in listed)]
+    labels, height = _row_labels([heads[at].text for at in rows], max(22, 10 * len(drawn) + 10))
+    remarks = notes_of(
+        subtitle,
+        "Lines are 95% intervals." if any(not math.isnan(e.low) for e in every) else "",
+        f"It shows {len(drawn)} of the {len(by_model)} models."
+        if len(drawn) < len(by_model)
+        else "",
+    )
     return Chart(
         "dots",
         title,
-        f"{subtitle} Lines are 95% intervals.{' The table has them all.' if has_more else ''}",
+        " ".join(remarks),
         f"Dot chart with values from {shown_interval(min(values), max(values), spec)}.",
         {"models": series},
         chart_numbers(span=span)
-        | {
-            "labels": [heads[at].text for at in rows],
-            "axisFormat": axis_format(spec),
-            "reference": reference,
-        },
-        Table(title, columns, [*map(Row, zip(heads, *cells, strict=True))]),
+        | labels
+        | {"axisFormat": axis_format(spec), "reference": reference},
+        Table(title, columns, [Row([heads[at], *(cells[m][at] for m in listed)]) for at in lines]),
         [*legend(view.labels, drawn), *keys],
-        height=34 + len(rows) * max(22, 10 * len(drawn) + 10),
+        height=34 + len(rows) * height,
     )
 
 
@@ -141,14 +143,19 @@ def each_model(view: View, metrics: Sequence[Metric] = WITH_INTERVALS) -> list[C
 def _each_model(view: View, metric: Metric) -> Chart | None:
     estimates = {model: view.summary[model].of(metric) for model in view.standings.order}
     estimates = {model: e for model, e in estimates.items() if math.isfinite(e.value)}
-    if not estimates:
+    cut = f" These are the first {MOST_DRAWN} models." if len(estimates) > MOST_DRAWN else ""
+    if not (estimates := dict(islice(estimates.items(), MOST_DRAWN))):
         return None
-    share_naive = metric.is_skill or view.standings.on_same_matches(metric, estimates)
+    share_naive = bool(metric.against_naive) and (
+        metric.is_skill or view.standings.on_same_matches(metric, estimates)
+    )
     naive = round(next(iter(estimates.values())).naive, 6) if share_naive else None
     span, names = _span(list(estimates.values()), naive), [view.names[model] for model in estimates]
     series = [
-        _series(view, m, {at: e}, span, metric.spec) for at, (m, e) in enumerate(estimates.items())
+        _series(view, model, {at: (estimate, _cell(estimate, metric.spec, metric.widest))})
+        for at, (model, estimate) in enumerate(estimates.items())
     ]
+    labels, height = _row_labels(names, 24)
     rows = [
         Row(
             [
@@ -163,12 +170,13 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
     return Chart(
         "dots",
         title,
-        f"{metric.direction.capitalize()}. Lines are 95% intervals.",
+        f"{metric.direction.capitalize()}.{' Lines are 95% intervals.' * metric.has_interval}{cut}",
         f"Dot chart, led by {names[0]} with {series[0]['text'][0]}.",
         {"models": series},
         chart_numbers(span=span)
-        | {"labels": names, "axisFormat": axis_format(metric.spec), "reference": naive},
+        | labels
+        | {"axisFormat": axis_format(metric.spec), "reference": naive},
         Table(title, [MODEL, metric_column(metric), MATCHES], rows),
         [NAIVE_KEY] if share_naive else [],
-        height=34 + 24 * len(names),
+        height=34 + height * len(names),
     )

@@ -1,18 +1,17 @@
 """The home page's news: recent form, and what the latest round changed."""
 
-import math
 from dataclasses import dataclass
 
 from sitegen.figures.boards import MODEL, model_head
-from sitegen.figures.data import Cell, Row, Table, column, notes_of
+from sitegen.figures.data import Cell, Row, Table, column
 from sitegen.figures.findings import Findings
 from sitegen.figures.view import View
 from sitegen.scoring.form import Form, form
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.summary import Estimate
-from sitegen.wording import DASH, counted, joined, ordinal, shown
+from sitegen.wording import DASH, counted, joined, ordinal
 
-_MOST_ROWS = 8
+_MOST_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,6 @@ def news(view: View) -> News | None:
     summaries = [
         standings.summary_by(Grouping(rows.astype(int), [False, True])) for rows in windows.values()
     ]
-    finer = "+" + metric.spec.replace(".3", ".4").replace(".1%", ".2%").removeprefix("+")
 
     def figure(estimate: Estimate) -> Cell:
         return (
@@ -41,29 +39,18 @@ def news(view: View) -> News | None:
             else Cell(DASH)
         )
 
-    def change(model: str) -> Cell:
+    def head(model: str) -> Cell:
         place, old = standings.ranking.place.get(model), found.old_place.get(model)
-        moved = ""
-        if place and old and place != old:
-            moved = f"{'▲ up' if place < old else '▼ down'} from {ordinal(old)}"
-        was = (
-            found.before.summary[model].of(metric).value
-            if model in found.before.models
-            else math.nan
-        )
-        return Cell(shown(view.summary[model].of(metric).value - was, finer), notes_of(moved))
+        cell = model_head(view, model)
+        if not (place and old) or place == old:
+            return cell
+        moved = f"{'▲ up' if place < old else '▼ down'} from {ordinal(old)}"
+        return cell._replace(notes=(*cell.notes, moved))
 
     lately = {m: [summary[True, m].of(metric) for summary in summaries] for m in standings.order}
     active = [model for model, estimates in lately.items() if any(e.n for e in estimates)]
     rows = [
-        Row(
-            [
-                model_head(view, m),
-                *map(figure, lately[m]),
-                figure(view.summary[m].of(metric)),
-                change(m),
-            ]
-        )
+        Row([head(m), *map(figure, lately[m]), figure(view.summary[m].of(metric))])
         for m in active[:_MOST_ROWS]
     ]
     explanation = f"{metric.label} on these matches, against the naive model of all time."
@@ -71,7 +58,6 @@ def news(view: View) -> News | None:
         MODEL,
         *(column(name, explanation) for name in windows),
         column("All time", metric.explanation),
-        column("Change", f"What the latest round added to the all-time {metric.in_sentence}."),
     ]
     about = f"Figures are {metric.in_sentence}: {metric.direction}."
     if found.recent is not None:

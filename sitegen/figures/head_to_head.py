@@ -1,36 +1,32 @@
 """Models in pairs: verdict tables, the grid, running differences and disagreements."""
 
-import math
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from sitegen.figures.boards import MODEL, model_head
-from sitegen.figures.data import (
-    BLANK,
-    Cell,
-    Chart,
-    Key,
-    Row,
-    Table,
-    chart_numbers,
-    column,
-    count,
-    notes_of,
-)
+from sitegen.arrays import Array
+from sitegen.figures.boards import MODEL, gap_in_words, model_head
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import BLANK, Cell, Row, Table, column, count, notes_of
+from sitegen.figures.forecasts import likeliest
 from sitegen.figures.view import View
+from sitegen.matching.forecasts import favoured
+from sitegen.reading.sides import AWAY, DRAW, HOME
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, sequence_radius
 from sitegen.scoring.losses import MISSES, Loss
-from sitegen.scoring.pairs import Duel, Pair, duel, losses
+from sitegen.scoring.pairs import Pair, losses, shared_matches
 from sitegen.scoring.ranking import Ranking
-from sitegen.wording import DASH, UNBOUNDED, chance, counted, percent, shown, shown_interval
+from sitegen.scoring.sample import Sample
+from sitegen.wording import DASH, chance, counted, percent, shown, shown_interval
 
 _SIGNS = {"better": "▲", "worse": "▼", "undecided": ""}
 _CURVE_POINTS = 40
 _DISAGREEMENTS = 5
-_MOST_NAMED_COLUMNS = 6
+MOST_IN_A_GRID = 8
 
 
-def _verdict(pair: Pair) -> str:
+def verdict_in_words(pair: Pair) -> str:
     if pair.verdict != "undecided":
         return pair.verdict
     if not pair.is_probable:
@@ -38,7 +34,7 @@ def _verdict(pair: Pair) -> str:
     return "probably better" if pair.chance_better > 0.5 else "probably worse"
 
 
-def _marked(view: View, model: str) -> str:
+def marked(view: View, model: str) -> str:
     """A name, with the marks of any model that had an easier job."""
     marks = notes_of(
         "hindsight" if view.standings.marks[model].hindsight else "",
@@ -52,7 +48,7 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
     rivals, rows = [m for m in view.standings.order if view.summary[m].of(loss.score).n], []
     for rival in [m for m in rivals if m != model] if model in rivals else []:
         if (pair := view.standings.pairs(loss).of(model, rival)).n:
-            verdict = Cell(_verdict(pair).capitalize(), look=f"words {pair.verdict}")
+            verdict = Cell(verdict_in_words(pair).capitalize(), look=f"words {pair.verdict}")
             bounds = notes_of(shown_interval(pair.low, pair.high, loss.spec))
             cells = [
                 verdict,
@@ -90,151 +86,136 @@ def grid(view: View, ranking: Ranking) -> Table:
     loss, pairs = ranking.loss, view.standings.pairs(ranking.loss)
     has_met = dict(zip(pairs.models, pairs.field("n").sum(axis=1) > 0, strict=True))
     order = [model for model in (*ranking.order, *ranking.unranked) if has_met[model]]
-    numbered = len(order) > _MOST_NAMED_COLUMNS
 
     def entry(model: str, rival: str) -> Cell:
         if not (pair := pairs.of(model, rival)).n:
-            return BLANK if model == rival else Cell(DASH, () if numbered else ("never met",))
-        gap = 100 * pair.relative_gap(loss)
-        figure = shown(gap, "+.1f" if abs(gap) < 10 or not numbered else "+.0f")
+            return BLANK if model == rival else Cell(DASH, ("never met",))
+        gap = pair.relative_gap(loss)
         look = pair.verdict if pair.verdict != "undecided" else "ahead" if gap < 0 else ""
-        return Cell(
-            f"{figure}{'' if numbered else '%'}{_SIGNS[pair.verdict]}", (f"{pair.n:,}",), look
-        )
+        return Cell(shown(gap, "+.1%") + _SIGNS[pair.verdict], (f"{pair.n:,}",), look)
 
     rows = [
-        Row(
-            [
-                model_head(view, model)._replace(value=at, place=at + 1 if numbered else None),
-                *(entry(model, rival) for rival in order),
-            ]
-        )
+        Row([model_head(view, model)._replace(value=at), *(entry(model, rival) for rival in order)])
         for at, model in enumerate(order)
     ]
-    columns = [
-        column(str(at + 1) if numbered else _marked(view, m), f"Against {view.names[m]}")
-        for at, m in enumerate(order)
-    ]
-    return Table(
-        f"All pairs on {loss.subject}",
-        [MODEL, *columns],
-        rows,
-        look="pairs dense" if numbered else "pairs",
-    )
+    columns = [MODEL, *(column(marked(view, model)) for model in order)]
+    return Table(f"All pairs on {loss.subject}", columns, rows, look="pairs")
+
+
+def figures_of_pair(pair: Pair, loss: Loss) -> tuple[str, str, str, str]:
+    """The verdict, the chance of being better, the gap and the count, all for the first model."""
+    gap = gap_in_words(pair.relative_gap(loss))
+    return verdict_in_words(pair).capitalize(), chance(pair.chance_better), gap, f"{pair.n:,}"
 
 
 @dataclass(frozen=True)
 class Rivalry:
-    name: str
-    verdict: str
-    figure: Chart | None
+    models: tuple[str, str]
+    loss: Loss
+    figures: tuple[str, ...]
+    chart: Chart
     disagreements: Table
 
 
-def rivalries(view: View) -> list[Rivalry]:
-    """The leader against each rival, on the first of the rankings that both take part in."""
-    standings, found = view.standings, []
-    for leader in standings.ranking.order[:1]:
-        for rival in standings.order:
-            shared = (
-                r.loss for r in standings.rankings if standings.pairs(r.loss).of(leader, rival).n
-            )
-            if loss := next(shared, None):
-                found.append(_rivalry(view, leader, rival, loss))
-    return found
+def first_rivalry(view: View) -> Rivalry | None:
+    """Of the two models that are highest in the order, and share more than one match."""
+    found = (
+        rivalry(view, model, rival, ranking.loss)
+        for model, rival in combinations(view.standings.order, 2)
+        for ranking in view.standings.rankings
+        if view.standings.pairs(ranking.loss).of(model, rival).n > 1
+    )
+    return next(found, None)
 
 
-def _rivalry(view: View, model: str, rival: str, loss: Loss) -> Rivalry:
-    names, contest = (
-        (view.names[model], _marked(view, rival)),
-        duel(view.sample, model, rival, loss),
+def rivalry(view: View, model: str, rival: str, loss: Loss) -> Rivalry:
+    both, pair = (
+        shared_matches(view.sample, model, rival, loss),
+        view.standings.pairs(loss).of(model, rival),
     )
-    word = _verdict(view.standings.pairs(loss).of(model, rival))
-    verdict = f"{names[0]} is {word}" if word.endswith(("better", "worse")) else word.capitalize()
-    chart = (
-        _running_lead(view, model, names, contest, loss, verdict)
-        if len(contest.total) > 1
-        else None
+    names = view.names[model], view.names[rival]
+    return Rivalry(
+        (model, rival),
+        loss,
+        figures_of_pair(pair, loss),
+        _running_lead(view, model, names, both, loss, pair),
+        _disagreements(view, names, both, loss),
     )
-    return Rivalry(names[1], verdict, chart, _disagreements(view, names, contest, loss))
 
 
 def _running_lead(
-    view: View, model: str, names: tuple[str, str], contest: Duel, loss: Loss, verdict: str
+    view: View,
+    model: str,
+    names: tuple[str, str],
+    both: tuple[Sample, Sample],
+    loss: Loss,
+    pair: Pair,
 ) -> Chart:
-    at = np.unique(np.linspace(0, len(contest.total) - 1, _CURVE_POINTS).round().astype(int))
-    lead, radius, n = 0 - contest.total[at], contest.radius[at], (at + 1).tolist()
-    bounded = np.isfinite(radius)
-    reach = float(max(np.abs(lead).max(), radius[bounded].max(initial=0))) * 1.05 or 1
+    """The counterpart of `runningLead` in compare.js."""
+    at = np.unique(np.linspace(0, pair.n - 1, _CURVE_POINTS).round().astype(int))
+    lead, n = np.cumsum(losses(both[1], loss) - losses(both[0], loss))[at], at + 1
+    bounded = n[n >= FEWEST_FOR_VERDICT]
+    luck = bounded * sequence_radius(bounded, np.ones(len(bounded)))
+    luck = luck * pair.reach / luck[-1] if len(luck) else luck
+    reach = float(max(np.abs(lead).max(), luck.max(initial=0))) * 1.05 or 1
     spec, (one, other) = "+,.2f" if reach < 100 else "+,.0f", names
-    tips, rows = [], []
-    for count_, match, total, luck in zip(
-        n, contest.own["match"][at].tolist(), lead.tolist(), radius.tolist(), strict=True
-    ):
-        when, band = (
-            view.labels.when(match),
-            f"±{luck:{spec[1:]}}" if math.isfinite(luck) else UNBOUNDED,
-        )
-        tips.append(f"{shown(total, spec)} after {counted(count_, 'match')} ({when})")
-        rows.append(
-            Row(
-                [
-                    count(count_),
-                    Cell(when, look="words", value=count_),
-                    Cell(shown(total, spec)),
-                    Cell(band),
-                ]
-            )
-        )
-    columns = [
-        column("Shared matches", words=True),
-        column("Up to", words=True),
-        column("Lead"),
-        column("Luck could explain"),
+    totals = [shown(total, spec) for total in lead.tolist()]
+    dates = [*map(view.labels.when, both[0]["match"][at].tolist())]
+    steps = list(zip(n.tolist(), dates, totals, strict=True))
+    tips = [f"{total} after {counted(so_far, 'match')} ({when})" for so_far, when, total in steps]
+    rows = [
+        Row([count(so_far), Cell(when, look="words", value=so_far), Cell(total)])
+        for so_far, when, total in steps
     ]
+    columns = [column("Shared matches", words=True), column("Up to", words=True), column("Lead")]
     return Chart(
         "plot",
         f"Running lead of {one} over {other}",
-        f"Total {loss.unit.removeprefix('share of ')} saved. Above zero, {one} is ahead; outside "
-        "the band, it is beyond luck.",
-        f"{tips[-1]}. {verdict}.",
+        f"Total {loss.saved} saved. Above zero, the first is ahead; if the line ends outside the "
+        "band, that is beyond luck.",
+        f"{tips[-1]}.",
         {
             "curves": [view.labels.series(model) | chart_numbers(x=n, y=lead) | {"tip": tips}],
-            "band": [chart_numbers(x=at[bounded] + 1, y=-radius[bounded], y2=radius[bounded])],
-            "reference": [chart_numbers(x=[0, n[-1]], y=[0, 0])],
+            "band": [chart_numbers(x=bounded, y=-luck, y2=luck)],
+            "reference": [chart_numbers(x=[0, pair.n], y=[0, 0])],
         },
-        chart_numbers(xSpan=[0, n[-1]], ySpan=[-reach, reach]),
-        Table(f"Running lead over {other}", columns, rows),
-        [Key("What luck could explain", "band")] if bounded.any() else [],
+        chart_numbers(xSpan=[0, pair.n], ySpan=[-reach, reach]),
+        Table("Running lead", columns, rows),
+        [Key("What luck could explain", "band")],
         across="Shared matches, in order of play",
     )
 
 
-def _disagreements(view: View, names: tuple[str, str], contest: Duel, loss: Loss) -> Table:
-    both = contest.own, contest.rival
-    said = [loss.said(sample.calls)[0] for sample in both]
-    errors, apart = [losses(sample, loss) for sample in both], np.abs(said[0] - said[1])
+def statements(sample: Sample, loss: Loss) -> tuple[Array, Array]:
+    """Each forecast as the side that it favours, or 0 for neither, and the words that follow."""
+    calls = sample.calls
+    if loss is MISSES:
+        side, size, words = calls.side, np.zeros(len(sample)), lambda _: ""
+    elif loss.score.count == "n_margin":
+        side, size, words = favoured(calls.margin), np.abs(calls.margin), lambda m: f"by {m:.3g}"
+    else:
+        (side, size), words = likeliest(calls.home_prob, calls.draw_prob), percent
+    distinct, which = np.unique(np.nan_to_num(size), return_inverse=True)
+    return side, np.array([*map(words, distinct.tolist())], dtype=object)[which]
 
-    def forecast(whose: int, at: int) -> Cell:
-        calls, look = both[whose].calls, "best" if errors[whose][at] < errors[1 - whose][at] else ""
-        if loss is MISSES:
-            return Cell(view.labels.pick(int(calls.side[at])), look=look)
-        if loss.score.count == "n_margin":
-            return Cell(shown(calls.margin[at], "+.1f"), look=look)
-        draw = () if math.isnan(calls.draw_prob[at]) else (f"draw {percent(calls.draw_prob[at])}",)
-        return Cell(percent(calls.home_prob[at]), draw, look)
+
+def _disagreements(
+    view: View, names: tuple[str, str], both: tuple[Sample, Sample], loss: Loss
+) -> Table:
+    apart = np.abs(np.subtract(*(loss.said(sample.calls)[0] for sample in both))).round(6)
+    widest = np.argsort(-apart, kind="stable")[:_DISAGREEMENTS]
+    own = [sample.take(widest[apart[widest] > 0]) for sample in both]
+    errors, said = [losses(one, loss) for one in own], [statements(one, loss) for one in own]
+
+    def forecast(whose: int, at: int, match: int) -> Cell:
+        (home, away), (side, words) = view.labels.teams(match), said[whose]
+        team = {HOME: home, AWAY: away, DRAW: "Draw"}.get(side[at], "Neither")
+        is_nearer = errors[whose][at] < errors[1 - whose][at]
+        return Cell(f"{team} {words[at]}".strip(), look="best" if is_nearer else "")
 
     rows = [
-        Row(
-            [
-                view.labels.result_cell(int(contest.own["match"][at])),
-                forecast(0, at),
-                forecast(1, at),
-            ]
-        )
-        for at in np.argsort(-apart, kind="stable")[:_DISAGREEMENTS]
-        if apart[at] > 1e-9
+        Row([view.labels.result_cell(match), forecast(0, at, match), forecast(1, at, match)])
+        for at, match in enumerate(own[0]["match"].tolist())
     ]
-    return Table(
-        f"Disagreements with {names[1]}", [column("Match", words=True), *map(column, names)], rows
-    )
+    columns = [column("Match", words=True), *map(column, names)]
+    return Table("Biggest disagreements", columns, rows, look="wordy", may_be_empty=True)

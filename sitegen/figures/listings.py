@@ -1,8 +1,9 @@
 """Tables that lead to other pages: competitions, levels and seasons."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from sitegen.figures.boards import MATCHES, main_metrics, metric_cell
+from sitegen.figures.boards import MATCHES, derived_mark, main_metrics, metric_cell
 from sitegen.figures.data import (
     NO_TABLE,
     Cell,
@@ -15,9 +16,11 @@ from sitegen.figures.data import (
     notes_of,
 )
 from sitegen.figures.view import View
-from sitegen.scoring.analysis import Scope
+from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.losses import LOSSES
+from sitegen.scoring.ranking import Ranking
 from sitegen.scoring.standings import Standings
+from sitegen.scoring.summary import Summary
 from sitegen.wording import DASH, chance, counted, joined, ordinal
 
 
@@ -93,22 +96,34 @@ def winners(view: View, seasons: Sequence[Scope]) -> Table:
     return Table("Winners by season", columns, rows if firsts else [], has_filter=True)
 
 
-def of_model(view: View, model: str, scopes: Sequence[Scope]) -> Table:
+class Placed(NamedTuple):
+    """What a model's page needs of a scope. It is much smaller than the standings."""
+
+    scope: Scope
+    summary: Summary
+    ranking: Ranking
+
+    @classmethod
+    def of(cls, analysis: Analysis, scope: Scope) -> "Placed":
+        standings = analysis.standings(scope)
+        return cls(scope, standings.summary, standings.ranking)
+
+
+def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
     """One model's figures in each scope that it has a part in."""
     metrics = [metric for metric in main_metrics(view) if view.summary[model].of(metric).n]
     rows = []
-    for scope in scopes:
-        standings = view.analysis.standings(scope)
-        if model in standings.models:
-            ranking, record = standings.ranking, standings.summary[model]
+    for scope, summary, ranking in scopes:
+        if model in ranking.place or model in ranking.unranked:
+            record = summary[model]
             place = (
                 f"{ordinal(ranking.place[model])} of {len(ranking.order)}"
                 if model in ranking.place and len(ranking.order) > 1
                 else DASH
             )
-            figures = [metric_cell(metric, record) for metric in metrics]
+            figures = [metric_cell(m, record, mark=derived_mark(view, m, model)) for m in metrics]
             rows.append([_name(scope), *figures[:1], count(record.n), Cell(place), *figures[1:]])
-    kind = "scope" if scopes[0].kind == "all" else scopes[0].kind
+    kind = "scope" if scopes[0].scope.kind == "all" else scopes[0].scope.kind
     heads = [*map(metric_column, metrics)]
     columns = [
         column(kind.capitalize(), words=True),

@@ -7,17 +7,8 @@ import numpy as np
 
 from sitegen.arrays import Array
 from sitegen.figures.boards import MATCHES
-from sitegen.figures.data import (
-    Cell,
-    Chart,
-    Key,
-    Row,
-    Table,
-    chart_numbers,
-    column,
-    count,
-    notes_of,
-)
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
 from sitegen.figures.view import View
 from sitegen.scoring.margins import error_spread, margin_fit
 from sitegen.scoring.sample import Sample

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sitegen.figures.boards import main_metrics
 from sitegen.figures.data import Cell, Note
 from sitegen.figures.view import View
 from sitegen.scoring.losses import BRIER, SQUARED_ERROR
@@ -75,9 +76,10 @@ def _on_figures(view: View, models: Sequence[str]) -> Iterator[str | Note]:
     for model in models:
         if math.isinf(summary[model].of(METRICS["log_loss"]).value):
             yield _certain_and_wrong(view, model)
-    if those := [m for m in models if marks[m].prob_derived]:
+    shown = {metric.count for metric in main_metrics(view)}
+    if those := [m for m in models if marks[m].prob_derived and "n_prob" in shown]:
         yield f"† Probabilities derived from the model's margins: {_names(view, those)}."
-    if those := [m for m in models if marks[m].margin_derived]:
+    if those := [m for m in models if marks[m].margin_derived and "n_margin" in shown]:
         yield f"† Margins derived from the model's probabilities: {_names(view, those)}."
 
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from sitegen.arrays import Array
-from sitegen.figures.data import Cell, Chart, Key, Row, Table, chart_numbers, column
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import Cell, Row, Table, column
 from sitegen.scoring.metrics import METRICS, Calls, Metric
 
 _IN_TABLE = np.array([0.001, 0.01, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 0.999])

@@ -5,17 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sitegen.figures.data import (
-    NO_TABLE,
-    Cell,
-    Chart,
-    Key,
-    Row,
-    Table,
-    chart_numbers,
-    column,
-    count,
-)
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.scoring.calibration import FEWEST_FOR_DIAGRAM, HISTOGRAM_BINS, Calibration, calibrate
 from sitegen.scoring.metrics import METRICS
@@ -137,10 +128,9 @@ def _diagram(view: View, model: str, fit: Calibration, reading: str, with_draws:
     bars = chart_numbers(x=edges[bins], x2=edges[bins + 1], y=heights)
     bars["tip"] = [f"{counted(fit.histogram[at], 'forecast')} of {ranges[at]}" for at in bins]
     half_a_draw = ", plus half that of a draw" if with_draws else ""
-    level = f": {view.scope.title}" if view.scope.kind == "level" else ""
     return Chart(
         "plot",
-        f"Calibration of {view.names[model]}{level}",
+        f"Calibration of {view.names[model]}",
         f"A curve fitted to the {home} side's results in {counted(fit.n, 'match')}"
         f"{', with a draw as half a win' if has_draws else ''}. Nearer the diagonal is "
         "better, though "

@@ -3,6 +3,9 @@
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+
+from sitegen.arrays import sort_order
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -11,22 +14,22 @@ from sitegen.figures.boards import (
     main_metrics,
     model_head,
     naive_cells,
+    plain_heads,
 )
 from sitegen.figures.data import Cell, Round, Row, Table, column, count, metric_column, notes_of
-from sitegen.figures.matches import MOST_MODEL_COLUMNS, Entry, ForecastCells
+from sitegen.figures.forecasts import MOST_IN_VIEW, Forecasts, Match, Matches
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import ACCURACY
 from sitegen.scoring.summary import summarise
 from sitegen.wording import DASH, counted, joined, out_of, round_title
 
-_COLUMNS_ON_PAPER = 8
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
 
 
 class Rounds:
-    def __init__(self, view: View, cells: ForecastCells) -> None:
-        self._view, self._cells, standings = view, cells, view.standings.with_backtests
+    def __init__(self, view: View, forecasts: Forecasts) -> None:
+        self._view, self._forecasts, standings = view, forecasts, view.standings.with_backtests
         self.all, self._sample = view.labels.rounds(view.scope), standings.sample
         numbers = [round_.number for round_ in self.all]
         bounds = pairwise(
@@ -41,15 +44,31 @@ class Rounds:
         self._metrics = [metric for metric in main_metrics(view) if metric is not ACCURACY]
         if (headline := view.standings.ranking.loss.headline) not in (*self._metrics, ACCURACY):
             self._metrics.insert(0, headline)
-        self._columns = [MODEL, MATCHES, _RIGHT, *map(metric_column, self._metrics)]
-        self._models = [
-            (
-                model,
-                model_head(view, model),
-                [(m, derived_mark(view, m, model)) for m in self._metrics],
-            )
-            for model in view.standings.order
-        ]
+        self._columns = {metric: metric_column(metric) for metric in self._metrics}
+        self._heads, self._plain_heads = (
+            {m: model_head(view, m) for m in view.standings.order},
+            plain_heads(view),
+        )
+        self._marks = {
+            model: [derived_mark(view, metric, model) for metric in self._metrics]
+            for model in self._heads
+        }
+        self._orders = {round_.number: self._order(round_) for round_ in self.all}
+
+    def _order(self, round_: Round) -> list[str]:
+        """Its winner first; then the others that forecast it, by their own score there."""
+        leaders, ranking = self._leaders[round_.number][0], self._view.standings.ranking
+        score, keys = ranking.loss.score, {}
+        for model in self._heads:
+            if (record := self._summary[round_.number, model]).n:
+                value, n, *_ = record.of(score)
+                keys[model] = (
+                    model not in leaders,
+                    model not in ranking.place,
+                    -n,
+                    n and score.badness(value),
+                )
+        return sorted(keys, key=keys.__getitem__)
 
     def dates(self, round_: Round) -> str:
         return self._view.labels.dates(self._sample["match"][self._rows[round_.number]])
@@ -62,9 +81,6 @@ class Rounds:
     def _right(self, round_: Round, model: str) -> str:
         picks = self._summary[round_.number, model].of(ACCURACY)
         return out_of(picks.value, picks.n)
-
-    def has_halves(self, round_: Round) -> bool:
-        return 0.5 in self._sample["correct"][self._rows[round_.number]].tolist()
 
     def _leaders_of(self, round_: Round) -> tuple[list[str], int, bool]:
         """The best of the ranked models that forecast the most of it.
@@ -106,55 +122,46 @@ class Rounds:
         return f"{names} led the round {on}{called}.{caveat}"
 
     @cached_property
-    def _entries(self) -> list[Entry]:
-        return self._cells.entries(self._sample.forecasts, self._sample["correct"])
-
-    @cached_property
-    def _heads(self) -> dict[str, Cell]:
-        labels, marks = self._view.labels, self._view.standings.marks
-        return {
-            model: labels.model(model, linked=False)._replace(
-                notes=("hindsight",) if marks[model].hindsight else ()
-            )
-            for model in self._view.standings.order
-        }
-
-    def matches(self, round_: Round) -> Table:
-        entries = self._entries[self._rows[round_.number]]
-        return self._cells.table(f"Matches: {round_title(round_.name)}", entries, self._heads)
-
-    def matches_for_paper(self, round_: Round) -> list[Table]:
-        """With many models each match is a column, and a page has room for only so many."""
-        entries, label = (
-            self._entries[self._rows[round_.number]],
-            f"Matches: {round_title(round_.name)}",
+    def _matches(self) -> dict[int, list[Match]]:
+        """With many models, each round's are in its own order; with few, always in the same one."""
+        models, rounds = self._sample.grouping("model"), self._sample.grouping("round_number")
+        many, place = len(self._heads) > MOST_IN_VIEW, []
+        for number in rounds.labels:
+            order = {m: at for at, m in enumerate(self._orders[number] if many else self._heads)}
+            place.append([order.get(model, 0) for model in models.labels])
+        rows = sort_order(self._sample["match"], np.array(place)[rounds.of_row, models.of_row])
+        found: dict[int, list[Match]] = {number: [] for number in rounds.labels}
+        matches = self._forecasts.matches(
+            self._sample.forecasts[rows], self._sample["correct"][rows], many
         )
-        matches = list(dict.fromkeys(match for match, _, _ in entries))
-        step = _COLUMNS_ON_PAPER if len(self._heads) > MOST_MODEL_COLUMNS else len(matches)
-        parts = (set(matches[start : start + step]) for start in range(0, len(matches), step))
-        return [
-            self._cells.table(label, (e for e in entries if e[0] in part), self._heads)
-            for part in parts
-        ]
+        numbers = self._sample["round_number"][self._sample.match_starts].tolist()
+        for number, match in zip(numbers, matches, strict=True):
+            found[number].append(match)
+        return found
+
+    def matches(self, round_: Round) -> Matches:
+        label = f"Matches: {round_title(round_.name)}"
+        return Matches(label, self._matches[round_.number], self._plain_heads, self._view.on_paper)
 
     def scores(self, round_: Round) -> Table:
-        """Against the whole season's naive model."""
+        """Against the whole season's naive model. One match has no skill worth showing."""
         rows, naive = [], self._naive[round_.number]
-        for model, head, metrics in self._models:
-            if (record := self._summary[round_.number, model]).n:
-                figures = []
-                for metric, mark in metrics:
+        shown = {m: naive.of(m).n for m in self._metrics if naive.of(m).n > m.is_skill}
+        for model in self._orders[round_.number]:
+            record = self._summary[round_.number, model]
+            cells = [self._heads[model], count(record.n), Cell(self._right(round_, model) or DASH)]
+            for metric, mark in zip(self._metrics, self._marks[model], strict=True):
+                if metric in shown:
                     value, n, own_naive, _, _ = record.of(metric)
                     # On only some of the round, the naive figure at the foot is not its own.
-                    is_partial = metric.naive and 0 < n < naive.of(metric).n
+                    is_partial = 0 < n < shown[metric] and metric.naive
                     notes = (f"naive {metric.show(own_naive)}",) if is_partial else ()
-                    figures.append(Cell(metric.show(value) + mark, notes))
-                rows.append(
-                    Row([head, count(record.n), Cell(self._right(round_, model) or DASH), *figures])
-                )
+                    cells.append(Cell(metric.show(value) + mark, notes))
+            rows.append(Row(cells))
         right = Cell(out_of(naive.of(ACCURACY).naive, naive.of(ACCURACY).n) or DASH)
-        foot = Row([NAIVE, count(naive.n), right, *naive_cells(self._metrics, naive)])
-        return Table("The round's scores", self._columns, rows, [foot])
+        foot = Row([NAIVE, count(naive.n), right, *naive_cells([*shown], naive)])
+        columns = [MODEL, MATCHES, _RIGHT, *(self._columns[metric] for metric in shown)]
+        return Table("The round's scores", columns, rows, [foot])
 
     def listing(self) -> Table:
         is_contested, rows = len(self._view.standings.ranking.order) > 1, []

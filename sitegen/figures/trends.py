@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from sitegen.charts.palette import GREY
-from sitegen.figures.data import Cell, Chart, Key, Row, Table, chart_numbers, column
+from sitegen.figures.chart import Chart, Key, chart_numbers
+from sitegen.figures.data import Cell, Row, Table, column, notes_of
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.form import new_versions
 from sitegen.scoring.metrics import METRICS, Metric
-from sitegen.scoring.periods import Periods, by_round
+from sitegen.scoring.periods import Periods, by_round, periods_of
+from sitegen.scoring.rivals import running_leads
 from sitegen.scoring.summary import Estimate, Summary
 from sitegen.wording import DASH
 
 CHARTED = [metric for metric in METRICS.values() if metric.is_charted]
 NAIVE_KEY = Key("Naive model", "naive")
+MOST_DRAWN = 40
 _MOST_VERSION_LABELS = 5
 _MOST_DESCRIBED = 8
 _NONE = Cell(DASH)
@@ -41,28 +47,42 @@ def lines(
     by_model: Mapping[str, Sequence[Estimate]],
     naive: Sequence[Estimate],
     versions: Sequence[dict[str, Any]] = (),
+    dashed: str = NAIVE_KEY.name,
+    about: str = "",
 ) -> Chart | None:
     """Each model's estimate at each of the `steps`; None if there are not two to join."""
+    present = [model for model, own in by_model.items() if any(estimate.n for estimate in own)]
     series = {
-        model: ([e.value for e in estimates], [e.n for e in estimates])
-        for model, estimates in by_model.items()
-        if any(estimate.n for estimate in estimates)
+        model: ([e.value for e in by_model[model]], [e.n for e in by_model[model]])
+        for model in present[:MOST_DRAWN]
     }
     at_each_step = list(zip(*(values for values, _ in series.values()), strict=True))
     if sum(any(map(math.isfinite, values)) for values in at_each_step) < 2:
         return None
     named = [(labels.names[model], *columns) for model, columns in series.items()]
     reference = [0.0] * len(steps) if metric.is_skill or metric.better == "nearer zero" else []
+    # On only some of a period's matches, a model has a naive figure of its own.
+    differ = metric.naive and any(
+        0 < own.n != usual.n for m in series for own, usual in zip(by_model[m], naive, strict=True)
+    )
+    cells = [
+        [
+            Cell(
+                metric.show(e.value),
+                (f"{e.n:,}", f"naive {metric.show(e.naive)}") if differ else (f"{e.n:,}",),
+            )
+            if e.n
+            else _NONE
+            for e in by_model[model]
+        ]
+        for model in series
+    ]
     if metric.naive:
         reference = [estimate.naive for estimate in naive]
-        named.append(("Naive model", reference, [estimate.n for estimate in naive]))
-    cells = (
-        [
-            Cell(metric.show(value), (f"{n:,}",)) if n else _NONE
-            for value, n in zip(values, counts, strict=True)
-        ]
-        for _, values, counts in named
-    )
+        dashed += ", on all the matches" if differ else ""
+    if metric.naive and not differ:
+        named.append((dashed, reference, []))
+        cells.append([Cell(metric.show(e.naive), (f"{e.n:,}",)) if e.n else _NONE for e in naive])
     heads = (Cell(step, value=at) for at, step in enumerate(steps))
     columns = [column(name, "The small figure counts matches.") for name, _, _ in named]
     latest = (
@@ -70,12 +90,17 @@ def lines(
         for name, values, _ in named[:_MOST_DESCRIBED]
     )
     has_gap = any(math.isinf(value) for values in at_each_step for value in values)
+    remarks = notes_of(
+        about or f"{metric.direction.capitalize()}.",
+        "An infinite value leaves a gap." if has_gap else "",
+        f"These are the first {MOST_DRAWN} models." if len(present) > MOST_DRAWN else "",
+    )
     grey_first = sorted(series.items(), key=lambda item: -labels.slots[item[0]])
     drawn = [labels.series(model) | chart_numbers(y=y) | {"n": n} for model, (y, n) in grey_first]
     return Chart(
         "lines",
         title,
-        f"{metric.direction.capitalize()}.{' An infinite value leaves a gap.' if has_gap else ''}",
+        " ".join(remarks),
         f"Line chart from {steps[0]} to {steps[-1]}. Latest {metric.in_sentence}: "
         f"{', '.join(latest)}.",
         {
@@ -96,7 +121,7 @@ def lines(
             [column(unit.capitalize(), words=True), *columns],
             [Row(row) for row in zip(heads, *cells, strict=True) if set(row[1:]) != {_NONE}],
         ),
-        [*legend(labels, list(series)), *([NAIVE_KEY] if metric.against_naive else [])],
+        [*legend(labels, list(series)), *([Key(dashed, "naive")] if metric.against_naive else [])],
         across=unit.capitalize() if steps[0].isdecimal() and unit not in ("season", "year") else "",
     )
 
@@ -113,25 +138,54 @@ def by_model(
 
 
 def over_time(
-    view: View, metrics: Sequence[Metric] = CHARTED, only: str | None = None
+    view: View,
+    metrics: Sequence[Metric] = CHARTED,
+    only: str | None = None,
+    unit: str | None = None,
 ) -> list[Chart]:
     """With `only`, one model beside the naive model on that model's own matches."""
-    if not (periods := view.periods):
+    if only and not unit and view.periods:
+        own = view.sample.is_by(only)
+        if len(np.unique(view.periods.grouping.of_row[own])) < 3 and not own.all():
+            # It took part too briefly for the periods of the whole, so it gets shorter ones.
+            view = View(view.labels, view.scope, view.standings.within(own))
+    if not (periods := periods_of(view.sample, unit) if unit else view.periods):
         return []
-    return _charts(view, periods, metrics, only, f"by {periods.unit}", *view.by_period)
+    summaries = view.by_period(periods)
+    return _charts(view, periods, metrics, only, f"by {periods.unit}", *summaries)
 
 
-def race(view: View, metrics: Sequence[Metric] = (), only: str | None = None) -> list[Chart]:
-    """The totals so far, round by round."""
+def so_far(view: View, metrics: Sequence[Metric], only: str | None = None) -> list[Chart]:
+    """Each metric on all the matches up to each round."""
     standings, rounds = view.standings, by_round(view.sample)
-    metrics = metrics or [ranking.loss.headline for ranking in standings.rankings]
     summary = standings.summary_by(rounds.grouping, running=True)
-    naive = (
-        standings.naive_by(rounds.grouping, running=True)
-        if any(m.naive for m in metrics)
-        else summary
-    )
+    naive = standings.naive_by(rounds.grouping, running=True)
     return _charts(view, rounds, metrics, only, "so far, after each round", summary, naive)
+
+
+def race(view: View) -> list[Chart]:
+    """Each model's running lead over the rest of the field, on each loss that ranks them."""
+    rounds, charts = by_round(view.sample), []
+    for loss in (ranking.loss for ranking in view.standings.rankings):
+        has_rivals, leads = running_leads(view.standings, loss, rounds.grouping)
+        largest = max((abs(own[-1].value) for own in leads.values() if own[-1].n), default=0)
+        spec = "+,.2f" if largest < 100 else "+,.0f"
+        lead = replace(loss.headline, label="Lead", spec=spec, against_naive="skill")
+        other = "the average rival" if has_rivals else "the naive model"
+        chart = lines(
+            view.labels,
+            lead,
+            f"The race on {loss.subject}",
+            rounds.unit,
+            rounds.names,
+            {model: leads[model] for model in view.standings.order},
+            [],
+            _version_marks(view, rounds),
+            other.capitalize(),
+            f"Total {loss.saved} saved so far, against {other} on the same matches.",
+        )
+        charts += [chart] if chart else []
+    return charts
 
 
 def _charts(

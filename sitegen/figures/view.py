@@ -1,6 +1,8 @@
 """What figures are made from: the names of a project's models and matches, and one sample."""
 
 import math
+from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -8,15 +10,17 @@ import numpy as np
 
 from sitegen.arrays import Array, codes, run_starts
 from sitegen.charts.palette import assign_slots
-from sitegen.figures.data import Cell, Key, Model, Round, Side, notes_of
+from sitegen.figures.chart import Key
+from sitegen.figures.data import Cell, Model, Round, Team, notes_of
 from sitegen.figures.findings import Findings
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.periods import Periods, choose_periods
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
 from sitegen.wording import SIDED, UNSIDED, round_title, spoken, spoken_range
+
+FEWEST_FOR_A_TEAM_PAGE = 10
 
 
 class Labels:
@@ -25,10 +29,13 @@ class Labels:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, matches = analysis, analysis.matches
         self.names = {key: analysis.settings.model(key).name or key for key in analysis.models}
-        best_first = analysis.standings(OVERALL).order if analysis.samples else []
-        self.slots = assign_slots(analysis.models, best_first)
+        order = analysis.standings(OVERALL).order if analysis.samples else []
+        self.best_first = list(dict.fromkeys([*order, *analysis.models]))
+        self.slots = assign_slots(analysis.models, order)
+        self.paged_teams = _teams_with_pages(analysis)
         self.sides = UNSIDED if len(matches) and matches["no_home"].all() else SIDED
         self.day: Array = matches["day"].to_numpy()
+        self._teams: dict[str, Cell] = {}
         self._ids = {key: at for at, key in enumerate(analysis.models)}
         self._results = matches[["home_score", "away_score", "actual_margin", "outcome"]].to_numpy()
         self._round_number = matches["round_number"].to_numpy()
@@ -36,6 +43,27 @@ class Labels:
             name: np.array([*matches[name].cat.categories, ""], dtype=object)[codes(matches[name])]
             for name in ("competition", "season", "round", "match_id", "home", "away")
         }
+
+    def led_by(self, leaders: Sequence[str]) -> "Labels":
+        """For a page on which these models come first, and so have the colours."""
+        other = copy(self)
+        other.slots = assign_slots(list(self.names), list(dict.fromkeys(leaders)))
+        return other
+
+    def of_versions(self, model: str, versions: list[str]) -> "Labels":
+        """For figures in which one model's versions take the place of the models."""
+        other = copy(self)
+        other.names, other.slots = (
+            {v: v for v in versions},
+            dict.fromkeys(versions, self.slots[model]),
+        )
+        other._ids = {version: at for at, version in enumerate(versions)}
+        return other
+
+    def team(self, name: str) -> Cell:
+        if name not in self._teams:
+            self._teams[name] = Cell(name, link=Team(name) if name in self.paged_teams else None)
+        return self._teams[name]
 
     def model(self, model: str, linked: bool = True) -> Cell:
         return Cell(
@@ -48,9 +76,6 @@ class Labels:
 
     def key(self, model: str) -> Key:
         return Key(self.names[model], self.slots[model], self._ids[model])
-
-    def pick(self, side: int) -> str:
-        return {HOME: self.sides.home, AWAY: self.sides.away, DRAW: "a draw"}.get(side, "toss-up")
 
     def round_of(self, match: int) -> Round:
         competition, season, name = (
@@ -75,29 +100,21 @@ class Labels:
             f"{self.sides.away} side",
         )
 
-    def result(self, match: int) -> str:
-        """Such as `Harbour 24–17 Millers`."""
-        home, away = self.teams(match)
+    def result_words(self, match: int) -> tuple[str, str]:
+        """What goes between the two teams, and what after them."""
         home_score, away_score, margin, outcome = self._results[match].tolist()
         if not math.isnan(home_score):
-            return f"{home} {home_score:g}–{away_score:g} {away}"
-        verb = {1: "beat", 0.5: "drew with", 0: "lost to"}[outcome]
-        return f"{home} {verb} {away}" + (f" by {abs(margin):g}" if abs(margin) > 0 else "")
+            return f"{home_score:g}–{away_score:g}", ""
+        verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")
+        return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
+
+    def result(self, match: int) -> str:
+        """Such as `Harbour 24–17 Millers`."""
+        (home, away), (between, after) = self.teams(match), self.result_words(match)
+        return f"{home} {between} {away}{after}"
 
     def result_cell(self, match: int) -> Cell:
         return Cell(self.result(match), notes_of(self.when(match)), link=self.round_of(match))
-
-    def scoreline(self, match: int, order: int | None = None) -> Cell:
-        """Both teams, each with its score, or with how it won if the score is not known."""
-        home, away = self.teams(match)
-        home_score, away_score, margin, outcome = self._results[match].tolist()
-        if not math.isnan(home_score):
-            scores = f"{home_score:g}", f"{away_score:g}"
-        else:
-            won = "drew" if outcome == 0.5 else f"by {abs(margin):g}" if abs(margin) > 0 else "won"
-            scores = won if outcome > 0 else "", won if outcome < 1 else ""
-        sides = Side(home, scores[0], outcome == 1), Side(away, scores[1], outcome == 0)
-        return Cell("", notes_of(spoken(self.day[match])), value=order, sides=sides)
 
     def when(self, match: int) -> str:
         return spoken(self.day[match]) or round_title(self._text["round"][match])
@@ -115,23 +132,46 @@ class Labels:
         return f"{self.season_title(round_.season)}: {round_title(round_.name)}"
 
 
-class View:
-    """One scope. On paper, nothing can be filtered or opened."""
+def _teams_with_pages(analysis: Analysis) -> dict[str, int]:
+    """With how many scored matches each has."""
+    teams = analysis.sample.take(analysis.sample.match_starts).teams
+    counts = zip(teams.labels, np.bincount(teams.of_row).tolist(), strict=True)
+    return {team: n for team, n in counts if team is not None and n >= FEWEST_FOR_A_TEAM_PAGE}
 
-    def __init__(self, labels: Labels, scope: Scope, on_paper: bool = False) -> None:
+
+class View:
+    """One scope, or some `standings` within it. On paper, nothing can be filtered or opened."""
+
+    def __init__(
+        self,
+        labels: Labels,
+        scope: Scope,
+        standings: Standings | None = None,
+        on_paper: bool = False,
+    ) -> None:
         self.labels, self.scope, self.on_paper = labels, scope, on_paper
         self.analysis, self.names = labels.analysis, labels.names
-        self.standings: Standings = self.analysis.standings(scope)
+        self.standings = standings or self.analysis.standings(scope)
         self.sample, self.summary = self.standings.sample, self.standings.summary
         self.findings = Findings(self.standings, self.names)
+        self._by_period: dict[str, tuple[Summary, Summary]] = {}
+
+    def coloured(self, *subjects: str) -> "View":
+        """For a page of its own: the colours go to its subjects, and then to its leaders."""
+        other = copy(self)
+        other.labels = self.labels.led_by([*subjects, *self.standings.order])
+        return other
 
     @cached_property
     def periods(self) -> Periods | None:
         return choose_periods(self.sample)
 
-    @cached_property
-    def by_period(self) -> tuple[Summary, Summary]:
+    def by_period(self, periods: Periods) -> tuple[Summary, Summary]:
         """The models' figures and the naive model's."""
-        assert self.periods
-        by = self.periods.grouping, self.periods.own_naive
-        return self.standings.summary_by(*by), self.standings.naive_by(*by)
+        if periods.unit not in self._by_period:
+            by = periods.grouping, periods.own_naive
+            self._by_period[periods.unit] = (
+                self.standings.summary_by(*by),
+                self.standings.naive_by(*by),
+            )
+        return self._by_period[periods.unit]

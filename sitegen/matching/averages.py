@@ -69,7 +69,7 @@ def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         raise UserError(f"sitegen.toml: average_of goes round in a circle: {circle}.") from None
     for key in order:
         chosen = forecasts["model"].isin([spelling[member] for member in needs[key]])
-        members = forecasts[chosen & ~forecasts["earlier"] & ~forecasts["frozen"]]
+        members = forecasts[chosen & forecasts["stands"] & ~forecasts["frozen"]]
         average = _average(members.sort_values(["match", "model"])).assign(model=spelling[key])
         average = average.reindex(columns=forecasts.columns).astype(forecasts.dtypes)
         forecasts = pd.concat(
@@ -95,7 +95,10 @@ def _average(members: pd.DataFrame) -> pd.DataFrame:
             draw_prob=draw,
             margin=mean["margin"],
             pick=0,
+            stands=True,
+            stands_for_version=True,
             earlier=False,
+            version_number=0,
             frozen=False,
             **dict.fromkeys(MADE, np.nan),
         )

@@ -18,20 +18,8 @@ MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")
 MADE = ("made_day", "made_time", "made_offset")
 _KEPT = (
-    "model",
-    "version",
-    *MADE,
-    "home_prob",
-    "draw_prob",
-    "margin",
-    *MARKS,
-    *DERIVED,
-    "frozen",
-    "scored",
-    "quoted",
-    "last_wins",
-    "file",
-    "row",
+    *("model", "version", *MADE, "home_prob", "draw_prob", "margin", *MARKS, *DERIVED),
+    *("frozen", "scored", "stands_for_version", "earlier", "quoted", "last_wins", "file", "row"),
 )
 
 

@@ -1,13 +1,17 @@
-"""Which of a model's forecasts of a match counts: the latest that was made in time."""
+"""Which of a model's forecasts of a match counts: the latest that was made in time.
+
+Each version of the model keeps its own latest forecast too, so that versions can be compared.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, run_leader, run_starts, sort_order, where
-from sitegen.matching.forecasts import MADE
+from sitegen.arrays import Array, codes, group_numbers, sort_order, where
+from sitegen.matching.forecasts import MADE, MARKS
 from sitegen.matching.status import Status
+from sitegen.matching.versions import version_numbers
 from sitegen.problems import Problems
 from sitegen.reading.dates import DAY, iso
 from sitegen.reading.quantities import TOLERANCE
@@ -15,6 +19,8 @@ from sitegen.reading.rows import Rows
 from sitegen.wording import quoted
 
 VALUES = ["home_prob", "draw_prob", "margin", "pick"]
+# Why a forecast is kept: it is the model's, or its version's, or a later one superseded it.
+ROLES = ["stands", "stands_for_version", "earlier"]
 
 
 class _Times(NamedTuple):
@@ -50,28 +56,58 @@ def select(
     matches: pd.DataFrame,
     problems: Problems,
 ) -> pd.DataFrame:
-    """Settles `status`, and marks as `earlier` the timely forecasts that a later one superseded."""
-    forecasts = forecasts.assign(earlier=False, replaced=False)
-    frozen = forecasts["frozen"]
-    forecasts.loc[frozen & ~forecasts["scored"], ["status", "earlier"]] = (
-        int(Status.SUPERSEDED),
-        True,
+    """Settles `status` and the ROLES."""
+    frozen, has_match = (
+        forecasts["frozen"],
+        forecasts["status"].isin([Status.SCORED, Status.UPCOMING]),
     )
-    in_play = forecasts["status"].isin([Status.SCORED, Status.UPCOMING]) & ~frozen
+    forecasts = forecasts.assign(
+        version_number=version_numbers(forecasts, matches),
+        replaced=False,
+        **_archived_roles(forecasts),
+    )
+    forecasts.loc[frozen & ~forecasts["scored"], "status"] = int(Status.SUPERSEDED)
+    in_play = has_match & ~frozen
     late = _late(rows, forecasts[in_play], matches, problems)
     forecasts.loc[late, "status"] = int(Status.LATE)
     unscored = forecasts[
         forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
     ]
     repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
-    forecasts.loc[unscored.index[repeats], "status"] = int(Status.DUPLICATE)
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
+    copies = _copies_with_no_version(contenders)
+    forecasts.loc[[*unscored.index[repeats], *copies], "status"] = int(Status.DUPLICATE)
+    contenders = contenders.drop(copies)
+    forecasts.loc[contenders.index, ["stands", "stands_for_version"]] = True
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]
     if len(contested):
         settled = _contest(rows, contested, problems)
         for column in settled:
             forecasts.loc[settled.index, column] = settled[column]
     return forecasts
+
+
+def _archived_roles(forecasts: pd.DataFrame) -> dict[str, Array]:
+    """An archive that does not state them has only true forecasts, newest first."""
+    frozen, scored = (forecasts[name].to_numpy() for name in ("frozen", "scored"))
+    unstated = frozen & forecasts["earlier"].isna().to_numpy()
+    is_first = unstated.copy()
+    is_first[unstated] = ~forecasts[unstated].duplicated(["match", "model", "version"])
+    return {
+        "stands": frozen & scored,
+        "stands_for_version": is_first | (frozen & forecasts["stands_for_version"].to_numpy()),
+        "earlier": np.where(unstated, ~scored, frozen & (forecasts["earlier"] == 1)),
+    }
+
+
+def _copies_with_no_version(forecasts: pd.DataFrame) -> list[int]:
+    """Rows that repeat another but for its version, and so are no version of their own."""
+    unnamed = forecasts["version"].isna()
+    if unnamed.all() or not unnamed.any():
+        return []
+    figures = forecasts[["match", "model", *MARKS, *MADE, *VALUES]].round(9)
+    copies = figures[unnamed].reset_index().merge(figures[~unnamed].drop_duplicates())
+    return list(copies["index"])
 
 
 def _made(forecasts: pd.DataFrame) -> _Times:
@@ -127,35 +163,40 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
     values = forecasts[VALUES].to_numpy(dtype=float)
     # Under "error" the order of equals must not depend on the order of rows.
     later_first = [-forecasts[name].to_numpy() * last_wins for name in ("file", "row")]
-    marks = [
-        ~forecasts["hindsight"],
-        ~forecasts["backtest"],
-        forecasts["flipped"],
-        -codes(forecasts["version"]),
-    ]
-    order = sort_order(*group, *standing, *later_first, *values.T, *marks)
+    marks = [~forecasts["hindsight"], ~forecasts["backtest"], forecasts["flipped"]]
+    version = forecasts["version_number"].to_numpy()
+    order = sort_order(*group, *standing, version, *later_first, *values.T, *marks)
     row, values, made = (
         forecasts.index.to_numpy()[order],
         values[order],
         _made(forecasts).take(order),
     )
 
-    best = run_leader(run_starts(*(key[order] for key in group)))
-    equal = run_leader(run_starts(*(key[order] for key in (*group, *standing))))
-    position = np.arange(len(order))
-    rival = run_leader(run_starts(*(key[order] for key in (*group, *standing[:2])))) == best
+    def first_with_same(*keys: Array) -> Array:
+        """For each row in `order`, the first one that agrees with it on its group and `keys`."""
+        number, first = group_numbers(*(key[order] for key in (*group, *keys)))
+        return np.asarray(first[number])
+
+    position, best, versions_best = (
+        np.arange(len(order)),
+        first_with_same(),
+        first_with_same(version),
+    )
+    rival = first_with_same(*standing[:2]) == best
     _ask_for_timezone(rows, row, made, made.take(best), rival, problems)
+    equal = first_with_same(*standing, version)
     duplicate = (position != equal) & same_values(values, values[equal])
-    conflict = rival & (position != equal) & ~duplicate
+    conflict = (position != equal) & ~duplicate
+    conflict &= first_with_same(*standing[:2], version) == versions_best
     problems.errors.add_each(
         "conflicting predictions",
         where(conflict & ~last_wins[order[equal]]),
         lambda at: (
             f"{rows.place(row[equal[at]])} and {rows.place(row[at])} give different forecasts of "
             f"{rows.fixture(row[at])} by {quoted(rows.table['model'].iat[row[at]])}, and neither "
-            "is the more recent. Add a predicted_at column, or a model column if they are two "
-            "models; set doubleheaders = true if they are two games; or let the later row win "
-            'with conflicts = "last".'
+            "is the more recent. Add a predicted_at column, or a model or version column if they "
+            "are two models or versions; set doubleheaders = true if they are two games; or let "
+            'the later row win with conflicts = "last".'
         ),
     )
     status = np.where(position == best, forecasts["status"].to_numpy()[order], Status.SUPERSEDED)
@@ -163,7 +204,9 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
     return pd.DataFrame(
         {
             "status": np.where(duplicate, Status.DUPLICATE, status),
-            "earlier": timely & (position == equal) & (position != best),
+            "stands": position == best,
+            "stands_for_version": position == versions_best,
+            "earlier": timely & (position == first_with_same(*standing)) & (position != best),
             "replaced": conflict,
         },
         index=row,

@@ -31,7 +31,7 @@ _MEANINGS = {
     Status.SCORED: "The model's latest forecast that is not known to be late.",
     Status.UPCOMING: "The match has no result yet.",
     Status.NOT_PLAYED: "The fixture is listed, but its date passed with no result.",
-    Status.SUPERSEDED: "The same model made a later forecast of the match.",
+    Status.SUPERSEDED: "A later forecast by the same model stands, or that of another version.",
     Status.DUPLICATE: "It repeats another row.",
     Status.LATE: "It was made after kick-off.",
     Status.UNMATCHED: "No result or fixture fits it.",

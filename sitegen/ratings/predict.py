@@ -91,7 +91,7 @@ def _unsaid(
     archived = (
         matches["season_number"].isin(matches.loc[matches["frozen"], "season_number"]).to_numpy()
     )
-    standing = dataset.forecasts[~dataset.forecasts["earlier"]]
+    standing = dataset.forecasts[dataset.forecasts["stands"]]
     for model, (margin, p) in rated.forecasts.items():
         spellings = [name for name in standing["model"].cat.categories if name_key(name) == model]
         old = standing[standing["model"].isin(spellings)].set_index("match").reindex(matches.index)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from sitegen.files import list_files
 from sitegen.problems import Problems, UserError
 from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
 from sitegen.reading.formats.table import Table, check_size
-from sitegen.reading.sources import describe_files
+from sitegen.reading.sources import DataFile, describe_files
 from sitegen.wording import listed
 
 _One = pd.DataFrame | str | os.PathLike[str]
@@ -22,35 +21,29 @@ Given = _One | Sequence[_One]
 _OF_A_SOURCE = Source.model_fields.keys() - Settings.model_fields.keys() - {"files"}
 
 
-class GivenTables:
+def given_tables(
+    arguments: Mapping[str, Given | None], options: dict[str, Any], problems: Problems
+) -> tuple[list[DataFile], Settings]:
     """A DataFrame is called by its argument's name, in messages and in `sources`."""
-
-    def __init__(
-        self, arguments: Mapping[str, Given | None], options: dict[str, Any], problems: Problems
-    ) -> None:
-        self.frames: dict[str, pd.DataFrame] = {}
-        paths: dict[str, Path] = {}
-        for label, one in _each(arguments):
-            if isinstance(one, pd.DataFrame):
-                self.frames[label], paths[label] = _flat(one), Path(f"{label}.csv")
-            else:
-                paths |= _files_at(Path(one), problems)
-        self.settings = settings_from({k: v for k, v in options.items() if k not in _OF_A_SOURCE})
-        shared = {k: v for k, v in options.items() if k in _OF_A_SOURCE}
-        if shared and self.settings.sources:
-            raise UserError(f"Move {listed(shared)} into `sources`, or leave `sources` out.")
-        if named := [
-            k for k, path in paths.items() if shared or path.suffix.casefold() in READ_IF_NAMED
-        ]:
-            (source,) = settings_from({"sources": [{"files": "**", **shared}]}).sources
-            sources = [*self.settings.sources, source.model_copy(update={"files": named})]
-            self.settings = self.settings.model_copy(update={"sources": sources})
-        self.files = [
-            replace(file, table=_as_table(self.frames[file.label]))
-            if file.label in self.frames
-            else file
-            for file in describe_files(paths, self.settings, problems)
-        ]
+    tables: dict[str, Table] = {}
+    paths: dict[str, Path] = {}
+    for label, one in _each(arguments):
+        if isinstance(one, pd.DataFrame):
+            tables[label], paths[label] = _as_table(_flat(one)), Path(f"{label}.csv")
+        else:
+            paths |= _files_at(Path(one), problems)
+    settings = settings_from({k: v for k, v in options.items() if k not in _OF_A_SOURCE})
+    shared = {k: v for k, v in options.items() if k in _OF_A_SOURCE}
+    if shared and settings.sources:
+        raise UserError(f"Move {listed(shared)} into `sources`, or leave `sources` out.")
+    if named := [
+        k for k, path in paths.items() if shared or path.suffix.casefold() in READ_IF_NAMED
+    ]:
+        (source,) = settings_from({"sources": [{"files": "**", **shared}]}).sources
+        sources = [*settings.sources, source.model_copy(update={"files": named})]
+        settings = settings.model_copy(update={"sources": sources})
+    files = describe_files(paths, settings, problems)
+    return [replace(file, table=tables.get(file.label)) for file in files], settings
 
 
 def _each(arguments: Mapping[str, Given | None]) -> Iterator[tuple[str, _One]]:
@@ -95,16 +88,6 @@ def _as_table(frame: pd.DataFrame) -> Table:
         text = column.astype(str).where(column.notna(), "").tolist()
         is_text = pd.api.types.is_string_dtype(column)
         columns.append(text if is_text else [cell.removesuffix(".0") for cell in text])
-    return Table("DataFrame", list(frame.columns), columns, first_row=0, unit="position")
-
-
-def as_frame(table: Table) -> pd.DataFrame:
-    """A file's columns, as numbers where they hold nothing else."""
-    columns = {}
-    for header, cells in zip(table.header, table.columns, strict=True):
-        columns[header.strip()] = text = pd.Series(
-            [cell.strip() or None for cell in cells], dtype=object
-        )
-        with suppress(ValueError):
-            columns[header.strip()] = pd.to_numeric(text)
-    return pd.DataFrame(columns)
+    return Table(
+        "DataFrame", list(frame.columns), columns, first_row=0, unit="position", frame=frame
+    )

@@ -27,6 +27,7 @@ from sitegen.wording import quoted
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
 _UNDECIDED = ("tba", "tbc", "tbd")
+_STORED_FLAGS = ("prob_derived", "margin_derived", "scored", "stands_for_version")
 _EARLIEST_ZONE = timedelta(hours=14)
 
 
@@ -187,8 +188,9 @@ def _forecast_columns(
         **quantities.forecasts(stack, pick),
         **{
             flag: stack.flags(flag, cells.truth)
-            for flag in ("hindsight", "backtest", "prob_derived", "margin_derived", "scored")
+            for flag in ("hindsight", "backtest", *_STORED_FLAGS)
         },
+        "earlier": stack.values("earlier", cells.truth),
     }
 
 

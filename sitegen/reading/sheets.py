@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import pandas as pd
+
 from sitegen import columns
 from sitegen.columns import header_key
 from sitegen.config import Settings, Source
@@ -15,11 +17,11 @@ from sitegen.reading.dates import is_utc_zone
 from sitegen.reading.formats import read_tables
 from sitegen.reading.formats.table import Row, Table, is_header
 from sitegen.reading.headers import Headers, mapped_headers, without_position
+from sitegen.reading.own import own_columns
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
 from sitegen.wording import did_you_mean, listed, quoted
 
-Originals = dict[str, Table]  # by label
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
 
@@ -41,6 +43,7 @@ class Sheet:
     frozen: bool = False  # from a season archive
     path: Path | None = None  # which the sheets of a workbook share
     like_a_result: str = ""  # an ignored header, whose cells are under "unread_result"
+    own: pd.DataFrame | None = None  # the author's own columns, on a file's first sheet
 
     def zones(self, timezone: str | None) -> tuple[ZoneInfo | None, ZoneInfo | None]:
         """The zone of its times that have no offset, and the zone whose date a UTC time takes."""
@@ -51,12 +54,9 @@ class Sheet:
 
 
 def read_sheets(
-    files: Iterable[DataFile],
-    settings: Settings,
-    problems: Problems,
-    originals: Originals | None = None,
+    files: Iterable[DataFile], settings: Settings, problems: Problems, keep_all: bool = False
 ) -> list[Sheet]:
-    """`originals`, if given, receives each table whole."""
+    """Of the author's own columns, only `groups` are kept, unless it is to `keep_all`."""
     sheets: list[Sheet] = []
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source
     named: dict[Path, set[str]] = {}
@@ -71,15 +71,14 @@ def read_sheets(
                 if not any(map(any, table.columns)):
                     sheets.append(Sheet(label, file.source, table.format, 0))
                     continue
-                if originals is not None:
-                    originals[label] = table
                 headers = Headers(label, table, file.source)
                 _, missing, seen = absent.setdefault(
                     id(file.source), (file, mapped_headers(file.source), set())
                 )
                 missing[:] = [header for header in missing if not headers.has(header)]
                 seen.update(table.header)
-                sheets += name_columns(replace(file, label=label), headers, settings, problems)
+                first, *rest = name_columns(replace(file, label=label), headers, settings, problems)
+                sheets += replace(first, own=own_columns(headers, settings, keep_all)), *rest
         except UserError as error:
             problems.errors.add("unreadable files", f"{file.label}: {error}")
         except OSError as error:
@@ -143,7 +142,7 @@ def name_columns(
     _require(sheet, table, has_sides, "home and away, or match_id")
     has_results = not names.isdisjoint(columns.ANY_RESULT)
     has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
-    ignored = _ignored(sheet, headers)
+    ignored = _ignored(sheet, headers, settings)
     if not has_forecasts:
         if not has_results:
             suspicions.refuse_bare_margin([h for h in ignored if h not in source.unused])
@@ -240,7 +239,7 @@ def _reshaped(sheet: Sheet, settings: Settings) -> Sheet:
     return replace(sheet, cells=cells, headers=sheet.headers | spelt)
 
 
-def _ignored(sheet: Sheet, headers: Headers) -> list[str]:
+def _ignored(sheet: Sheet, headers: Headers, settings: Settings) -> list[str]:
     source = sheet.source
     in_use = (
         *sheet.headers.values(),
@@ -248,6 +247,7 @@ def _ignored(sheet: Sheet, headers: Headers) -> list[str]:
         *source.played,
         *source.where,
         *source.unless,
+        *settings.groups,
     )
     used = {at for header in in_use for at in headers.positions(header)}
     return [h.strip() for at, h in enumerate(headers.table.header) if h.strip() and at not in used]

@@ -1,95 +1,162 @@
 """The tables of metrics and of comparisons, for any groups of matches."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.scoring.losses import BRIER, SQUARED_ERROR
+from sitegen.arrays import Array
+from sitegen.scoring.analysis import Analysis, Scope, by_scope
+from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, rows_and_groups
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
+from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.metrics import METRICS
+from sitegen.scoring.pairs import shared_matches
+from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
-from sitegen.scoring.summary import summarise
-from sitegen.spreadsheets import table_to_csv
+from sitegen.scoring.summary import Summary, summarise
+from sitegen.scoring.versions import Versions
+from sitegen.spreadsheets import cells_of, csv_lines, guard
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")
+A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row
 _OF_A_PAIR = ("n", "difference", "standard_error", "low", "high", "verdict", "chance_better")
-Groups = Iterable[tuple[Sequence[Hashable], Standings]]  # each with its values of the columns `by`
+COMPARISONS = ("metric", "model", "rival", *_OF_A_PAIR)
+VERSIONS = ("metric", "model", "version", "rival", *_OF_A_PAIR, "n_backtest", "n_backtest_rival")
 
 
-def metrics_table(analysis: Analysis, by: Sequence[str], groups: Groups) -> pd.DataFrame:
-    """A row for each model in each group."""
-    figures = summarise(analysis.sample.take(slice(0)), ["model"]).columns()
-    live = [name for metric in METRICS.values() for name in (metric.count, metric.key)]
-    live = list(dict.fromkeys(live)) if analysis.sample["backtest"].any() else []
-    parts: dict[str, list[Any]] = defaultdict(list)
-    keys, extras = [], []
-    for labels, standings in groups:
-        whole, chances = standings.with_backtests, standings.chances(standings.ranking)
-        against, blank = whole.against(analysis.benchmark), [np.nan] * len(AgainstBenchmark._fields)
-        keys += [(*labels, model) for model in whole.models]
-        extras += [
-            (*whole.marks[m], *against.get(m, blank), chances.get(m, np.nan)) for m in whole.models
-        ]
-        for name, values in whole.summary.columns().items():
-            parts[name].append(values)
-        for name, values in whole.live_summary.columns().items() if live else ():
-            parts[f"{name}_live"].append(values)
+class Rows(NamedTuple):
+    """Some rows of a table: what they all have in its first columns, and the other columns."""
 
-    def joined(names: Iterable[str], ending: str = "") -> pd.DataFrame:
-        return pd.DataFrame(
-            {n + ending: np.concatenate([figures[n], *parts[n + ending]]) for n in names}
-        )
+    labels: Sequence[Hashable]
+    columns: Mapping[str, Array]
 
-    on_benchmark = [f"{name}_benchmark" for name in AgainstBenchmark._fields]
-    pieces = [
-        pd.DataFrame(keys, columns=[*by, "model"]),
-        joined(figures),
-        pd.DataFrame(
-            extras, columns=[*(f"n_{name}" for name in Marks._fields), *on_benchmark, "chance_best"]
-        ),
-        joined(live, "_live"),
+    def as_csv(self) -> str:
+        cells = [*map(cells_of, self.columns.values())]
+        first = ([cell] * len(cells[0]) for cell in cells_of(np.array(self.labels, dtype=object)))
+        return csv_lines([*first, *cells])
+
+
+def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Rows]) -> pd.DataFrame:
+    if not (parts := list(parts)):
+        return pd.DataFrame(columns=[*by, *names])
+    sizes = [len(part.columns["model"]) for part in parts]
+    keys = pd.DataFrame([part.labels for part in parts], range(len(parts)), list(by))
+    figures = {name: np.concatenate([part.columns[name] for part in parts]) for name in names}
+    return keys.iloc[np.arange(len(parts)).repeat(sizes)].reset_index(drop=True).assign(**figures)
+
+
+def as_csv(header: Sequence[str], parts: Iterable[Rows]) -> str:
+    return csv_lines([guard(name)] for name in header) + "".join(part.as_csv() for part in parts)
+
+
+def labels_of(scope: Scope) -> tuple[str, ...]:
+    return scope.kind, scope.level, scope.competition, scope.season
+
+
+def _live_names(analysis: Analysis) -> dict[str, str]:
+    names = (name for metric in METRICS.values() for name in (metric.count, metric.key))
+    return {f"{name}_live": name for name in names} if analysis.has_backtests else {}
+
+
+def _summary_names(analysis: Analysis) -> list[str]:
+    return [*summarise(analysis.sample.take(slice(0)), ["model"]).columns()]
+
+
+def metric_names(analysis: Analysis) -> list[str]:
+    on_benchmark = AgainstBenchmark._fields if analysis.benchmark else ()
+    return [
+        "model",
+        *_summary_names(analysis),
+        *(f"n_{name}" for name in Marks._fields),
+        *(f"{name}_benchmark" for name in on_benchmark),
+        "chance_best",
+        *_live_names(analysis),
     ]
-    return pd.concat(pieces, axis=1).drop(columns=[] if analysis.benchmark else on_benchmark)
 
 
-def comparisons_table(by: Sequence[str], groups: Groups) -> pd.DataFrame:
-    """A row for each pair of models that share a match, on each loss, in each group."""
-    keys, counts, parts = [], [], defaultdict(list)
-    for labels, standings in groups:
-        models = np.array(standings.models, dtype=object)
-        for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
-            pairs = standings.pairs(loss)
-            met = np.nonzero(np.triu(pairs.field("n")))
-            keys.append((*labels, loss.key))
-            counts.append(len(met[0]))
-            parts["model"].append(models[met[0]])
-            parts["rival"].append(models[met[1]])
-            for name in _OF_A_PAIR:
-                parts[name].append(
-                    (pairs.verdicts if name == "verdict" else pairs.field(name))[met]
-                )
-    table = pd.DataFrame(keys, columns=[*by, "metric"]).take(np.arange(len(keys)).repeat(counts))
-    figures = {
-        name: np.concatenate(parts[name] or [np.empty(0)])
-        for name in ("model", "rival", *_OF_A_PAIR)
-    }
-    return table.reset_index(drop=True).assign(**figures).astype({"n": int})
+def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings) -> Rows:
+    """A row for each model, in the columns of `metric_names`."""
+    whole, chances = standings.with_backtests, standings.chances(standings.ranking)
+    columns = {"model": np.array(whole.models, dtype=object), **whole.summary.columns()}
+    marks = np.array([whole.marks[model] for model in whole.models])
+    columns |= {f"n_{name}": marks[:, at] for at, name in enumerate(Marks._fields)}
+    against = whole.against(analysis.benchmark)
+    for name in AgainstBenchmark._fields if analysis.benchmark else ():
+        figures = [getattr(against.get(model), name, np.nan) for model in whole.models]
+        columns[f"{name}_benchmark"] = np.array(figures)
+    columns["chance_best"] = np.array([chances.get(model, np.nan) for model in whole.models])
+    if names := _live_names(analysis):
+        live = _without_backtests(whole.sample, [whole.sample.grouping("model")]).columns()
+        columns |= {own: live[name] for own, name in names.items()}
+    return Rows(labels, columns)
 
 
-def groups_of(analysis: Analysis, scopes: Iterable[Scope]) -> Groups:
-    return (((s.kind, s.level, s.competition, s.season), analysis.standings(s)) for s in scopes)
+def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Rows]:
+    return [metrics(analysis, labels_of(scope), analysis.standings(scope)) for scope in scopes]
 
 
-def metrics_of(analysis: Analysis, scopes: Iterable[Scope]) -> pd.DataFrame:
-    return metrics_table(analysis, SCOPE_COLUMNS, groups_of(analysis, scopes))
+def comparisons(labels: Sequence[Hashable], standings: Standings) -> Rows:
+    """A row for each pair of models that share a match, on each loss."""
+    models, parts = np.array(standings.models, dtype=object), []
+    fewest = FEWEST_FOR_VERDICT if len(models) > A_CROWD else 1
+    for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
+        pairs = standings.pairs(loss)
+        met = np.nonzero(np.triu(pairs.field("n") >= fewest))
+        figures = ((pairs.verdicts if n == "verdict" else pairs.field(n))[met] for n in _OF_A_PAIR)
+        parts.append(
+            [np.full(len(met[0]), loss.key, dtype=object), *models[np.array(met)], *figures]
+        )
+    columns = dict(zip(COMPARISONS, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+    return Rows(labels, columns | {"n": columns["n"].astype(int)})
 
 
-def metrics_csv(analysis: Analysis, scopes: Iterable[Scope]) -> str:
-    return table_to_csv(metrics_of(analysis, scopes))
+def versions(of_model: Versions) -> Iterator[Rows]:
+    """Like `comparisons`, in each scope, with the newer version first."""
+    match = of_model.sample["match"]
+    shared = of_model.sample.take(np.bincount(match)[match] > 1)
+    loss_of = {loss.key: loss for loss in LOSSES.values()}
+    for scope, sample in by_scope(shared).items():
+        standings = Standings(sample, of_model.analysis.settings.rank_by, live=False)
+        found = dict(comparisons((), standings).columns)
+        found |= {
+            "version": found["model"],
+            "model": np.full(len(found["n"]), of_model.model, dtype=object),
+        }
+        pairs = zip(found["metric"], found["version"], found["rival"], strict=True)
+        both = [shared_matches(sample, one, other, loss_of[key]) for key, one, other in pairs]
+        counts = np.array([[own["backtest"].sum() for own in pair] for pair in both])
+        found["n_backtest"], found["n_backtest_rival"] = counts.reshape(-1, 2).T
+        yield Rows(labels_of(scope), {name: found[name] for name in VERSIONS})
 
 
-def comparisons_csv(analysis: Analysis) -> str:
-    return table_to_csv(comparisons_table(SCOPE_COLUMNS, groups_of(analysis, analysis.samples)))
+def group_names(analysis: Analysis) -> list[str]:
+    return ["group", "value", "model", *_summary_names(analysis), *_live_names(analysis)]
+
+
+def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Rows]:
+    """A row for each model in each group. Competitions and levels are scopes, and so have none."""
+    wanted, whole = set(teams), analysis.sample
+    for division in (one for one in analysis.divisions if one not in (COMPETITION, LEVEL)):
+        rows, by = rows_and_groups(whole, division)
+        is_kept = [
+            label in wanted if division is TEAM else label is not None for label in by.labels
+        ]
+        kept = np.array(is_kept, dtype=bool)[by.of_row]
+        sample = whole.take(rows[kept])
+        grouped = Grouping.of_present(by.of_row[kept], by.labels), sample.grouping("model")
+        summary = summarise(sample, grouped, intervals=True)
+        values, models = (np.array(one.labels, dtype=object) for one in grouped)
+        columns = {"value": values.repeat(len(models)), "model": np.tile(models, len(values))}
+        columns |= summary.columns()
+        if names := _live_names(analysis):
+            live = _without_backtests(sample, grouped).columns()
+            columns |= {own: live[name] for own, name in names.items()}
+        present = np.array(summary.sizes, dtype=int) > 0
+        yield Rows([division.name], {name: column[present] for name, column in columns.items()})
+
+
+def _without_backtests(sample: Sample, by: Sequence[Grouping]) -> Summary:
+    live = ~sample["backtest"]
+    return summarise(sample.take(live), [Grouping(one.of_row[live], one.labels) for one in by])

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
-from sitegen.columns import RESULT
+from sitegen.columns import GROUP, RESULT, STANDARD, SYNONYMS, group_column, header_key
 from sitegen.matching.forecasts import DERIVED, MADE, MARKS
+from sitegen.matching.selection import ROLES
 from sitegen.reading.dates import iso
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.spreadsheets import number_cells, text_cells, to_csv
+from sitegen.spreadsheets import guard, number_cells, text_cells, to_csv
+
+_ROLE_COLUMNS = ["scored", *ROLES[1:]]
 
 
 def _names(column: "pd.Series[Any]") -> Array:
@@ -66,7 +69,15 @@ class SeasonFiles:
             "draw_prob": _numbers(forecasts["draw_prob"].to_numpy()),
             "predicted_margin": _numbers(forecasts["margin"].to_numpy()),
             **{name: flags[forecasts[name].to_numpy(dtype=int)] for name in (*MARKS, *DERIVED)},
-            "scored": flags[(~forecasts["earlier"]).to_numpy(dtype=int)],
+            **{
+                name: flags[forecasts[role].to_numpy(dtype=int)]
+                for name, role in zip(_ROLE_COLUMNS, ROLES, strict=True)
+            },
+            **{
+                name: _names(column.astype("category"))
+                for name, column in self._analysis.dataset.own.items()
+                if isinstance(name, str) and name.startswith(GROUP)
+            },
         }
 
     def _predictions(
@@ -79,7 +90,14 @@ class SeasonFiles:
     def download(self, scope: Scope) -> str:
         """The scored predictions with their results."""
         sample = self._analysis.samples[scope]
-        return to_csv(self._predictions(sample.forecasts, sample["match"], ["scored"]))
+        cells = self._predictions(sample.forecasts, sample["match"], _ROLE_COLUMNS)
+        for name in self._analysis.settings.groups:
+            if (
+                header_key(name) not in (*STANDARD, *SYNONYMS, *cells)
+                and group_column(name) in cells
+            ):
+                cells[guard(name)] = cells.pop(group_column(name))
+        return to_csv(cells)
 
     def _played(self, scope: Scope) -> Array:
         matches, season = self._analysis.matches, self._analysis.season_number(scope)
@@ -90,7 +108,7 @@ class SeasonFiles:
         return to_csv({name: values[played].tolist() for name, values in self._match_cells.items()})
 
     def archive_predictions(self, scope: Scope) -> str:
-        """Earlier forecasts too, which the lead-time chart needs."""
+        """Earlier forecasts too, which the lead-time chart needs, and each version's."""
         match = self._forecasts["match"].to_numpy()
         rows = np.flatnonzero(np.isin(match, self._played(scope)))
         return to_csv(self._predictions(rows, match[rows], RESULT))

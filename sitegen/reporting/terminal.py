@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from sitegen.columns import header_key
-from sitegen.figures.boards import leaderboard
-from sitegen.figures.view import View
+from sitegen.figures.data import Table
 from sitegen.matching.status import Status, Tally
 from sitegen.reading.rows import FileReport
 from sitegen.wording import counted, listed
@@ -93,10 +92,10 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
 def aligned(rows: list[list[str]], text_columns: int = 1) -> list[str]:
     """Plain columns that are never cut short, whatever the terminal's width."""
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as Grid
     from rich.text import Text
 
-    table = Table(box=None, show_header=False, pad_edge=False)
+    table = Grid(box=None, show_header=False, pad_edge=False)
     for at in range(len(rows[0])):
         table.add_column(justify="left" if at < text_columns else "right")
     for row in rows:
@@ -105,13 +104,14 @@ def aligned(rows: list[list[str]], text_columns: int = 1) -> list[str]:
     return ["".join(part.text for part in line).rstrip() for line in lines]
 
 
-def score_table(view: View) -> str:
-    """The site's finding and leaderboard, with each cell's small print under it."""
-    board = leaderboard(view)
-    rows = [["#", *(cell.text for cell in board.head.cells)]]
-    for cells, _ in (*board.rows, *board.foot):
+def titled(title: str, table: Table) -> str:
+    """A table of the site, with each cell's small print under it."""
+    has_places = table.look == "ranked"
+    rows = [["#", *(cell.text for cell in table.head.cells)]]
+    for cells, _ in (*table.rows, *table.foot):
         rows.append([str(cells[0].place or ""), *("\n".join([c.text, *c.notes]) for c in cells)])
-    return "\n".join([f"{view.scope.title}: {view.findings.headline.text}", "", *aligned(rows, 2)])
+    words = sum(cell.look == "words" for cell in table.head.cells) + has_places
+    return "\n".join([title, "", *aligned([row[not has_places :] for row in rows], words), ""])
 
 
 def score_json(metrics: pd.DataFrame) -> str:
@@ -120,9 +120,13 @@ def score_json(metrics: pd.DataFrame) -> str:
     def plain(name: str, value: float | str) -> float | str | None:
         if isinstance(value, float) and not math.isfinite(value):
             return None if math.isnan(value) else str(value)
-        return int(value) if name.startswith("n_") else value
+        return (
+            int(value)
+            if name.startswith("n_") and isinstance(value, float) and value.is_integer()
+            else value
+        )
 
     records = (
         {name: plain(str(name), v) for name, v in row.items()} for row in metrics.to_dict("records")
     )
-    return "[" + ",\n ".join(map(json.dumps, records)) + "]"
+    return "[" + ",\n ".join(json.dumps(record, default=str) for record in records) + "]"

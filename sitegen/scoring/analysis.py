@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import pandas as pd
 
 from sitegen.archives.format import Archive
+from sitegen.columns import GROUP, header_key
 from sitegen.config import Settings
 from sitegen.dataset import Dataset
 from sitegen.names import name_key
 from sitegen.problems import UserError
 from sitegen.reading.cells import season_key
+from sitegen.scoring.groups import BUILT_IN, built_in_columns, own_divisions
 from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import draw_rules, score
@@ -33,15 +35,24 @@ class Scope:
 
 
 OVERALL = Scope("all")
+_PAIRS_KEPT = 400_000
+
+
+def by_scope(sample: Sample) -> dict[Scope, Sample]:
+    found = {OVERALL: sample} if len(sample) else {}
+    for (level,), own in sample.split(["level"]):
+        found |= {Scope("level", str(level)): own} if level else {}
+    for (name,), own in sample.split(["competition"]):
+        found[Scope("competition", competition=str(name))] = own
+    for _, own in sample.split(["season_number"]):
+        found[Scope("season", competition=own["competition"][0], season=own["season"][0])] = own
+    return found
 
 
 class Analysis:
     """A model is known everywhere by its key: its name in the data."""
 
-    def __init__(
-        self, dataset: Dataset, settings: Settings, own: pd.DataFrame | None = None
-    ) -> None:
-        """`own` has further columns for each forecast, which Scores takes in."""
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.dataset, self.settings = dataset, settings
         self.matches, forecasts = dataset.matches, dataset.forecasts
         for name in settings.leaderboard:
@@ -49,13 +60,32 @@ class Analysis:
                 hint = did_you_mean(name, known) or f" Choose from {listed(known)}."
                 raise UserError(f"sitegen.toml: leaderboard has no column {quoted(name)}.{hint}")
         self.draw_rules = draw_rules(forecasts, self.matches, settings.draws)
-        self.scores = score(self.matches, forecasts[~forecasts["earlier"]], self.draw_rules)
-        if own is not None and len(own.columns):
-            self.scores = self.scores.join(own.drop(columns=self.scores.columns, errors="ignore"))
+        scores = score(self.matches, forecasts[forecasts["stands"]], self.draw_rules)
+        own = dataset.own.loc[scores.index]
+        groups = own_divisions(settings.groups, own)
+        self.scores = scores.assign(
+            **built_in_columns(scores, self.matches),
+            **{division.column: values for division, values in groups.items()},
+        )
+        # The author's other columns are there only where they were asked for, and stay private.
+        self.unpublished = [
+            str(name)
+            for name in own.columns
+            if name not in self.scores and not str(name).startswith(GROUP)
+        ]
+        self.scores = self.scores.join(own[self.unpublished]) if self.unpublished else self.scores
+        taken = {header_key(division.name) for division in groups}
+        self.divisions = [*groups, *(one for one in BUILT_IN if one.name not in taken)]
         self.sample = Sample(self.scores)
         self.models: list[str] = list(forecasts["model"].cat.categories)
         self.benchmark = self.model_named(settings.benchmark or "")
-        self._standings: dict[tuple[int, int] | Scope, Standings] = {}
+        self.has_backtests = bool(scores["backtest"].any())
+        self._alike: dict[tuple[int, int], Scope] = {}
+        # Standings hold every pair of models, so with many models only the latest few are kept.
+        kept = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, 8)
+        self._standings = lru_cache(kept)(
+            lambda scope: Standings(self.samples[scope], settings.rank_by)
+        )
 
     def model_named(self, name: str) -> str | None:
         return next((model for model in self.models if name_key(model) == name_key(name)), None)
@@ -64,20 +94,14 @@ class Analysis:
     def reforecasts(self) -> dict[str, pd.DataFrame]:
         """For each model, all its forecasts of the matches that it forecast more than once."""
         forecasts = self.dataset.forecasts
+        forecasts = forecasts[forecasts["stands"] | forecasts["earlier"]]
         repeated = forecasts[forecasts.duplicated(["match", "model"], keep=False)]
         return {str(model): own for model, own in repeated.groupby("model", observed=True)}
 
     @cached_property
     def samples(self) -> dict[Scope, Sample]:
         """Every scope that has a scored prediction."""
-        found = {OVERALL: self.sample} if len(self.sample) else {}
-        for (level,), own in self.sample.split(["level"]):
-            found |= {Scope("level", str(level)): own} if level else {}
-        for (name,), own in self.sample.split(["competition"]):
-            found[Scope("competition", competition=str(name))] = own
-        for _, own in self.sample.split(["season_number"]):
-            found[Scope("season", competition=own["competition"][0], season=own["season"][0])] = own
-        return found
+        return by_scope(self.sample)
 
     @cached_property
     def archived(self) -> dict[Scope, Archive]:
@@ -114,10 +138,13 @@ class Analysis:
     def standings(self, scope: Scope) -> Standings:
         """Scopes that hold the same matches, such as a project's only competition, share one."""
         rows = self.samples[scope].positions
-        key = (int(rows[0]), len(rows)) if rows[-1] - rows[0] + 1 == len(rows) else scope
-        if key not in self._standings:
-            self._standings[key] = Standings(self.samples[scope], self.settings.rank_by)
-        return self._standings[key]
+        if rows[-1] - rows[0] + 1 == len(rows):
+            scope = self._alike.setdefault((int(rows[0]), len(rows)), scope)
+        return self._overall if len(rows) == len(self.sample) else self._standings(scope)
+
+    @cached_property
+    def _overall(self) -> Standings:
+        return Standings(self.sample, self.settings.rank_by)
 
     def find(
         self, level: str | None = None, competition: str | None = None, season: str | None = None

@@ -22,11 +22,11 @@ def wilson(share: Array, n: Array) -> tuple[Array, Array]:
     return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
 
 
-def student_t(degrees: Array) -> Array:
-    """The 97.5% point of Student's t."""
+def student_t(degrees: Array, alpha: float = ALPHA) -> Array:
+    """The point of Student's t that leaves `alpha` in the two tails."""
     from scipy.special import stdtrit
 
-    return np.asarray(stdtrit(degrees, 1 - ALPHA / 2))
+    return np.asarray(stdtrit(degrees, 1 - alpha / 2))
 
 
 def fieller(n: Array, top: Array, bottom: Array, squares: Sequence[Array]) -> tuple[Array, Array]:
@@ -55,7 +55,7 @@ def draw_share(draws: Array, spread: Array) -> Array:
     return np.asarray(np.minimum(draws / np.maximum(4 * spread, 1), 0.5))
 
 
-def sequence_radius(n: Array, variance: Array, alpha: float) -> Array:
+def sequence_radius(n: Array, variance: Array, alpha: float = ALPHA) -> Array:
     """Half the width of the asymptotic confidence sequence of Waudby-Smith and others (2024).
 
     With probability 1 − alpha the true mean stays inside at every n at once, so the bounds may be

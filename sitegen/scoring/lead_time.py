@@ -13,11 +13,13 @@ HORIZONS = (0, 1, 2, 3, 5, 7, 14, 21, 28, 42, 56, 90, 180)
 FEWEST_MATCHES = 5
 
 
-def lead_time(analysis: Analysis, model: str) -> Summary | None:
+def lead_time(analysis: Analysis, sample: Sample, model: str) -> Summary | None:
     """By the number of days before each match at which the forecast stood, farthest first."""
     if model not in analysis.reforecasts:
         return None
     own = analysis.reforecasts[model]
+    if (own := own[own["match"].isin(sample["match"])]).empty:
+        return None
     scores = Sample(score(analysis.matches, own, analysis.draw_rules))
     match = scores["match"]
     ahead = np.maximum(as_days(scores["date"]) - as_days(scores["predicted_at"]), 0)

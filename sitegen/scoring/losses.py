@@ -54,6 +54,11 @@ class Loss:
     # For a loss on chances, its slope in y, as a multiple of the second form.
     slope: float = 0
 
+    @property
+    def saved(self) -> str:
+        """What a total of its differences counts."""
+        return self.unit.removeprefix("share of ")
+
     def of(self, scores: Array) -> Array:
         """The losses, from its metric's column of Scores. An infinite one is made very large."""
         if self.score.better == "higher":

@@ -108,6 +108,11 @@ class Metric:
         return self.against_naive == "skill"
 
     @property
+    def widest(self) -> float:
+        """An interval that is wider than this tells a reader nothing."""
+        return 1 if self.is_skill else math.inf
+
+    @property
     def naive(self) -> str | None:
         """The export's column for the naive model's figure."""
         return f"naive_{self.key}" if self.against_naive == "beside" else None

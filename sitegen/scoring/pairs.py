@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from sitegen.arrays import Array, ratio
 from sitegen.scoring.chances import PROBABLE, chance_better
-from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_VERDICT, draw_share, sequence_radius
+from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.metrics import Calls
 from sitegen.scoring.sample import Sample
@@ -45,6 +46,11 @@ class Pair(NamedTuple):
         """That one of them is the better."""
         return self.n >= FEWEST_FOR_VERDICT and abs(self.chance_better - 0.5) >= PROBABLE - 0.5
 
+    @property
+    def reach(self) -> float:
+        """How far luck alone could take the total of the differences."""
+        return self.n * (self.high - self.difference)
+
     def relative_gap(self, loss: Loss) -> float:
         """How much worse the model's score is than the rival's: 0.02 is 2%."""
         if not self.rival_loss:
@@ -60,8 +66,12 @@ class Pairs:
     table: Array
 
     def of(self, model: str, rival: str) -> Pair:
-        n, *rest = self.table[self.models.index(model), self.models.index(rival)].tolist()
+        n, *rest = self.table[self._number[model], self._number[rival]].tolist()
         return Pair(int(n), *rest)
+
+    @cached_property
+    def _number(self) -> dict[str, int]:
+        return {model: at for at, model in enumerate(self.models)}
 
     def field(self, name: str) -> Array:
         return self.table[:, :, Pair._fields.index(name)]
@@ -103,7 +113,7 @@ def _pair_fields(sums: Array) -> Array:
     if of_chances:
         floor, spread, draws = of_chances
         floored = np.fmax(variance, ratio(floor, n) * (1 - draw_share(draws, spread)))
-    radius = sequence_radius(n, floored, ALPHA)
+    radius = sequence_radius(n, floored)
     bounds = np.sqrt(ratio(variance, n)), mean - radius, mean + radius
     chance = chance_better(n, mean, floored, ratio(gap, n))
     return np.stack([n, ratio(own, n), ratio(theirs, n), mean, *bounds, chance], axis=-1)
@@ -134,22 +144,13 @@ def compare(sample: Sample, loss: Loss) -> Pairs:
     return Pairs(list(models.labels), _pair_fields(sums + mirrored))
 
 
-def so_far(own: Calls, theirs: Calls, loss: Loss) -> Array:
-    """The fields of a Pair after each match, from two models' forecasts of the same matches."""
+def pair_of(own: Calls, theirs: Calls, loss: Loss) -> Pair:
+    """From two models' forecasts of the same matches."""
     one, other = (
         _forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, theirs)
     )
-    return _pair_fields(np.cumsum(_terms(one, other, loss), axis=1))
-
-
-@dataclass(frozen=True)
-class Duel:
-    """Two models on their shared matches, in the order of the dates."""
-
-    own: Sample
-    rival: Sample
-    total: Array  # the running total of the first model's loss minus the second's
-    radius: Array  # how far luck alone could take that total
+    n, *rest = _pair_fields(np.sum(_terms(one, other, loss), axis=1, keepdims=True))[0].tolist()
+    return Pair(int(n), *rest)
 
 
 def shared_matches(sample: Sample, model: str, rival: str, loss: Loss) -> tuple[Sample, Sample]:
@@ -160,13 +161,6 @@ def shared_matches(sample: Sample, model: str, rival: str, loss: Loss) -> tuple[
     _, left, right = np.intersect1d(match[mine], match[theirs], True, return_indices=True)
     order = np.argsort(sample["date"][mine[left]], kind="stable")
     return sample.take(mine[left][order]), sample.take(theirs[right][order])
-
-
-def duel(sample: Sample, model: str, rival: str, loss: Loss) -> Duel:
-    own, other = shared_matches(sample, model, rival, loss)
-    fields = dict(zip(Pair._fields, so_far(own.calls, other.calls, loss).T, strict=True))
-    n, mean = fields["n"], fields["difference"]
-    return Duel(own, other, n * mean, n * (fields["high"] - mean))
 
 
 def record_against_margin(own: Sample, benchmark: Sample) -> tuple[int, int, int]:

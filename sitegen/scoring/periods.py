@@ -1,7 +1,7 @@
 """Cutting a sample into periods of time, and picking out its latest matches."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,6 +12,7 @@ from sitegen.matching.calendar import as_days, week_start
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.wording import spoken
 
+UNITS = ("round", "season", "week", "month", "quarter", "year")
 MOST_PERIODS = 26
 FEWEST_MATCHES_A_PERIOD = 20
 FEWEST_SEASONS = 4
@@ -70,7 +71,7 @@ def by_round(sample: Sample) -> Periods:
 def choose_periods(sample: Sample) -> Periods | None:
     """The shortest unit that gives a readable line; None if no unit gives two points."""
     usable = []
-    for periods in _candidates(sample):
+    for periods in (periods_of(sample, unit) for unit in _likely_units(sample)):
         sizes = np.bincount(periods.grouping.of_row[sample.match_starts])
         sizes = np.sort(sizes[sizes > 0])
         fits = 3 <= len(sizes) <= MOST_PERIODS and len(periods.names) <= 2 * MOST_PERIODS
@@ -83,27 +84,40 @@ def choose_periods(sample: Sample) -> Periods | None:
     )
 
 
-def _candidates(sample: Sample) -> Iterator[Periods]:
-    day, season = as_days(sample["date"]), sample["season_number"]
-    own_seasons = (
-        _seasons(sample, season) if len(sample.grouping("competition").labels) == 1 else None
-    )
-    if own_seasons and len(np.unique(season)) >= FEWEST_SEASONS:
-        yield own_seasons
-        return
-    if one_season := season[0] == season[-1]:
-        yield by_round(sample)
-    if np.isnan(day).any():
+def periods_of(sample: Sample, unit: str) -> Periods:
+    """Any of UNITS. The calendar's need every match to have a date."""
+    if unit == "round":
+        return by_round(sample)
+    if unit == "season":
         # Seasons of the same name in several competitions are taken together.
-        yield own_seasons or _seasons(sample, sample.grouping("season").of_row)
-        return
+        is_one = len(sample.grouping("competition").labels) == 1
+        return _seasons(
+            sample, sample["season_number"] if is_one else sample.grouping("season").of_row
+        )
+    if unit == "week":
+        return _steps(unit, week_start(as_days(sample["date"])), spoken, 7)
     month = sample["date"].astype("datetime64[M]").astype(int) + 1970 * 12
-    if not one_season:
-        yield _steps("week", week_start(day), spoken, 7)
-    yield _steps("month", month, lambda at: f"{date(at // 12, at % 12 + 1, 1):%b %Y}")
-    if not one_season:
-        yield _steps("quarter", month // 3, lambda at: f"Q{at % 4 + 1} {at // 4}")
-        yield own_seasons or _steps("year", month // 12, str)
+    if unit == "month":
+        return _steps(unit, month, lambda at: f"{date(at // 12, at % 12 + 1, 1):%b %Y}")
+    if unit == "quarter":
+        return _steps(unit, month // 3, lambda at: f"Q{at % 4 + 1} {at // 4}")
+    return _steps(unit, month // 12, str)
+
+
+def _likely_units(sample: Sample) -> list[str]:
+    seasons, is_one = (
+        len(sample.grouping("season_number").labels),
+        len(sample.grouping("competition").labels) == 1,
+    )
+    if is_one and seasons >= FEWEST_SEASONS:
+        return ["season"]
+    if np.isnat(sample["date"]).any():
+        return ["round", "season"] if seasons == 1 else ["season"]
+    return (
+        ["round", "month"]
+        if seasons == 1
+        else ["week", "month", "quarter", "season" if is_one else "year"]
+    )
 
 
 def is_latest(sample: Sample) -> Array:

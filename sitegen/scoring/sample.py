@@ -25,9 +25,12 @@ class Grouping:
     labels: Sequence[Any]
 
     @classmethod
-    def of(cls, values: Array) -> "Grouping":
-        labels, of_row = np.unique(values, return_inverse=True)
-        return cls(of_row, labels.tolist())
+    def of_present(cls, of_row: Array, labels: Sequence[Any]) -> "Grouping":
+        """Without the labels that no row has."""
+        least = int(of_row.min(initial=len(labels)))
+        present = np.bincount(of_row - least) > 0
+        kept = [labels[least + at] for at in np.flatnonzero(present).tolist()]
+        return cls((np.cumsum(present) - 1)[of_row - least], kept)
 
 
 By = Sequence[str | Grouping]  # columns of Scores, or groupings of one's own
@@ -117,12 +120,15 @@ class Sample:
             return by
         if by not in self._groupings:
             whole = self._whole.grouping(by)
-            code = whole.of_row[self._rows]
-            least = int(code.min(initial=len(whole.labels)))
-            present = np.bincount(code - least) > 0
-            labels = [whole.labels[least + at] for at in np.flatnonzero(present).tolist()]
-            self._groupings[by] = Grouping((np.cumsum(present) - 1)[code - least], labels)
+            self._groupings[by] = Grouping.of_present(whole.of_row[self._rows], whole.labels)
         return self._groupings[by]
+
+    @cached_property
+    def teams(self) -> Grouping:
+        """Two entries for each row: its home side, and then its away side."""
+        home, away = (self._whole.grouping(side) for side in ("home", "away"))
+        both = np.column_stack([home.of_row[self._rows], away.of_row[self._rows]])
+        return Grouping.of_present(both.ravel(), home.labels)
 
     def split(self, by: By) -> Iterator[tuple[tuple[Hashable, ...], "Sample"]]:
         """Each group that has rows, with its labels."""
@@ -134,7 +140,7 @@ class Sample:
             first.labels, split_by(first.of_row, len(first.labels)), strict=True
         ):
             own = positions[rows]
-            is_unbroken = len(own) and own[-1] - own[0] + 1 == len(own)
+            is_unbroken = len(own) and (np.diff(own) == 1).all()
             part = Sample(self._whole, slice(own[0], own[-1] + 1) if is_unbroken else own)
             rest = [g if isinstance(g, str) else Grouping(g.of_row[rows], g.labels) for g in by[1:]]
             for labels, group in part.split(rest):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, run_starts
 from sitegen.matching.forecasts import DERIVED, MARKS
 from sitegen.scoring import pairs as pairwise
 from sitegen.scoring.chances import chance_best, within_limits
@@ -84,13 +84,6 @@ class Standings:
     def summary(self) -> Summary:
         """By model."""
         return summarise(self.sample, ["model"], self.naive, intervals=True)
-
-    @cached_property
-    def live_summary(self) -> Summary:
-        """By model, without any backtest."""
-        live = ~self.sample["backtest"]
-        models = Grouping(self.sample.grouping("model").of_row[live], self.models)
-        return summarise(self.sample.take(live), [models])
 
     @cached_property
     def marks(self) -> dict[str, Marks]:
@@ -211,13 +204,11 @@ class Standings:
         if loss not in self._chances:
             values = pairwise.losses(self.sample, loss)
             rows = self._rows_by(models) & ~np.isnan(values)
-            number = np.cumsum([m in models for m in self.models]) - 1
-            first, second = loss.said(self.sample.calls)
-            model = number[self.sample.grouping("model").of_row[rows]]
+            ranked, (first, second) = np.isin(self.models, models), loss.said(self.sample.calls)
+            model = (np.cumsum(ranked) - 1)[self.sample.grouping("model").of_row[rows]]
             found = chance_best(
                 self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
             )
-            ranked = np.isin(self.models, models)
             better = self.pairs(loss).field("chance_better")[np.ix_(ranked, ranked)]
             found = within_limits(found, np.nanmin(better, axis=1))
             self._chances[loss] = dict(zip(models, found.tolist(), strict=True))
@@ -246,8 +237,7 @@ class Standings:
     def against_naive(self, model: str, loss: Loss) -> Pair:
         """The naive model as a rival, for a model that has no other."""
         own = self.sample.take(self.sample.is_by(model) & ~np.isnan(self.sample[loss.score.column]))
-        n, *rest = pairwise.so_far(own.calls, naive_calls(own, []), loss)[-1].tolist()
-        return Pair(int(n), *rest)
+        return pairwise.pair_of(own.calls, naive_calls(own, []), loss)
 
     def against(self, benchmark: str | None) -> dict[str, AgainstBenchmark]:
         """Each model's skill and record against a benchmark, on the matches that both forecast."""
@@ -256,9 +246,7 @@ class Standings:
 
         def skill(model: str, loss: Loss) -> tuple[int, float]:
             pair = self.pairs(loss).of(model, benchmark)
-            return pair.n, float(
-                1 - ratio(np.array(pair.loss), np.array(pair.rival_loss)) ** loss.root
-            )
+            return pair.n, 0 - pair.relative_gap(loss) if pair.rival_loss else np.nan
 
         return {
             model: AgainstBenchmark(

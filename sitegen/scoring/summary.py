@@ -59,9 +59,11 @@ class Summary:
         return Record(self, self._positions[key])
 
     def estimates(self, metric: Metric) -> list[Estimate]:
-        """For every group in turn."""
+        """For every group in turn. Skill on one match means nothing, and so has no value."""
         if metric.key not in self._estimates:
-            fields = (part.tolist() for part in self._parts[metric.key])
+            value, n, *rest = self._parts[metric.key]
+            value = np.where(n > 1, value, np.nan) if metric.is_skill else value
+            fields = (part.tolist() for part in (value, n, *rest))
             self._estimates[metric.key] = [*map(Estimate._make, zip(*fields, strict=True))]
         return self._estimates[metric.key]
 

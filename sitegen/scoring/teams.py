@@ -1,13 +1,14 @@
 """How far each model over- or under-rated each team."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.arrays import ratio
-from sitegen.names import natural_key
-from sitegen.scoring.intervals import FEWEST_FOR_INTERVAL, student_t
+from sitegen.arrays import Array, ratio
+from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_INTERVAL, student_t
 from sitegen.scoring.losses import BRIER, SQUARED_ERROR
+from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Estimate
 
@@ -17,8 +18,13 @@ class TeamBias:
     """Above zero, the model expected more of the team than it got."""
 
     by_margin: bool
-    teams: list[str]
+    spec: str
+    teams: Sequence[str]
     by_model: dict[str, list[Estimate]]  # for each of `teams`; without the models that have none
+
+    @property
+    def unit(self) -> str:
+        return f"Predicted minus actual {'margin' if self.by_margin else 'wins (a draw is half)'}"
 
     def regulars(self, model: str) -> list[int]:
         """Teams with a match or two would fill both ends of any order by chance alone."""
@@ -32,37 +38,56 @@ class TeamBias:
         return (self.teams[at], estimates[at]) if estimates[at].value * sign > 0 else None
 
 
-def team_bias(standings: Standings) -> TeamBias:
-    sample, models = standings.sample, standings.sample.grouping("model")
+def _errors(standings: Standings) -> tuple[bool, Array]:
+    """In the margin, unless more of the models give chances."""
     with_margins, with_chances = (
         sum(estimate.n > 0 for estimate in standings.summary.estimates(loss.score))
         for loss in (SQUARED_ERROR, BRIER)
     )
-    by_margin = with_margins >= max(with_chances, 1)
-    error = sample["error"] if by_margin else sample["p"] - sample["outcome"]
-    home, away = sample.grouping("home"), sample.grouping("away")
-    teams = sorted({*home.labels, *away.labels} - {None}, key=natural_key)
-    number = {team: at for at, team in enumerate(teams)}
-    team = np.concatenate(
-        [
-            np.array([number.get(name, -1) for name in side.labels])[side.of_row]
-            for side in (home, away)
-        ]
-    )
-    signed, size = np.concatenate([error, -error]), len(models.labels)
-    known = ~np.isnan(signed) & (team >= 0)
-    cell = (np.tile(models.of_row, 2) * len(teams) + team)[known]
+    by_margin, sample = with_margins >= max(with_chances, 1), standings.sample
+    return by_margin, sample["error"] if by_margin else sample["p"] - sample["outcome"]
+
+
+def _by_team(
+    sample: Sample, error: Array, group: Array, size: int, alpha: float = ALPHA
+) -> list[list[Estimate]]:
+    """For each of `size` groups of the rows, each team's mean error."""
+    teams, signed = sample.teams, np.column_stack([error, -error]).ravel()
+    known = ~np.isnan(signed) & np.array([team is not None for team in teams.labels])[teams.of_row]
+    cell, width = (group.repeat(2) * len(teams.labels) + teams.of_row)[known], len(teams.labels)
     n, total, squares = (
-        np.bincount(cell, signed[known] ** power, len(teams) * size).reshape(size, len(teams))
+        np.bincount(cell, signed[known] ** power, width * size).reshape(size, width)
         for power in range(3)
     )
     mean, degrees = ratio(total, n), np.maximum(n - 1, 1)
     error_of_mean = np.sqrt(np.maximum(ratio(squares, n) - mean**2, 0) / degrees)
-    half = np.where(n >= FEWEST_FOR_INTERVAL, student_t(degrees) * error_of_mean, np.inf)
+    half = np.where(n >= FEWEST_FOR_INTERVAL, student_t(degrees, alpha) * error_of_mean, np.inf)
     fields = mean, n.astype(int), np.zeros(n.shape), mean - half, mean + half
+    return [[*map(Estimate, *row)] for row in zip(*(f.tolist() for f in fields), strict=True)]
+
+
+def team_bias(standings: Standings) -> TeamBias:
+    (by_margin, error), sample = _errors(standings), standings.sample
+    found = _by_team(sample, error, sample.grouping("model").of_row, len(standings.models))
     by_model = {
-        model: [*map(Estimate, *(field[at].tolist() for field in fields))]
-        for at, model in enumerate(models.labels)
-        if n[at].any()
+        model: own
+        for model, own in zip(standings.models, found, strict=True)
+        if any(e.n for e in own)
     }
-    return TeamBias(by_margin, teams, by_model)
+    spec = "+.1%" if not by_margin else "+.1f" if np.nanmean(np.abs(error)) > 3 else "+.2f"
+    return TeamBias(by_margin, spec, sample.teams.labels, by_model)
+
+
+def consensus_bias(standings: Standings, teams_tried: int) -> list[tuple[Estimate, bool]]:
+    """For each team, the bias of the models' mean, and whether it stands out among so many."""
+    sample, error = standings.sample, _errors(standings)[1]
+    known = ~np.isnan(error) & (~sample["hindsight"] | sample["hindsight"].all())
+    match = np.cumsum(sample.match_starts) - 1
+    mean = ratio(np.bincount(match, np.where(known, error, 0)), np.bincount(match, known))
+    once, one_group = sample.take(sample.match_starts), np.zeros(len(mean), dtype=int)
+    (usual,), (strict,) = (
+        _by_team(once, mean, one_group, 1, alpha) for alpha in (ALPHA, ALPHA / max(teams_tried, 1))
+    )
+    return [
+        (one, other.low > 0 or other.high < 0) for one, other in zip(usual, strict, strict=True)
+    ]

@@ -45,7 +45,7 @@ def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:
 
 
 def _understood(dataset: Dataset) -> Iterator[str]:
-    matches, forecasts = dataset.matches, dataset.forecasts[~dataset.forecasts["earlier"]]
+    matches, forecasts = dataset.matches, dataset.forecasts[dataset.forecasts["stands"]]
     rows = forecasts.join(matches.drop(columns="frozen"), on="match")
     played = matches["outcome"].notna()
     found = counted(int(played.sum()), "result"), counted(dataset.tally.read, "prediction")

@@ -17,8 +17,12 @@ title = "Forecast accuracy"
 # The site's address, for the feed and the 404 page:
 # url = "https://name.github.io/repo/"
 
-# What a drawn match is worth as a pick: half, correct, wrong or exclude.
+# The measure that names the leader: brier, log_loss, rmse, mae or accuracy.
 # rank_by = "brier"
+"""
+_GROUPS = """\
+# To see where each model is strong and weak by these columns, and so to publish them:
+# groups = {}
 """
 SOURCE, COLUMNS = "source", "columns"
 
@@ -52,6 +56,16 @@ class Proposal:
     left_out: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
 
+    @property
+    def headers(self) -> list[str]:
+        """Those that it maps."""
+        of_models = (header for table in self.models.values() for header in table.values())
+        return [
+            h
+            for one in (*self.columns.values(), *of_models)
+            for h in ([one] if isinstance(one, str) else one)
+        ]
+
 
 @dataclass
 class Draft:
@@ -60,6 +74,7 @@ class Draft:
     sources: list[Proposal] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # files that are no table sitegen reads
+    groups: list[str] = field(default_factory=list)  # only suggested
     teams: dict[str, list[str]] = field(default_factory=dict)
     competitions: dict[str, dict[str, Any]] = field(default_factory=dict)
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -72,6 +87,7 @@ class Draft:
         named = {"teams": self.teams, "competitions": self.competitions, "models": self.models}
         blocks = [
             _PREAMBLE * preamble,
+            _GROUPS.format(tomlkit.item(self.groups).as_string()) if self.groups else "",
             tomlkit.dumps({"ignore": self.ignore} if self.ignore else {}),
             *(tomlkit.dumps({name: table}) for name, table in named.items() if table),
             *map(_source_text, self.sources),

@@ -9,6 +9,7 @@ from sitegen.reading.formats import DATABASES, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import fit
 from sitegen.starter import known_files
+from sitegen.starter.groups import likely_groups
 from sitegen.starter.inference import infer
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Draft, Option, Proposal, Question
@@ -50,6 +51,11 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
         if label not in read and any(t.size for t in tables)
     ]
     draft.passed_over = passed_over
+    mapped = [header for source in draft.sources for header in source.headers]
+    in_use = (
+        t for group in (*by_recipe.values(), *map(logs.__getitem__, usable)) for t in group.values()
+    )
+    draft.groups = likely_groups(in_use, mapped)
     unread = [*draft.ignore, *passed_over]
     if (
         unread

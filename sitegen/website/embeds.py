@@ -9,12 +9,14 @@ from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 
 
-def embeds(site: Site, theme: Theme, root: str) -> dict[str, Callable[..., object]]:
+def embeds(
+    site: Site, theme: Theme, root: str, anchors: set[str]
+) -> dict[str, Callable[..., object]]:
     catalogue = Catalogue(site.labels)
 
     def drawn(find: Callable[..., object]) -> Callable[..., Markup]:
         return lambda *names, **options: Markup(
-            theme.render("embed.html", site.addresses(root), shown=find(*names, **options))
+            theme.render("embed.html", site.addresses(root), anchors, shown=find(*names, **options))
         )
 
     return {

@@ -1,7 +1,8 @@
 """What surrounds every page: navigation, assets, and the link-preview tags."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,11 +10,13 @@ from markupsafe import Markup
 
 from sitegen import limits
 from sitegen.charts.scripts import ChartScripts
-from sitegen.figures.matches import ForecastCells, upcoming
+from sitegen.figures.forecasts import Forecasts, Matches
+from sitegen.figures.upcoming import Upcoming
 from sitegen.figures.view import View
 from sitegen.files import is_visible_inside, read_bytes
 from sitegen.problems import Problems, UserError
 from sitegen.scoring.analysis import OVERALL, Scope
+from sitegen.scoring.versions import Versions, versions_of
 from sitegen.website.output import File
 from sitegen.website.prose import Content
 from sitegen.website.site import Site, root_of
@@ -21,12 +24,27 @@ from sitegen.website.theme import Theme, hashed
 from sitegen.wording import quoted
 
 _LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
+_SCRIPTS = ("site.js", "figures.js", "sharing.js")
 _MOST_ESSAYS_IN_MENU = 4
 
 
 class Link(NamedTuple):
     label: str
     path: str
+
+
+COMPETITIONS = Link("Competitions", "competitions/index.html")
+MODELS = Link("Models", "models/index.html")
+TEAMS = Link("Teams", "teams/index.html")
+COMPARE = Link("Head to head", "compare.html")
+BREAKDOWNS = Link("Breakdowns", "breakdowns/index.html")
+UPCOMING = Link("Upcoming", "upcoming.html")
+ARCHIVE = Link("Archive", "archive/index.html")
+DATA = Link("Data", "data/index.html")
+
+
+def neighbours(links: Sequence[Link | None], at: int) -> tuple[Link | None, Link | None]:
+    return links[at - 1] if at else None, links[at + 1] if at + 1 < len(links) else None
 
 
 @dataclass(frozen=True)
@@ -52,13 +70,14 @@ class Layout:
         problems: Problems,
     ) -> None:
         self.site, self.theme = site, theme
-        self.forecasts = ForecastCells(site.labels)
-        self.upcoming = upcoming(site.labels, self.forecasts)
+        self.forecasts = Forecasts(site.labels)
+        self.upcoming = Upcoming(site.labels, self.forecasts)
         self.content = Content(project, site, self.theme, problems)
         self.stylesheet = self.theme.stylesheet(site.settings)
         contents = {
             "style": ("style.css", self.stylesheet.encode()),
-            "script": ("site.js", self.theme.text("site.js").encode()),
+            "script": ("site.js", "".join(map(self.theme.text, _SCRIPTS)).encode()),
+            "compare": ("compare.js", self.theme.text("compare.js").encode()),
             "charts": ("charts.js", scripts.specs),
             "vega": ("vega.js", scripts.vega),
         }
@@ -89,22 +108,26 @@ class Layout:
         scored = bool(analysis.samples)
         entries = (
             (Link("Leaderboard", "index.html"), True),
-            (Link("Competitions", "competitions/index.html"), scored),
-            (Link("Models", "models/index.html"), bool(self.site.model_paths)),
-            (
-                Link("Head to head", "compare.html"),
-                scored and len(analysis.standings(OVERALL).models) > 1,
-            ),
-            (Link("Upcoming", "upcoming.html"), self.upcoming.matches > 0),
-            (Link("Archive", "archive/index.html"), bool(analysis.dataset.archives)),
+            (UPCOMING, self.upcoming.matches > 0),
+            (COMPETITIONS, scored),
+            (MODELS, bool(self.site.model_paths)),
+            (TEAMS, bool(self.site.team_paths)),
+            (COMPARE, scored and len(analysis.standings(OVERALL).models) > 1),
+            (BREAKDOWNS, scored),
+            (ARCHIVE, bool(analysis.dataset.archives)),
             (Link("Scoring", "scoring.html"), True),
-            (Link("Data", "data/index.html"), True),
+            (DATA, True),
         )
         essays = [Link("Articles", "articles.html")] if self.essays_have_index else self.essays
         return [link for link, shown in entries if shown] + essays
 
     def view(self, scope: Scope = OVERALL) -> View:
-        return View(self.site.labels, scope)
+        """In the colours of its own page."""
+        return View(self.site.labels, scope).coloured()
+
+    @cached_property
+    def versions(self) -> dict[str, Versions]:
+        return versions_of(self.site.analysis)
 
     def _menu(self, root: str, current: str) -> Markup:
         if (root, current) not in self._menus:
@@ -124,7 +147,19 @@ class Layout:
             "prose": self.content.addition(page.path),
         }
         context = self._shared | standard | context
-        return page.path, self.theme.render(template, self.site.addresses(root), **context)
+        anchors = self.content.anchors.get(page.path)
+        return page.path, self.theme.render(template, self.site.addresses(root), anchors, **context)
+
+    def render_matches(
+        self, template: str, page: Page, matches: Matches, **context: Any
+    ) -> Iterator[File]:
+        """A page of `matches`, which goes on to further pages if they are too many for one."""
+        parts, stem = matches.in_parts(), page.path.removesuffix(".html")
+        # No slug ends in an underscore and a short number.
+        paths = [page.path, *(f"{stem}_{at + 1}.html" for at in range(1, len(parts)))]
+        for path, part in zip(paths, parts, strict=True):
+            own = page if path == page.path else replace(page, path=path)
+            yield self.render(template, own, matches=part, part_paths=paths, **context)
 
 
 def _logo(project: Path, name: str) -> tuple[str, bytes]:

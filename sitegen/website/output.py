@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sitegen.problems import UserError
 from sitegen.safe_writes import only_writer, staging_folder
@@ -15,7 +16,17 @@ MANIFEST = ".sitegen-manifest.json"
 INPUTS = ("data", "content", "templates")
 
 File = tuple[str, str | bytes]
-Job = Callable[[], Iterable[File]]
+
+
+class Piece(NamedTuple):
+    """Some lines of a file that several jobs share."""
+
+    export: str
+    place: int
+    text: str
+
+
+Job = Callable[[], Iterable[File | Piece]]
 
 
 def check_destination(project: Path, out: Path) -> None:
@@ -72,9 +83,14 @@ class Stage:
         self.folder = folder
         self._made: set[str] = set()
 
-    def write_job(self, job: Job) -> list[str]:
-        paths = []
-        for path, content in job():
+    def write_job(self, job: Job) -> tuple[list[str], list[Piece]]:
+        """The paths that it wrote, and the pieces, which are left to the caller."""
+        paths, pieces = [], []
+        for item in job():
+            if isinstance(item, Piece):
+                pieces.append(item)
+                continue
+            path, content = item
             target = f"{self.folder}/{path}"
             try:
                 if (parent := target.rpartition("/")[0]) not in self._made:
@@ -85,7 +101,7 @@ class Stage:
             except (FileExistsError, NotADirectoryError):
                 raise _same_address(path) from None
             paths.append(path)
-        return paths
+        return paths, pieces
 
     def commit(self, paths: list[str]) -> None:
         seen: dict[str, str] = {}

@@ -79,6 +79,7 @@ class Content:
         self._sources: dict[str, _Source] = {}
         self._held_back: list[str] = []  # the drafts' text
         self.pages: dict[str, Prose] = {}
+        self.anchors: dict[str, set[str]] = {}  # of each page's charts
         for name, path in self._files.items():
             if path.suffix.lower() in _MARKDOWN:
                 self._collecting_errors(self._read, name)
@@ -158,14 +159,20 @@ class Content:
         folder, _, subject = stem.rpartition("/")
         if stem.casefold() == "index":
             return "index.html"
+        if stem == "breakdowns/index" and site.analysis.samples:
+            return f"{stem}.html"
         if folder == "models":
             pages = site.model_paths
+        elif folder == "teams" and site.team_paths:
+            pages = site.team_paths | {"index": "teams/index.html"}
         elif folder in ("competitions", "levels"):
             pages = {scope.title: site.paths[scope] for scope in site.analysis.scopes(folder[:-1])}
         else:
             return None
         by_key = {name_key(slug): pages[name] for name, slug in slugs(pages).items()}
         by_key |= {name_key(name): path for name, path in pages.items()}
+        if folder == "teams":  # any other file there is a page of its own
+            return by_key.get(name_key(subject)) or by_key.get(slugs([subject])[subject])
         if name_key(subject) not in by_key and pages:
             self._problems.warnings.add(
                 "unused pages",
@@ -185,7 +192,9 @@ class Content:
             if heading and heading[1] == title and not page.is_addition
             else page.body
         )
-        functions = embeds(self._site, self._theme, root_of(page.path))
+        functions = embeds(
+            self._site, self._theme, root_of(page.path), self.anchors.setdefault(page.path, set())
+        )
         try:
             html = to_html(body, functions, partial(self._relink, page), partial(self._fault, page))
         except RecursionError:

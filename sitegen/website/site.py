@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from sitegen.archives.format import REPORT
-from sitegen.figures.data import Model, Round, Subject
+from sitegen.figures.data import Download, Model, Round, Subject, Team
 from sitegen.figures.view import Labels
 from sitegen.names import slugs
 from sitegen.scoring.analysis import OVERALL, Scope
@@ -20,6 +20,10 @@ class Site:
         self.model_paths = {
             model: f"models/{slug[model]}.html" for model in labels.names if model in in_use
         }
+        self.team_paths = {
+            team: f"teams/{slug}.html" for team, slug in slugs(labels.paged_teams).items()
+        }
+        self.scope_order = {scope: at for at, scope in enumerate(self.analysis.samples)}
         self.seasons: dict[str, list[Scope]] = {}
         for scope in self.analysis.scopes("season"):
             self.seasons.setdefault(scope.competition, []).append(scope)
@@ -42,13 +46,21 @@ class Site:
                 paths[scope] = f"competitions/{slug}/{season_slugs[scope.season]}/index.html"
         return paths
 
-    def download_path(self, season: Scope) -> str:
-        return f"data/predictions/{'/'.join(self.paths[season].split('/')[1:3])}.csv"
+    def download(self, season: Scope) -> Download:
+        competition, name = self.paths[season].split("/")[1:3]
+        return Download(f"data/predictions/{competition}/{name}.csv", f"{competition}-{name}.csv")
+
+    def model_slug(self, model: str) -> str:
+        return self.model_paths[model].removeprefix("models/").removesuffix(".html")
 
     def _path(self, subject: Subject) -> str:
         match subject:
             case Model(key):
                 return self.model_paths[key]
+            case Team(name):
+                return self.team_paths[name]
+            case Download(path):
+                return path
             case Round(_, season, name):
                 if season not in self._round_slugs:
                     self._round_slugs[season] = slugs(r.name for r in self.labels.rounds(season))

@@ -3,16 +3,20 @@
 import hashlib
 import traceback
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
 import jinja2
 from markupsafe import Markup, escape
+from slugify import slugify
 
 from sitegen import limits
 from sitegen.config import Settings
-from sitegen.figures.data import Cell, Chart, Note, Subject, Table
+from sitegen.figures.chart import Chart
+from sitegen.figures.data import Cell, Note, Subject, Table
+from sitegen.figures.forecasts import Matches
 from sitegen.files import list_files, read_text
 from sitegen.problems import Problems, UserError
 from sitegen.wording import counted
@@ -21,6 +25,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the theme inside the package; a checkout keeps it beside it.
 BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.parent / "templates"
 _OWN = "templates/"
+_MACROS = ("table.html", "matches.html")
+_slug = lru_cache(4096)(partial(slugify, max_length=60))
 Addresses = Callable[[Subject], str]
 
 
@@ -32,6 +38,8 @@ class Theme:
         if project and (project / "templates").resolve() != BUILT_IN.resolve():
             self._overrides = list_files(project, "templates", problems)
         self._addresses: Addresses | None = None  # of the page in hand
+        self._anchors: set[str] = set()  # that its charts have taken
+        self._modules: dict[str, Any] = {}
         self._macros = jinja2.Environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=True,
@@ -49,6 +57,7 @@ class Theme:
             "counted": counted,
             "numbered": enumerate,
             "address": self._address,
+            "slug": _slug,
         }
         self._pages = self._macros.overlay(finalize=self._printed)
         self._pages.globals["draw"] = self.draw
@@ -56,30 +65,38 @@ class Theme:
     def compiled(self) -> Self:
         """With the built-in templates ready, so that forked processes need not each do it."""
         for path in [] if self._overrides else BUILT_IN.glob("*.html"):
-            (self._macros if path.name == "table.html" else self._pages).get_template(path.name)
+            (self._macros if path.name in _MACROS else self._pages).get_template(path.name)
         return self
 
-    @cached_property
-    def _table(self) -> Any:
-        """The macros of table.html. Escaping is half of their work, and most texts recur."""
-        template = self._macros.get_template("table.html")
-        template.root_render_func.__globals__["escape"] = lru_cache(2**15, typed=True)(escape)
-        return template.module
+    def _macros_of(self, name: str) -> Any:
+        """Escaping is half of their work, and most texts recur."""
+        if name not in self._modules:
+            template = self._macros.get_template(name)
+            template.root_render_func.__globals__["escape"] = lru_cache(2**15, typed=True)(escape)
+            self._modules[name] = template.module
+        return self._modules[name]
 
     def _address(self, subject: Subject | None) -> str:
         return self._addresses(subject) if subject and self._addresses else ""
 
     def _printed(self, value: Any) -> Any:
-        if not isinstance(value, (Table, Note, Cell)):
+        if not isinstance(value, (Table, Matches, Note, Cell)):
             return value
-        if isinstance(value, Table):
-            return self._table.draw(value) if value else ""
-        return Markup().join(
-            map(self._table.phrase, value.parts if isinstance(value, Note) else [value])
-        )
+        if isinstance(value, (Table, Matches)):
+            macros = self._macros_of("table.html" if isinstance(value, Table) else "matches.html")
+            return macros.draw(value) if value else ""
+        cells = value.parts if isinstance(value, Note) else [value]
+        return Markup().join(map(self._macros_of("table.html").phrase, cells))
 
     def draw(self, figure: Chart, svg: str = "") -> Markup:
-        return Markup(self.render("figure.html", self._addresses, figure=figure, svg=Markup(svg)))
+        """Its anchor is made from its title, so that a link to it outlasts the next build."""
+        name = f"chart-{_slug(figure.title)}"
+        anchor = next(
+            a for at in count(1) if (a := f"{name}-{at}" if at > 1 else name) not in self._anchors
+        )
+        self._anchors.add(anchor)
+        context = {"figure": figure, "svg": Markup(svg), "anchor": anchor}
+        return Markup(self.render("figure.html", self._addresses, self._anchors, **context))
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
         """`theme/base.html` is always the built-in one, so that an override can extend it."""
@@ -98,9 +115,16 @@ class Theme:
         accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
         return self.text("style.css") + accent + self.text("extra.css")
 
-    def render(self, name: str, addresses: Addresses | None = None, /, **context: Any) -> str:
-        """With no `addresses`, nothing is linked."""
-        self._addresses = addresses
+    def render(
+        self,
+        name: str,
+        addresses: Addresses | None = None,
+        anchors: set[str] | None = None,
+        /,
+        **context: Any,
+    ) -> str:
+        """With no `addresses`, nothing is linked. `anchors` are those that its page has already."""
+        self._addresses, self._anchors = addresses, set() if anchors is None else anchors
         try:
             return self._pages.get_template(name).render(context)
         except UserError:

@@ -152,6 +152,7 @@ def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:
 
 
 def _flatten(record: Record, depth: int) -> Record:
+    """Not `json_normalize`, which fills gigabytes with blanks before the limits can be checked."""
     if depth > limits.JSON_DEPTH:
         raise _too_deep()
     nested = [name for name, value in record.items() if isinstance(value, dict)]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+import pandas as pd
+
 from sitegen import limits
 from sitegen.columns import SYNONYMS, header_key
 from sitegen.problems import UserError
@@ -24,6 +26,7 @@ class Table:
     unit: str = "row"
     overlong: Sequence[tuple[int, Row]] = ()  # rows with more cells than the header
     name: str = ""  # within a file that can hold several
+    frame: pd.DataFrame | None = None  # that it was made from
 
     @property
     def size(self) -> int:

@@ -1,18 +1,23 @@
 """A page for each model, the list of them, and the comparison page."""
 
+import json
+import math
 from collections.abc import Iterator
+from typing import Any
 
-from sitegen.figures import boards, head_to_head, history, listings, reliability, trends
+from sitegen.figures import boards, head_to_head, listings, reliability, trends
+from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.margins import margin_charts
 from sitegen.figures.notes import notes
+from sitegen.figures.picker import Picker
+from sitegen.figures.spots import Spots
+from sitegen.figures.versions import retraining
 from sitegen.figures.view import View
-from sitegen.scoring.analysis import OVERALL
 from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS
-from sitegen.website.layout import Layout, Link, Page
+from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
 from sitegen.wording import counted
 
-MODELS = Link("Models", "models/index.html")
 _TRENDS = [*SKILLS, ACCURACY, METRICS["log_loss"]]
 
 
@@ -23,6 +28,8 @@ def _sentences(view: View | None, model: str, name: str) -> tuple[str, str]:
 
 
 def index(layout: Layout) -> Iterator[File]:
+    if MODELS not in layout.navigation:
+        return
     labels, view = layout.site.labels, layout.view() if layout.site.analysis.samples else None
     cards = [
         (labels.model(model), *_sentences(view, model, labels.names[model]))
@@ -42,34 +49,45 @@ def index(layout: Layout) -> Iterator[File]:
 
 def each(layout: Layout) -> Iterator[File]:
     """One job, so that only one process pays for dividing up the sample."""
-    labels, analysis = layout.site.labels, layout.site.analysis
-    view = layout.view() if analysis.samples else None
+    site, analysis = layout.site, layout.site.analysis
+    whole = layout.view() if analysis.samples else None
+    spots = Spots(whole) if whole else None
     levels, competitions = (
         [*map(layout.view, analysis.scopes("level"))],
         analysis.scopes("competition"),
     )
     parts = competitions if len(competitions) > 1 else analysis.scopes("season")[::-1]
-    for model, path in layout.site.model_paths.items():
-        finding, record = _sentences(view, model, labels.names[model])
-        page = Page(path, labels.names[model], finding, [MODELS])
-        if not view or model not in view.standings.models:
+    placed = {
+        scope: listings.Placed.of(analysis, scope)
+        for scope in (*analysis.scopes("all"), *analysis.scopes("level"), *parts)
+    }
+    for model, path in site.model_paths.items():
+        name, badge = site.labels.names[model], f"badges/{site.model_slug(model)}.svg"
+        finding, record = _sentences(whole, model, name)
+        page = Page(path, name, finding, [MODELS])
+        yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(whole, model))
+        if not (whole and spots) or model not in whole.standings.models:
             yield layout.render("page.html", page)
             continue
-        own = [level for level in levels if model in level.standings.models]
+        view = whole.coloured(model)
+        own = [level.coloured(model) for level in levels if model in level.standings.models]
         partial = [level for level in own if level.summary[model].n < view.summary[model].n]
         members = map(analysis.model_named, analysis.settings.model(model).average_of)
         verdicts = (head_to_head.verdicts(view, model, r.loss) for r in view.standings.rankings)
+        versions = layout.versions.get(model)
         yield layout.render(
             "model.html",
             page,
             detail=record,
-            extent=labels.dates(view.sample["match"][view.sample.is_by(model)]),
-            members=[labels.names[member] for member in members if member],
+            extent=view.labels.dates(view.sample["match"][view.sample.is_by(model)]),
+            members=[view.names[member] for member in members if member],
             notes=notes(view, model),
             backtests=boards.backtests(view, model),
-            overall=listings.of_model(view, model, [OVERALL, *(level.scope for level in partial)]),
-            listing=listings.of_model(view, model, parts),
+            overall=listings.of_model(view, model, [placed[v.scope] for v in (view, *partial)]),
+            listing=listings.of_model(view, model, [placed[scope] for scope in parts]),
             listing_title=f"By {parts[0].kind}",
+            retraining=retraining(view.labels, versions) if versions else None,
+            weaknesses=spots.of(view, model),
             over_time=trends.over_time(view, _TRENDS, model),
             verdicts=[*filter(None, verdicts)],
             calibration=reliability.calibration(view, model),
@@ -77,19 +95,58 @@ def each(layout: Layout) -> Iterator[File]:
                 *filter(None, (reliability.calibration(v, model) for v in partial))
             ],
             margins=margin_charts(view, model),
-            lead_time=history.lead_time_charts(view, model),
-            versions=history.versions(view, model),
+            lead_time=lead_time_charts(view, model),
+            badge=badge,
+            slug=site.model_slug(model),
         )
 
 
+def _badge(view: View | None, model: str) -> str:
+    if not view or model not in view.standings.models:
+        return "no result yet"
+    record, marks = view.summary[model], view.standings.marks[model]
+    picks = record.of(ACCURACY)
+    parts = [f"{ACCURACY.show(picks.value)} of {picks.n:,} right"] if picks.n else []
+    parts += [
+        f"{skill.label} {skill.show(record.of(skill).value)}"
+        for skill in SKILLS
+        if math.isfinite(record.of(skill).value)
+    ][:1]
+    parts += ["with hindsight"] if marks.hindsight else ["with backtests"] if marks.backtest else []
+    return " · ".join(parts) or "no result yet"
+
+
 def comparison(layout: Layout) -> Iterator[File]:
-    view = layout.view()
+    if COMPARE not in layout.navigation:
+        return
+    site, view = layout.site, layout.view()
+    order, first, picker = view.standings.order, head_to_head.first_rivalry(view), Picker(view)
+    is_few = len(order) <= head_to_head.MOST_IN_A_GRID
+    grids = ((r.loss, head_to_head.grid(view, r)) for r in view.standings.rankings if is_few)
     yield layout.render(
         "compare.html",
-        Page("compare.html", "Head to head", view.findings.headline.text),
-        leader=view.names[view.standings.order[0]],
-        grids=[
-            (r.loss, grid) for r in view.standings.rankings if (grid := head_to_head.grid(view, r))
+        Page(COMPARE.path, COMPARE.label, view.findings.headline.text),
+        rivalry=first,
+        models=[
+            view.labels.series(m)
+            | {"key": m, "slug": site.model_slug(m), "label": head_to_head.marked(view, m)}
+            for m in order
         ],
-        rivalries=head_to_head.rivalries(view),
+        losses=picker.losses,
+        grids=[(loss, grid) for loss, grid in grids if grid],
+        verdicts=[] if is_few else head_to_head.leader_verdicts(view),
+    )
+    if first:
+        matches = picker.matches()
+        matches["rounds"]["of"] = [*map(site.path, matches["rounds"]["of"])]
+        # In a slug, only a fingerprint follows an underscore.
+        yield _script("all_matches", matches)
+        yield from (_script(site.model_slug(model), own) for model, own in picker.models())
+
+
+def _script(name: str, value: Any) -> File:
+    """A script and not JSON, since a page that is opened from disk cannot fetch."""
+    return (
+        f"compare/{name}.js",
+        f'sitegenPairs["{name}"]={json.dumps(value, separators=(",", ":"))};\n',
     )

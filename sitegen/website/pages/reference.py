@@ -5,16 +5,14 @@ from urllib.parse import quote, urlsplit
 
 from sitegen.archives import format as archive_format
 from sitegen.figures import penalties
-from sitegen.figures.data import Cell, Row, Table, column, count
-from sitegen.figures.matches import MODELS_IN_HALF_A_PAGE
+from sitegen.figures.data import Cell, Download, Row, Table, column, count
 from sitegen.figures.rounds import Rounds
-from sitegen.matching.status import Status
 from sitegen.reading.dates import iso
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import METRICS
-from sitegen.website.layout import Layout, Page
+from sitegen.website.layout import ARCHIVE, Layout, Page
 from sitegen.website.output import File
 from sitegen.website.theme import inline_css
 from sitegen.wording import counted
@@ -44,62 +42,6 @@ def scoring(layout: Layout) -> Iterator[File]:
     )
 
 
-def data(layout: Layout) -> Iterator[File]:
-    site = layout.site
-    tally = site.analysis.dataset.tally
-    counts = [
-        Row([Cell(status.label.capitalize(), (status.meaning,)), count(n)])
-        for status, n in tally.by_status.items()
-        if n or status is Status.SCORED
-    ]
-    downloads = [
-        Row(
-            [
-                Cell(site.labels.season_title(s), link=site.download_path(s)),
-                count(len(site.analysis.samples[s])),
-            ]
-        )
-        for seasons in site.seasons.values()
-        for s in reversed(seasons)
-    ]
-    finding = (
-        f"{counted(len(site.analysis.scores), 'prediction')} scored, and every other one "
-        "accounted for."
-    )
-    yield layout.render(
-        "data.html",
-        Page("data/index.html", "Data", finding, has_charts=False),
-        tally=tally,
-        counts=Table(
-            "What became of each prediction",
-            [column("Predictions", words=True), column("Count")],
-            counts,
-            [Row([Cell("Read in all"), count(tally.read)])],
-        ),
-        downloads=Table(
-            "Downloads by season",
-            [column("Season (CSV)", words=True), column("Predictions")],
-            downloads,
-            has_filter=True,
-        ),
-    )
-
-
-def upcoming(layout: Layout) -> Iterator[File]:
-    matches = layout.upcoming.matches
-    finding = (
-        f"The latest forecasts for {counted(matches, 'match')} to come."
-        if matches
-        else "No forecast is waiting for a result."
-    )
-    yield layout.render(
-        "upcoming.html",
-        Page("upcoming.html", "Upcoming matches", finding, has_charts=False),
-        upcoming=layout.upcoming,
-        many_models=len(layout.site.model_paths) > MODELS_IN_HALF_A_PAGE,
-    )
-
-
 def not_found(layout: Layout) -> Iterator[File]:
     """It is served at any depth, so it carries its own styles and links only by `url`."""
     address = layout.site.settings.address
@@ -123,6 +65,8 @@ def essays(layout: Layout) -> Iterator[File]:
 
 
 def archives(layout: Layout) -> Iterator[File]:
+    if ARCHIVE not in layout.navigation:
+        return
     rows = []
     for archive in layout.site.analysis.dataset.archives:
         folder, manifest = archive.site_folder, archive.manifest
@@ -131,7 +75,10 @@ def archives(layout: Layout) -> Iterator[File]:
         title = Scope("season", competition=manifest.competition, season=manifest.season).title
         report = Cell(title, (manifest.finding,), link=quote(f"{folder}/{archive_format.REPORT}"))
         files = [
-            Cell(n.removesuffix(".csv"), link=quote(f"{folder}/{n}"))
+            Cell(
+                n.removesuffix(".csv"),
+                link=Download(quote(f"{folder}/{n}"), "-".join([*folder.split("/")[1:], n])),
+            )
             for n in archive_format.FILES[1:]
         ]
         rows.append(
@@ -146,13 +93,15 @@ def archives(layout: Layout) -> Iterator[File]:
     )
     yield layout.render(
         "archives.html",
-        Page("archive/index.html", "Archive", finding, has_charts=False),
+        Page(ARCHIVE.path, ARCHIVE.label, finding, has_charts=False),
         listing=listing,
     )
 
 
 def feed(layout: Layout) -> Iterator[File]:
     """Each entry is dated by its round's last match."""
+    if not layout.has_feed:
+        return
     site, labels = layout.site, layout.site.labels
     dated = site.analysis.scores[["date", "round_number", "match"]].dropna()
     newest = dated.sort_values("date", ascending=False, kind="stable").drop_duplicates(

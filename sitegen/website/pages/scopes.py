@@ -1,27 +1,23 @@
-"""The pages of one sample of matches: home, a level, a competition, a season and its rounds."""
+"""The pages of one sample of matches: a level, a competition, a season and its rounds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from sitegen.figures import boards, head_to_head, listings, trends
 from sitegen.figures.breakdowns import breakdown, misjudged_teams
 from sitegen.figures.data import NO_TABLE
 from sitegen.figures.dots import each_model
-from sitegen.figures.findings import NOTHING_SCORED
-from sitegen.figures.form import news
-from sitegen.figures.matches import MODELS_IN_HALF_A_PAGE, MOST_MODEL_COLUMNS, upsets_and_calls
+from sitegen.figures.highlights import upsets_and_calls
 from sitegen.figures.notes import notes
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Scope
-from sitegen.scoring.periods import latest_rounds
-from sitegen.website.layout import Layout, Link, Page
-from sitegen.website.output import File
+from sitegen.scoring.groups import COMPETITION
+from sitegen.website.layout import COMPETITIONS, Layout, Link, Page, neighbours
+from sitegen.website.output import File, Piece
+from sitegen.website.pages.data import of_scope
 from sitegen.wording import counted, round_title
-
-COMPETITIONS = Link("Competitions", "competitions/index.html")
-_LATEST_IN_FULL = 2
 
 
 def standings_context(view: View) -> dict[str, Any]:
@@ -37,7 +33,6 @@ def standings_context(view: View) -> dict[str, Any]:
         "notes": notes(view),
         "all_metrics": boards.all_metrics(view),
         "metrics": standings.metrics,
-        "many_models": len(standings.models) > MODELS_IN_HALF_A_PAGE,
         "verdicts": head_to_head.leader_verdicts(view),
         "benchmark": boards.benchmark(view),
         "benchmark_name": view.names.get(benchmark or "", ""),
@@ -57,74 +52,7 @@ def season_context(view: View) -> dict[str, Any]:
     }
 
 
-def _neighbours(links: Sequence[Link], at: int) -> tuple[Link | None, Link | None]:
-    return links[at - 1] if at else None, links[at + 1] if at + 1 < len(links) else None
-
-
-def home(layout: Layout) -> Iterator[File]:
-    site = layout.site
-    if not site.analysis.samples:
-        yield layout.render(
-            "waiting.html",
-            Page("index.html", site.settings.title, NOTHING_SCORED),
-            upcoming=layout.upcoming,
-        )
-        return
-    view, numbers = layout.view(), latest_rounds(site.analysis.sample)
-    latest: list[dict[str, Any]] = []
-    for number in numbers:
-        round_ = site.labels.round_of(
-            int(site.analysis.matches["round_number"].searchsorted(number))
-        )
-        entry: dict[str, Any] = {
-            "title": site.labels.round_title(round_),
-            "path": site.path(round_),
-            "matches": None,
-        }
-        if len(latest) < _LATEST_IN_FULL:
-            rounds = Rounds(layout.view(round_.season), layout.forecasts)
-            entry |= {"finding": rounds.finding(round_), "matches": rounds.matches(round_)}
-        latest.append(entry)
-    # A lone competition would only repeat this page, so its seasons are listed instead.
-    kind = "season" if len(site.seasons) == 1 else "competition"
-    places = [Link(s.season or s.title, site.paths[s]) for s in site.analysis.scopes(kind)]
-    yield layout.render(
-        "home.html",
-        Page("index.html", site.settings.title, view.findings.headline.text),
-        **standings_context(view),
-        form=news(view),
-        latest=latest,
-        crowded=len(view.standings.models) > MOST_MODEL_COLUMNS,
-        upcoming=layout.upcoming,
-        over_time=trends.over_time(view),
-        by_model=each_model(view),
-        by_competition=breakdown(view, "competition"),
-        by_level=breakdown(view, "level"),
-        places=places[::-1] if kind == "season" else places,
-        levels=[Link(s.title, site.paths[s]) for s in site.analysis.scopes("level")],
-        kind=kind,
-    )
-
-
-def competitions(layout: Layout) -> Iterator[File]:
-    view = layout.view()
-    scopes, levels = view.analysis.scopes("competition"), view.analysis.scopes("level")
-    finding = (
-        f"{counted(view.standings.matches, 'match')} scored in "
-        f"{counted(len(scopes), 'competition')}."
-    )
-    yield layout.render(
-        "competitions.html",
-        Page(COMPETITIONS.path, COMPETITIONS.label, finding, has_charts=False),
-        competitions=listings.leaders(view, scopes),
-        levels=listings.leaders(view, levels),
-        seasons=listings.leaders(
-            view, view.analysis.scopes("season")[::-1] if len(scopes) == 1 else []
-        ),
-    )
-
-
-def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File]:
+def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File | Piece]:
     site = layout.site
     view = layout.view(scope)
     is_level = scope.kind == "level"
@@ -141,11 +69,12 @@ def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File]:
         winners=NO_TABLE if is_level else listings.winners(view, parts),
         over_time=trends.over_time(view),
         by_model=each_model(view),
-        by_competition=breakdown(view, "competition") if is_level else [],
+        by_competition=breakdown(view, COMPETITION) if is_level else [],
     )
+    yield from of_scope(layout, scope)
 
 
-def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
+def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File | Piece]:
     site = layout.site
     view, title = layout.view(scope), site.labels.season_title(scope)
     rounds = Rounds(view, layout.forecasts)
@@ -155,7 +84,8 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
     ]
     siblings = site.seasons[scope.competition]
     seasons = [Link(other.season, site.paths[other]) for other in siblings]
-    yield site.download_path(scope), files.download(scope)
+    yield from of_scope(layout, scope)
+    yield site.download(scope).path, files.download(scope)
     yield layout.render(
         "season.html",
         Page(
@@ -163,32 +93,29 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File]:
             title,
             view.findings.headline.text,
             crumbs,
-            *_neighbours(seasons, siblings.index(scope)),
+            *(around := neighbours(seasons, siblings.index(scope))),
         ),
         **season_context(view),
         rounds=rounds.listing(),
-        download=site.download_path(scope),
+        download=site.download(scope),
         archived=site.archive_paths.get(scope),
     )
     crumbs = [*crumbs, Link(scope.season, site.paths[scope])]
+    before, after = (link and link._replace(label=f"{link.label} season") for link in around)
     links = [Link(round_title(round_.name), site.path(round_)) for round_ in rounds.all]
-    derived = any(
-        marks.prob_derived or marks.margin_derived for marks in view.standings.marks.values()
-    )
     for at, round_ in enumerate(rounds.all):
-        yield layout.render(
+        page = Page(
+            links[at].path,
+            f"{title}: {links[at].label}",
+            rounds.finding(round_),
+            crumbs,
+            *neighbours([before, *links, after], at + 1),
+            has_charts=False,
+        )
+        yield from layout.render_matches(
             "round.html",
-            Page(
-                links[at].path,
-                f"{title}: {links[at].label}",
-                rounds.finding(round_),
-                crumbs,
-                *_neighbours(links, at),
-                has_charts=False,
-            ),
+            page,
+            rounds.matches(round_),
             extent=rounds.extent(round_),
-            matches=rounds.matches(round_),
             scores=rounds.scores(round_),
-            derived=derived,
-            halves=rounds.has_halves(round_),
         )

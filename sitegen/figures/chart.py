@@ -1,0 +1,45 @@
+"""What a chart is: its kind, its tidy data, and the table of the same numbers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sitegen.figures.data import Table
+
+
+class Key(NamedTuple):
+    """An entry in a chart's legend. Its `look` is a palette slot, or naive or band."""
+
+    name: str
+    look: int | str
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: Literal["lines", "dots", "plot"]
+    title: str
+    subtitle: str
+    alternative: str  # what the chart shows, for those who cannot see it
+    data: dict[str, list[dict[str, Any]]]
+    params: dict[str, Any]
+    table: Table  # the same numbers
+    legend: Sequence[Key] = field(default_factory=list)
+    across: str = ""  # the title of the horizontal axis
+    height: int = 260
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        return {"kind": self.kind, "data": self.data, "params": self.params}
+
+
+def chart_numbers(**fields: ArrayLike) -> dict[str, Any]:
+    """Lists of numbers for a chart: short, and None where they cannot be drawn."""
+    rounded = {name: np.asarray(values).round(6).tolist() for name, values in fields.items()}
+    return {
+        name: [v if math.isfinite(v) else None for v in values] for name, values in rounded.items()
+    }

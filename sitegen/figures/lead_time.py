@@ -1,0 +1,28 @@
+"""A model by how far ahead it forecast."""
+
+from sitegen.figures.chart import Chart
+from sitegen.figures.trends import lines
+from sitegen.figures.view import View
+from sitegen.scoring.lead_time import lead_time
+from sitegen.scoring.metrics import ACCURACY, SKILLS
+from sitegen.wording import counted
+
+
+def lead_time_charts(view: View, model: str) -> list[Chart]:
+    if not (summary := lead_time(view.analysis, view.sample, model)):
+        return []
+    steps = [counted(int(str(days)), "day") if days else "Latest" for days in summary.labels[0]]
+    metrics = [metric for metric in SKILLS if any(e.n for e in summary.estimates(metric))]
+    charts = (
+        lines(
+            view.labels,
+            m,
+            f"{m.label} by days ahead",
+            "forecast standing at",
+            steps,
+            {model: summary.estimates(m)},
+            summary.estimates(m),
+        )
+        for m in metrics or [ACCURACY]
+    )
+    return [*filter(None, charts)]

@@ -1,0 +1,131 @@
+"""One team: whether the models over- or under-rate it, and its results beside their forecasts."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sitegen.arrays import run_starts, sort_order, split_by
+from sitegen.figures.boards import (
+    MATCHES,
+    MODEL,
+    main_metrics,
+    metric_cell,
+    model_head,
+    plain_heads,
+)
+from sitegen.figures.data import Cell, Column, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.forecasts import MOST_CALLS, MOST_IN_VIEW, Forecasts, Matches
+from sitegen.figures.view import View
+from sitegen.scoring.groups import TEAM, divided
+from sitegen.scoring.summary import Estimate, summarise
+from sitegen.scoring.teams import consensus_bias, team_bias
+from sitegen.wording import DASH, counted, shown, shown_interval
+
+RECENT = 8
+
+
+class Teams:
+    """All are worked out together, since a site can have thousands."""
+
+    def __init__(self, view: View, forecasts: Forecasts) -> None:
+        self._view, self._forecasts, sample = view, forecasts, view.sample
+        teams = sample.teams
+        self._number = {team: at for at, team in enumerate(teams.labels)}
+        self.names = [team for team in view.labels.paged_teams if team in self._number]
+        self._bias = team_bias(view.standings)
+        self._consensus = consensus_bias(view.standings, len(self.names))
+        twice, by = divided(sample, [TEAM])
+        self._summary = summarise(twice, [*by, "model"], intervals=True)
+        self._metrics = main_metrics(view)[:2]
+        self._heads = {model: model_head(view, model) for model in view.standings.order}
+        self._plain_heads = plain_heads(view)
+        place = np.array([view.standings.order.index(model) for model in view.standings.models])
+        day = np.nan_to_num(view.labels.day[sample["match"]])
+        newest = sort_order(-day, -sample["match"], place[sample.grouping("model").of_row])
+        sides = split_by(teams.of_row.reshape(-1, 2)[newest].ravel(), len(teams.labels))
+        self._rows = {team: newest[sides[self._number[team]] // 2] for team in self.names}
+        self._spec = self._bias.spec
+
+    def _matches(self, team: str) -> int:
+        return self._view.labels.paged_teams[team]
+
+    def extent(self, team: str) -> str:
+        dates = self._view.labels.dates(self._view.sample["match"][self._rows[team]])
+        return " · ".join(notes_of(counted(self._matches(team), "match"), dates))
+
+    def rating(self, team: str) -> str:
+        """In a word or two."""
+        estimate, is_proved = self._consensus[self._number[team]]
+        way = "over-rated" if estimate.value > 0 else "under-rated"
+        return (
+            way if is_proved else f"perhaps {way}" if estimate.low > 0 or estimate.high < 0 else ""
+        )
+
+    def finding(self, team: str) -> tuple[str, str]:
+        """The verdict, and the figure behind it."""
+        (estimate, is_proved), rating = self._consensus[self._number[team]], self.rating(team)
+        who = "the models" if len(self._heads) > 1 else self._view.names[next(iter(self._heads))]
+        if not estimate.n:
+            return (
+                f"No forecast of {team} has a chance or a margin, so its rating is not known.",
+                "",
+            )
+        if is_proved:
+            verdict = f"{team} is {rating} by {who}, by more than luck can explain."
+        elif rating:
+            verdict = (
+                f"{team} may be {rating.removeprefix('perhaps ')} by {who}, though among "
+                f"{len(self.names):,} teams some will look so by luck."
+            )
+        else:
+            verdict = f"There is no clear sign that {team} is over- or under-rated."
+        size = format(abs(estimate.value), self._spec.removeprefix("+"))
+        what = "margin" if self._bias.by_margin else "share of wins (a draw is half)"
+        size = size.replace("%", " percentage points")
+        return verdict, (
+            f"Over {counted(estimate.n, 'match')}, its {what} was on average {size} "
+            f"{'worse' if estimate.value > 0 else 'better'} than forecast."
+        )
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        about = f"{self._bias.unit}, per match. Below zero, the team was under-rated."
+        return [MODEL, MATCHES, column("Over-rated by", about), *map(metric_column, self._metrics)]
+
+    def _bias_cell(self, estimate: Estimate | None) -> Cell:
+        if not (estimate and estimate.n):
+            return Cell(DASH)
+        interval = shown_interval(estimate.low, estimate.high, self._spec)
+        return Cell(shown(estimate.value, self._spec), (interval,))
+
+    def models(self, team: str) -> Table:
+        rows, at = [], self._number[team]
+        for model, head in self._heads.items():
+            if (record := self._summary[team, model]).n:
+                bias = self._bias.by_model[model][at] if model in self._bias.by_model else None
+                figures = (metric_cell(metric, record) for metric in self._metrics)
+                rows.append(Row([head, count(record.n), self._bias_cell(bias), *figures]))
+        return Table("Each model on this team", self._columns, rows)
+
+    def recent(self, team: str) -> Matches:
+        rows, sample, labels = self._rows[team], self._view.sample, self._view.labels
+        rows = rows[np.cumsum(run_starts(sample["match"][rows])) <= RECENT][:MOST_CALLS]
+        own = sample.take(rows)
+        matches = self._forecasts.matches(
+            own.forecasts, own["correct"], len(self._heads) > MOST_IN_VIEW
+        )
+        rounds = map(labels.round_of, own["match"][own.match_starts].tolist())
+        linked = [
+            match._replace(round=round_) for match, round_ in zip(matches, rounds, strict=True)
+        ]
+        return Matches("Recent results", linked, self._plain_heads)
+
+    def by_competition(self) -> dict[str, list[tuple[Cell, str]]]:
+        """Each team with its rating, under the competition of most of its matches."""
+        found: dict[str, list[tuple[Cell, str]]] = {}
+        competitions = self._view.sample.grouping("competition")
+        for team in self.names:
+            counts = np.bincount(competitions.of_row[self._rows[team]])
+            usual = competitions.labels[int(counts.argmax())]
+            found.setdefault(usual, []).append((self._view.labels.team(team), self.rating(team)))
+        return {name: found[name] for name in competitions.labels if name in found}

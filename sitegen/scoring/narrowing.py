@@ -1,0 +1,159 @@
+"""The matches that a person asks for, alike on the command line, in prose and in Python."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array
+from sitegen.columns import GROUP, header_key
+from sitegen.names import name_key
+from sitegen.problems import UserError
+from sitegen.scoring.analysis import OVERALL, Analysis, Scope
+from sitegen.scoring.groups import Division, rows_and_groups
+from sitegen.scoring.sample import Sample
+from sitegen.scoring.standings import Standings
+from sitegen.wording import choose, did_you_mean, listed, quoted, spoken
+
+INTERNAL = ("match", "season_number", "round_number", "draw_credit", "three_way")
+OPTIONS = ("level", "competition", "season", "since", "until", "models")
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    scope: Scope  # that holds it
+    sample: Sample
+    words: str  # what it is narrowed to, if anything
+
+
+class Narrowing:
+    """Columns that the author has not named in `groups` are known only to a `private` one."""
+
+    def __init__(self, analysis: Analysis, private: bool = False) -> None:
+        self._analysis = analysis
+        hidden = (*INTERNAL, *(() if private else analysis.unpublished))
+        columns = [
+            Division.of_column(name, name, name in ("season", "date") or column.dtype.kind in "iuf")
+            for name, column in analysis.scores.items()
+            if isinstance(name, str) and name not in hidden and not name.startswith((GROUP, "by:"))
+        ]
+        own = [one for one in analysis.divisions if one.column.startswith(GROUP)]
+        unpublished = [one for one in columns if one.name in analysis.unpublished]
+        # Where two have one name, the author's own column is the one that is meant.
+        self.divisions = {
+            one.name: one for one in (*columns, *analysis.divisions, *unpublished, *own)
+        }
+        self._by_key = {header_key(name): one for name, one in self.divisions.items()}
+        self._by_key |= {header_key(one.name): one for one in own}
+
+    def division(self, name: object) -> Division:
+        if found := self._by_key.get(header_key(str(name))):
+            is_a_group = found.column.startswith(GROUP)
+            return found if is_a_group else self.divisions.get(str(name), found)
+        usual = [one.name for one in self._analysis.divisions]
+        raise UserError(
+            f"{quoted(str(name))} is not a known column to divide by."
+            + (did_you_mean(str(name), self.divisions) or f" Choose from {listed(usual)}.")
+            + " To publish a column of your own, add it to `groups` in sitegen.toml."
+        )
+
+    def standings(self, narrowed: Narrowed) -> Standings:
+        if narrowed.sample is self._analysis.samples.get(narrowed.scope):
+            return self._analysis.standings(narrowed.scope)
+        return Standings(narrowed.sample, self._analysis.settings.rank_by)
+
+    def to(
+        self,
+        level: Any = None,
+        competition: Any = None,
+        season: Any = None,
+        since: Any = None,
+        until: Any = None,
+        models: Any = None,
+        **groups: Any,
+    ) -> Narrowed:
+        """Each of `groups` names a division and one of its groups, as in weather="wet"."""
+        analysis = self._analysis
+        for name in groups:
+            if header_key(name) not in self._by_key:
+                choose(
+                    name,
+                    (*OPTIONS, "model", "by", *(one.name for one in analysis.divisions)),
+                    "option",
+                )
+        first, last = _day(since, "since"), _day(until, "until")
+        if first and last and first > last:
+            raise UserError(f"since ({first}) is after until ({last}).")
+        if not analysis.samples:
+            return Narrowed(OVERALL, analysis.sample, "")
+        scopes = analysis.find(
+            *(None if n is None else str(n) for n in (level, competition, season))
+        )
+        scope = scopes[0] if len(scopes) == 1 else OVERALL
+        sample, words, tests = analysis.samples[scope], [], []
+        if len(scopes) > 1:
+            tests.append(np.isin(sample["season_number"], [*map(analysis.season_number, scopes)]))
+        if scopes[0] != OVERALL:
+            words.append(scope.title if len(scopes) == 1 else f"season {scopes[0].season}")
+        for name, wanted in groups.items():
+            label, rows = self._group(sample, division := self.division(name), wanted)
+            words.append(f"{division.title} {label}")
+            tests.append(rows)
+        if (first or last) and np.isnat(sample["date"]).all():
+            raise UserError("These matches have no dates, so since and until cannot narrow them.")
+        for end, word, is_within in (
+            (first, "since", np.greater_equal),
+            (last, "until", np.less_equal),
+        ):
+            if end:
+                words.append(f"{word} {spoken(end.toordinal())}")
+                tests.append(is_within(sample["date"], np.datetime64(end)))
+        if models is not None:
+            names = [models] if isinstance(models, str) else models
+            tests.append(np.any([sample.is_by(self.model(name, sample)) for name in names], axis=0))
+        narrower = sample.take(np.all(tests, axis=0)) if tests else sample
+        return Narrowed(scope, narrower, ", ".join(words))
+
+    def _group(self, sample: Sample, division: Division, wanted: object) -> tuple[object, Array]:
+        whole = rows_and_groups(self._analysis.sample, division)[1].labels
+        known = {name_key(str(label)): label for label in whole if label is not None}
+        if (label := known.get(name_key(str(wanted)))) is None:
+            names = [*map(str, known.values())]
+            raise UserError(
+                f"No scored match has the {division.title} {quoted(str(wanted))}."
+                + (did_you_mean(str(wanted), names) or f" There are: {listed(names, 12)}.")
+            )
+        rows, groups = rows_and_groups(sample, division)
+        is_it = np.array([one == label for one in groups.labels], dtype=bool)[groups.of_row]
+        return label, np.bincount(rows, is_it, len(sample)) > 0
+
+    def model(self, name: object, sample: Sample) -> str:
+        """By its key or its display name."""
+        models: Sequence[str] = sample.grouping("model").labels
+        known = {name_key(self._analysis.settings.model(m).name or m): m for m in models}
+        if (found := (known | {name_key(m): m for m in models}).get(name_key(str(name)))) is None:
+            raise UserError(
+                f"No model {quoted(str(name))} is scored there.{did_you_mean(str(name), models)}"
+            )
+        return found
+
+
+def _day(value: object, option: str) -> date | None:
+    """A year or a month stands for its first day or, for `until`, its last."""
+    if value is None:
+        return None
+    if isinstance(value, date):
+        return date(value.year, value.month, value.day)
+    try:
+        if not re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", text := str(value).strip()):
+            raise ValueError
+        period = pd.Period(text)
+    except ValueError:
+        raise UserError(
+            f'{option} is {quoted(str(value))}. Write it as "2025-03-17", "2025-03" or "2025".'
+        ) from None
+    return (period.end_time if option == "until" else period.start_time).date()

@@ -1,0 +1,96 @@
+"""Each forecast beside what the other models made of the same match."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sitegen.arrays import Array, ratio
+from sitegen.scoring.losses import Loss
+from sitegen.scoring.pairs import losses
+from sitegen.scoring.sample import Grouping, Sample
+from sitegen.scoring.standings import Standings
+from sitegen.scoring.summary import Estimate, naive_calls
+
+_FITTING_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """What forecasts are held against, with an entry for each. It is NaN where there is nothing."""
+
+    loss: Array
+    said: tuple[Array, Array]  # as `Loss.said` gives it
+
+
+class Field:
+    """The models of a sample that had no hindsight, or only `those` rows of it."""
+
+    def __init__(self, sample: Sample, loss: Loss, those: Array | None = None) -> None:
+        values = losses(sample, loss)
+        counts = ~np.isnan(values) & (~sample["hindsight"] if those is None else those)
+        self._first = int(sample["match"][0])
+        self._match, self._model = (
+            sample["match"][counts] - self._first,
+            sample.grouping("model").of_row[counts],
+        )
+        self._counts, values = counts, values[counts]
+        # A match would look easier, and a model worse, where only its best rivals took part.
+        effect = np.zeros(len(values))
+        for _ in range(_FITTING_STEPS):
+            effect = _mean_by(self._model, values - _mean_by(self._match, values - effect))
+        said = (form[counts] for form in loss.said(sample.calls))
+        self._terms = np.stack([np.ones(len(values)), values - effect, effect, *said])
+
+    def at(self, matches: Array) -> Yardstick:
+        """Its mean forecast and loss, for one model that is not part of it."""
+        return _yardstick(self._totals(matches), np.zeros(len(matches), dtype=int))
+
+    def of_rivals(self, sample: Sample) -> Yardstick:
+        """For each row of its own sample, the mean of the other models."""
+        totals = self._totals(sample["match"])
+        totals[:, self._counts] -= self._terms
+        return _yardstick(totals, sample.grouping("model").of_row)
+
+    def _totals(self, matches: Array) -> Array:
+        # A match that comes before them all is sent to a spare place at the end.
+        at = np.maximum(matches - self._first, -1)
+        size = max(int(at.max(initial=0)), int(self._match.max(initial=0))) + 2
+        return np.stack([np.bincount(self._match, term, size)[at] for term in self._terms]).astype(
+            float
+        )
+
+
+def running_leads(
+    standings: Standings, loss: Loss, periods: Grouping
+) -> tuple[bool, dict[str, list[Estimate]]]:
+    """Each model's total of loss saved by the end of each period.
+
+    That is against its rivals if there are any, as the first value says; else the naive model.
+    """
+    sample, size = standings.sample, len(standings.models)
+    own, others = losses(sample, loss), Field(sample, loss).of_rivals(sample).loss
+    counted = ~np.isnan(own) & ~sample["hindsight"]
+    if not (has_rivals := bool((counted & ~np.isnan(others)).any())):
+        others = loss.of(loss.score.score(naive_calls(sample, ["model"])))
+    known = ~np.isnan(own + others)
+    cell = (sample.grouping("model").of_row * len(periods.labels) + periods.of_row)[known]
+    n, total = (
+        np.bincount(cell, values, size * len(periods.labels)).reshape(size, -1).cumsum(axis=1)
+        for values in (None, (others - own)[known])
+    )
+    rows = zip(standings.models, np.where(n > 0, total, np.nan).tolist(), n.tolist(), strict=True)
+    return has_rivals, {
+        model: [Estimate(lead, count, 0, np.nan, np.nan) for lead, count in zip(*own, strict=True)]
+        for model, *own in rows
+    }
+
+
+def _yardstick(totals: Array, model: Array) -> Yardstick:
+    loss, effect, first, second = ratio(totals[1:], totals[0])
+    known = ~np.isnan(effect)
+    usual = ratio(np.bincount(model, np.where(known, effect, 0)), np.bincount(model, known))
+    return Yardstick(loss + usual[model], (first, second))
+
+
+def _mean_by(group: Array, values: Array) -> Array:
+    return np.asarray(ratio(np.bincount(group, values), np.bincount(group))[group])

@@ -1,0 +1,219 @@
+"""Where each model gains and loses most against its rivals, allowing for how hard one looked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sitegen.arrays import Array, ratio, where
+from sitegen.scoring.groups import TEAM, Division, rows_and_groups
+from sitegen.scoring.losses import Loss
+from sitegen.scoring.pairs import losses
+from sitegen.scoring.rivals import Field
+from sitegen.scoring.sample import Grouping
+from sitegen.scoring.standings import Standings
+from sitegen.scoring.summary import naive_calls
+
+FEWEST_MATCHES = 20
+# The chance of naming any spot in a project that has none. It leaves room under the promised 5%.
+ALPHA = 0.025
+
+
+class Spot(NamedTuple):
+    division: Division
+    label: str
+    n: int
+    gap: float  # how much worse its score is there than the yardstick's: 0.02 is 2%
+    gap_elsewhere: float
+
+    @property
+    def is_weak(self) -> bool:
+        return self.gap > self.gap_elsewhere
+
+
+@dataclass(frozen=True)
+class Search:
+    """What was found for one model."""
+
+    loss: Loss
+    has_rivals: bool  # if not, the yardstick is the naive model
+    groups: int  # how many were large enough to test
+    spots: list[Spot]  # at most a weak one and a strong one, the clearer first
+    gaps: dict[Division, dict[str, float]]  # in every group
+
+
+class _Tests(NamedTuple):
+    """Each group against the rest of the matches. Each is shaped models × groups."""
+
+    z: Array
+    n: Array
+    gap: Array
+    gap_elsewhere: Array
+
+
+class _Differences:
+    """Each forecast's loss minus its yardstick's, on one loss."""
+
+    def __init__(self, standings: Standings, loss: Loss) -> None:
+        sample = standings.sample
+        self.loss, self.model = loss, sample.grouping("model").of_row
+        self.size, self.own = len(standings.models), losses(sample, loss)
+        rivals, naive = Field(sample, loss).of_rivals(sample), naive_calls(sample, ["model"])
+        is_rivalled = ~np.isnan(self.own + rivals.loss)
+        self.has_rivals = self._by_model(is_rivalled) >= 2 * FEWEST_MATCHES
+        with_rivals = self.has_rivals[self.model]
+        self.theirs = np.where(with_rivals, rivals.loss, loss.of(loss.score.score(naive)))
+        self.known = ~np.isnan(self.own + self.theirs)
+        mine = loss.said(sample.calls)
+        first, second = np.where(with_rivals, rivals.said, loss.said(naive))
+        self.apart = np.where(self.known, (mine[0] - first) * (mine[1] - second), 0)
+        # Two things make a gap wide with no fault of the model's: a match that is close, and a
+        # bold forecast. Each is fitted out, or strong teams and big favourites would stand out.
+        midway = (mine[0] + first) / 2
+        closeness = (midway * (1 - midway)) ** 2 if loss.slope else np.zeros(len(first))
+        self.residuals = {
+            True: self._beyond(self.apart),
+            False: self._beyond(np.where(with_rivals, closeness, self.apart)),
+        }
+
+    def _by_model(self, values: Array) -> Array:
+        return np.bincount(self.model, values, self.size)
+
+    def _beyond(self, expected: Array) -> Array:
+        """The differences, less each model's straight line on `expected`."""
+
+        def centred(values: Array) -> Array:
+            mean = ratio(
+                self._by_model(np.where(self.known, values, 0)), self._by_model(self.known)
+            )
+            return np.where(self.known, values - mean[self.model], 0)
+
+        x, y = centred(expected), centred(self.own - self.theirs)
+        slope = np.nan_to_num(ratio(self._by_model(x * y), self._by_model(x * x)))
+        return np.asarray(y - slope[self.model] * x)
+
+    def test(self, rows: Array, groups: Grouping, division: Division, among: Array) -> _Tests:
+        residual, size = self.residuals[division.from_forecasts], len(groups.labels)
+        terms = (among, residual, residual**2, self.apart, self.own, self.theirs)
+        cell, counted = self.model[rows] * size + groups.of_row, among[rows]
+        inside = np.stack(
+            [np.bincount(cell[counted], term[rows[counted]], self.size * size) for term in terms]
+        ).reshape(len(terms), self.size, size)
+        whole = np.stack([self._by_model(np.where(among, term, 0)) for term in terms])[..., None]
+        per_gap = np.nan_to_num(ratio(whole[2], whole[3]))
+
+        def figures(sums: Array) -> tuple[Array, Array, Array]:
+            n, total, squares, apart, own, theirs = sums
+            # Upsets are rare, so a small group's own spread is often too low to trust.
+            variance = ratio(np.maximum(squares, apart * per_gap), n**2)
+            return ratio(total, n), variance, ratio(own, theirs).clip(0) ** self.loss.root - 1
+
+        (mean, variance, gap), (rest, rest_variance, rest_gap) = map(
+            figures, (inside, whole - inside)
+        )
+        z = ratio(mean - rest, np.sqrt((variance + rest_variance).clip(0)).round(12))
+        is_large = np.minimum(inside[0], whole[0] - inside[0]) >= FEWEST_MATCHES
+        is_large &= np.array([label is not None for label in groups.labels])
+        return _Tests(np.where(is_large, np.nan_to_num(z), np.nan), inside[0], gap, rest_gap)
+
+
+def search(standings: Standings, divisions: Sequence[Division]) -> dict[str, Search]:
+    """For each model, on the first of the rankings' losses that shows a spot, or that it has."""
+    found: dict[str, Search] = {}
+    groupings = {division: rows_and_groups(standings.sample, division) for division in divisions}
+    # With two models, each one's tests mirror the other's.
+    models = 1 if len(standings.models) == 2 else len(standings.models)
+    for loss in (ranking.loss for ranking in standings.rankings):
+        hunt = _Hunt(
+            _Differences(standings, loss), groupings, ALPHA / models / len(standings.rankings)
+        )
+        for model, new in zip(standings.models, hunt.results(), strict=True):
+            old = found.get(model)
+            if standings.summary[model].of(loss.score).n and (
+                not old or (new.spots and not old.spots)
+            ):
+                found[model] = new
+    return found
+
+
+class _Place(NamedTuple):
+    division: Division
+    group: int
+
+
+class _Hunt:
+    """`alpha` is shared equally between the divisions, and then between each one's groups."""
+
+    def __init__(
+        self,
+        differences: _Differences,
+        groupings: Mapping[Division, tuple[Array, Grouping]],
+        alpha: float,
+    ) -> None:
+        from scipy.special import ndtri
+
+        self._differences, self._groupings = differences, groupings
+        self._whole = self._tests(differences.known)
+        self._tested = np.array([np.isfinite(one.z).sum(axis=1) for one in self._whole.values()])
+        shares = alpha / (self._tested > 0).sum(axis=0).clip(1) / self._tested.clip(1)
+        self._bars = dict(zip(groupings, -ndtri(shares / 2), strict=True))
+
+    def _tests(self, among: Array) -> dict[Division, _Tests]:
+        found = {}
+        for division, (rows, groups) in self._groupings.items():
+            found[division] = self._differences.test(rows, groups, division, among)
+        return found
+
+    def _clearest(self, tests: Mapping[Division, _Tests], model: int, sign: int) -> _Place | None:
+        """A `sign` of 1 asks for a weak spot, -1 for a strong one, and 0 for either."""
+        found, has_rivals = {}, self._differences.has_rivals[model]
+        for division, own in tests.items():
+            z, whole = own.z[model], self._whole[division]
+            stands_out = (np.abs(z) > self._bars[division][model]) & (z * sign >= 0)
+            # The figures that a reader is shown must point the same way.
+            stands_out &= z * (whole.gap[model] - whole.gap_elsewhere[model]) > 0
+            if division is TEAM and not has_rivals:
+                stands_out &= whole.gap[model] > 0  # any model beats the naive one on strong teams
+                stands_out &= z > 0
+            for group in where(stands_out):
+                # Of two groups, each mirrors the other. The one to name is the less usual.
+                gap = own.gap[model, group]
+                found[_Place(division, group)] = (
+                    round(abs(z[group]), 6),
+                    abs(gap) if has_rivals else gap,
+                )
+        return max(found, key=found.__getitem__, default=None)
+
+    def _spot(self, model: int, place: _Place) -> Spot:
+        _, n, gap, elsewhere = (part[model, place.group] for part in self._whole[place.division])
+        label = self._groupings[place.division][1].labels[place.group]
+        return Spot(place.division, label, int(n), float(gap), float(elsewhere))
+
+    def results(self) -> Iterator[Search]:
+        differences = self._differences
+        first = [self._clearest(self._whole, model, 0) for model in range(differences.size)]
+        # A weak spot makes all the other matches look strong, so the second search leaves it out.
+        remaining = differences.known.copy()
+        for model, place in enumerate(first):
+            if place:
+                rows, groups = self._groupings[place.division]
+                remaining[
+                    rows[(groups.of_row == place.group) & (differences.model[rows] == model)]
+                ] = False
+        rest = self._tests(remaining) if any(first) else {}
+        for model, place in enumerate(first):
+            spots = [self._spot(model, place)] if place else []
+            if spots and (other := self._clearest(rest, model, -1 if spots[0].is_weak else 1)):
+                spots.append(self._spot(model, other))
+            gaps = {
+                division: dict(
+                    zip(groups.labels, self._whole[division].gap[model].tolist(), strict=True)
+                )
+                for division, (_, groups) in self._groupings.items()
+            }
+            has_rivals, tested = (
+                bool(differences.has_rivals[model]),
+                int(self._tested[:, model].sum()),
+            )
+            yield Search(differences.loss, has_rivals, tested, spots, gaps)

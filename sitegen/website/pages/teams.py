@@ -1,0 +1,43 @@
+"""A page for each team, and the list of them."""
+
+from collections.abc import Iterator
+
+from sitegen.figures.teams import Teams
+from sitegen.website.layout import TEAMS, Layout, Page
+from sitegen.website.output import File
+from sitegen.wording import counted, joined
+
+
+def pages(layout: Layout) -> Iterator[File]:
+    if TEAMS not in layout.navigation:
+        return
+    teams, upcoming = Teams(layout.view(), layout.forecasts), layout.upcoming
+    for team in teams.names:
+        finding, detail = teams.finding(team)
+        rows = upcoming.next_of_team.get(team)
+        yield layout.render(
+            "team.html",
+            Page(layout.site.team_paths[team], team, finding, [TEAMS], has_charts=False),
+            detail=detail,
+            extent=teams.extent(team),
+            models=teams.models(team),
+            next_match=None if rows is None else upcoming.shown("Next match", rows),
+            recent=teams.recent(team),
+        )
+    ratings = {team: teams.rating(team) for team in teams.names}
+    found = [
+        f"{joined(names)} {'is' if len(names) == 1 else 'are'} {way}"
+        for way in ("over-rated", "under-rated")
+        if (names := [team for team in ratings if ratings[team] == way])
+    ]
+    finding = (
+        f"{', and '.join(found)}, by more than luck can explain."
+        if found
+        else f"Of {counted(len(ratings), 'team')}, none is clearly over- or under-rated."
+    )
+    yield layout.render(
+        "teams.html",
+        Page(TEAMS.path, TEAMS.label, finding, has_charts=False),
+        groups=teams.by_competition(),
+        teams=teams.names,
+    )
