@@ -29,6 +29,7 @@ from sitegen.scoring.versions import versions_of
 if TYPE_CHECKING:
     import altair as alt
 
+    from sitegen.website.layout import Layout
     from sitegen.website.theme import Theme
 
 By = str | Sequence[str] | None
@@ -160,12 +161,19 @@ class Report:
             self.write(folder, Theme(self._project, problems), problems, cores=1)
         return folder / "index.html"
 
+    def layout(self, theme: "Theme", problems: Problems) -> "Layout":
+        """All that its site's pages are made from. With no project, there is no prose."""
+        from sitegen.charts.scripts import chart_scripts
+        from sitegen.website.layout import Layout
+        from sitegen.website.site import Site
+
+        return Layout(self._project, Site(self.labels), theme, chart_scripts(), problems)
+
     def write(self, out: Path, theme: "Theme", problems: Problems, cores: int) -> int:
         """For `build` and its command. Returns the number of pages."""
-        from sitegen.charts.scripts import chart_scripts
         from sitegen.website.pages import write_site
 
-        return write_site(self._project, self.labels, theme, chart_scripts(), out, problems, cores)
+        return write_site(self.layout(theme, problems), out, problems, cores)
 
     def __repr__(self) -> str:
         return f"<sitegen.Report: {self.finding}>"

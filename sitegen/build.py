@@ -1,6 +1,7 @@
 """The main job: read data/, score every model, write the site."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,7 @@ from sitegen import workers
 from sitegen.config import Settings, load_settings
 from sitegen.dataset import Dataset, load_dataset
 from sitegen.problems import Problems, UserError
+from sitegen.record.format import Amendment
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,9 @@ class Built:
     pages: int
 
 
-def build(project: Path, out: Path, problems: Problems) -> Built:
+def build(
+    project: Path, out: Path, problems: Problems, amendments: Sequence[Amendment] = ()
+) -> Built:
     settings, cores = load_settings(project), workers.usable_cores()
     with workers.started([partial(_read, project, settings)], cores) as reading:
         # While another core reads, this one loads all that every writer of pages will need.
@@ -37,7 +41,10 @@ def build(project: Path, out: Path, problems: Problems) -> Built:
     if isinstance(dataset, UserError):
         raise dataset
     return Built(
-        totals(dataset.tally), Report(dataset, settings, project).write(out, theme, problems, cores)
+        totals(dataset.tally),
+        Report(replace(dataset, amendments=amendments), settings, project).write(
+            out, theme, problems, cores
+        ),
     )
 
 

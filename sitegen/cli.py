@@ -254,9 +254,21 @@ def serve(
     """Preview on this machine, rebuilt and reloaded on every change."""
     from sitegen.publishing.serve import serve as serve_site
 
-    gc.enable()
     with reporting():
-        serve_site(project, port)
+        serve_site(project, port, reporting)
+
+
+@app.command("record")
+def record_forecasts(project: Project = HERE, dry_run: DryRun = False) -> None:
+    """Put the upcoming forecasts on record, in content/record/."""
+    from sitegen.config import load_settings
+    from sitegen.record.writing import record
+
+    with reporting() as problems:
+        recorded = record(project, load_settings(project), problems, dry_run)
+    say(recorded.summary(dry_run))
+    if recorded.forecasts and not dry_run:
+        say("Commit it, and publish before the matches: the public history is the witness.")
 
 
 @app.command()
@@ -271,6 +283,13 @@ def publish(
         bool,
         typer.Option("--drop-predictions", help="Allow the site to lose over a tenth of them."),
     ] = False,
+    record: Annotated[bool, typer.Option("--record", help="Run `sitegen record` first.")] = False,
+    amend_record: Annotated[
+        bool,
+        typer.Option(
+            "--amend-record", help="Allow the published record to change. The site will say so."
+        ),
+    ] = False,
 ) -> None:
     """Build, then push the site to the gh-pages branch."""
     from tempfile import TemporaryDirectory
@@ -278,10 +297,15 @@ def publish(
     from sitegen.build import build as build_site
     from sitegen.config import load_settings
     from sitegen.publishing.publish import Allowed, PagesBranch
+    from sitegen.record.writing import record as add_to_record
 
     with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as site:
-        branch = PagesBranch(project, load_settings(project))
-        built = build_site(project, Path(site), problems)
+        settings = load_settings(project)
+        if record:
+            # The build gives the same warnings, and none should keep a forecast off the record.
+            say(add_to_record(project, settings, Problems(), dry_run).summary(dry_run))
+        branch = PagesBranch(project, settings)
+        built = build_site(project, Path(site), problems, branch.amendments(amend_record))
         say(built.totals)
         message = f"Publish the accuracy site\n\n{built.totals}"
         allowed = Allowed(drop_archives, drop_predictions)

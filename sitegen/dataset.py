@@ -1,7 +1,7 @@
 """The matching stage from end to end, and what it hands on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,22 +18,24 @@ from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
     MARKS,
+    VALUES,
     mixed_signals,
     orient,
     with_derived,
 )
 from sitegen.matching.links import link_rows
 from sitegen.matching.matches import describe_matches, settle_results
-from sitegen.matching.selection import ROLES, VALUES, select
+from sitegen.matching.selection import ROLES, select
 from sitegen.matching.status import Status, Tally
 from sitegen.problems import Problems
 from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import find_files
+from sitegen.record.format import Amendment, RecordFile, find_record, record_sheet
 
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
-    "frozen",
+    *("frozen", "recorded"),
 ]
 
 
@@ -53,6 +55,12 @@ class Dataset:
     remarks: list[str]  # on each row that was moved or flipped, or that disagrees with itself
     archives: Sequence[Archive]
     own: pd.DataFrame  # the author's own columns, for each forecast
+    record: Sequence[RecordFile] = ()
+    amendments: Sequence[Amendment] = ()  # which only the published site remembers
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.record or self.amendments or self.forecasts["recorded"].any())
 
 
 def load_dataset(
@@ -61,21 +69,31 @@ def load_dataset(
     problems: Problems,
     archives: Sequence[Archive] | None = None,
     keep_all: bool = False,
+    to_record: bool = False,
 ) -> Dataset:
-    """Reads data/ and the archives, which are the project's own unless others are given."""
+    """Reads data/, the record and the archives: the project's own, unless others are given.
+
+    In order `to_record` it, the dataset has only the forecasts in data/, and no default names.
+    """
     if archives is None:
         archives = find_archives(project, problems)
     files = [file for file in find_files(project, settings, problems) if not file.holds_lineups]
-    if not files and not archives:
+    record = find_record(project, problems)
+    if not (files or archives or record):
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
     sheets = read_sheets(tracked("Reading files", files), settings, problems, keep_all)
-    return match_sheets(sheets, archives, settings, problems)
+    sheets += [record_sheet(file, settings) for file in record]
+    return replace(match_sheets(sheets, archives, settings, problems, to_record), record=record)
 
 
 def match_sheets(
-    sheets: list[Sheet], archives: Sequence[Archive], settings: Settings, problems: Problems
+    sheets: list[Sheet],
+    archives: Sequence[Archive],
+    settings: Settings,
+    problems: Problems,
+    to_record: bool = False,
 ) -> Dataset:
     """Empties `sheets`, whose text is by far the largest thing in memory."""
     sheets += [
@@ -105,8 +123,8 @@ def match_sheets(
 
     forecasts = orient(rows, links, matches, settings, problems)
     mixed = mixed_signals(rows, forecasts, problems)
-    forecasts = select(rows, forecasts, matches, problems)
-    forecasts = with_derived(forecasts, settings).assign(shadowed=False)
+    forecasts = select(rows, forecasts, matches, problems, to_record)
+    forecasts = with_derived(forecasts, settings).assign(shadowed=forecasts["is_copy"])
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
     hints.warn_of_misspelt_names(rows, matches, settings, problems)
@@ -120,10 +138,14 @@ def match_sheets(
     with_averages = averages.with_averages(kept, settings)
     is_average = forecasts["model"].map(lambda name: bool(settings.model(name).average_of)).eq(True)
     averaged = len(with_averages) - len(kept) + int(is_average.sum())
-    tally = _tally(forecasts[~is_average], len(mixed), replaced_results, averaged)
+    tally = _tally(
+        forecasts[~is_average & ~forecasts["is_copy"]], len(mixed), replaced_results, averaged
+    )
     remarks = hints.remarks(rows, matches, forecasts, mixed)
     extras = own.own_columns_of_forecasts(of_rows, links.listed, forecasts, with_averages, matches)
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
+    if to_record:
+        matches = matches.assign(**stated[["competition", "level", "season", "round"]])
     forecasts = with_averages.assign(match=np.argsort(matches.index)[with_averages["match"]])
     order = _order(forecasts)
     forecasts, extras = (table.iloc[order].reset_index(drop=True) for table in (forecasts, extras))

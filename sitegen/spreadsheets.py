@@ -5,8 +5,10 @@ import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from sitegen.arrays import Array
+from sitegen.problems import UserError
 
 # The apostrophe is guarded too, so that removing one guard always restores the text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
@@ -54,3 +56,14 @@ def csv_lines(columns: Iterable[Sequence[str]]) -> str:
 
 def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
     return csv_lines([name] for name in columns) + csv_lines(columns.values())
+
+
+def read_columns(path: Path) -> dict[str, list[str]]:
+    """Of a file that sitegen wrote."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {
+                name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
+            }
+    except (ValueError, csv.Error):
+        raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None

@@ -128,6 +128,14 @@ def spoken(day: float) -> str:
     return f"{value.day} {value:%b} {value.year}"
 
 
+def spoken_time(seconds: float) -> str:
+    """Seconds in UTC, counted as ordinals are, as `2 Mar 2024, 09:30 UTC`."""
+    if math.isnan(seconds):
+        return ""
+    day, minutes = divmod(int(seconds) // 60, 24 * 60)
+    return f"{spoken(day)}, {minutes // 60:02}:{minutes % 60:02} UTC"
+
+
 def spoken_range(first_day: float, last_day: float) -> str:
     """Such as `2 to 9 Mar 2024`."""
     first, last = spoken(first_day), spoken(last_day)

@@ -203,7 +203,7 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, rank_by=None,
     )
     flags = {
         name: np.isin(model, marks.get(name, []))
-        for name in ("hindsight", "backtest", "prob_derived", "margin_derived")
+        for name in ("hindsight", "backtest", "prob_derived", "margin_derived", "recorded")
     }
     forecasts = pd.DataFrame(
         {

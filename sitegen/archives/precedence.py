@@ -5,8 +5,8 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.columns import RESULT
+from sitegen.matching.forecasts import VALUES, same_values
 from sitegen.matching.matches import ARCHIVE_STANDS
-from sitegen.matching.selection import VALUES, same_values
 from sitegen.matching.status import Status
 from sitegen.problems import Problems
 from sitegen.reading.rows import Rows

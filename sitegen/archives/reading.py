@@ -1,6 +1,5 @@
 """Season archives, read back as sheets so that they join the live rows by the same rules."""
 
-import csv
 from pathlib import Path
 
 from sitegen.archives import format as archive_format
@@ -11,7 +10,7 @@ from sitegen.problems import Problems, UserError
 from sitegen.reading.own import stored_groups
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
-from sitegen.spreadsheets import unguard
+from sitegen.spreadsheets import read_columns
 
 
 def find_archives(project: Path, problems: Problems) -> list[Archive]:
@@ -52,16 +51,6 @@ def archive_sheets(archive: Archive, settings: Settings, problems: Problems) -> 
     except UserError as error:
         problems.errors.add("archives", str(error))
         return []
-
-
-def read_columns(path: Path) -> dict[str, list[str]]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return {
-                name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
-            }
-    except (ValueError, csv.Error):
-        raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None
 
 
 def _sheet(archive: Archive, name: str, settings: Settings) -> Sheet:

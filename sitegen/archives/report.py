@@ -2,20 +2,24 @@
 
 from markupsafe import Markup
 
+from sitegen.archives import format as archive_format
 from sitegen.charts.static import to_svg
 from sitegen.figures.chart import Chart
 from sitegen.figures.forecasts import Forecasts
 from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
+from sitegen.website.layout import Page
 from sitegen.website.pages.scopes import season_context
-from sitegen.website.theme import Theme, inline_css
+from sitegen.website.site import archived_download, root_of
+from sitegen.website.theme import Theme
 from sitegen.wording import round_title
 
 _CHART_WIDTH = 440
 
 
-def season_report(view: View, theme: Theme, forecasts: Forecasts) -> str:
+def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -> str:
+    """`folder` is its place in the site."""
     rounds, settings = Rounds(view, forecasts), view.analysis.settings
 
     def draw(chart: Chart) -> Markup:
@@ -24,17 +28,28 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts) -> str:
         )
 
     calibrations = ((view.names[model], calibration(view, model)) for model in view.standings.order)
-    return theme.render(
+    path, title = f"{folder}/{archive_format.REPORT}", view.labels.season_title(view.scope)
+    return theme.page(
         "report.html",
         **season_context(view),
+        **theme.inlined(settings),
+        page=Page(path, title, view.findings.headline.text, has_charts=False),
+        root=root_of(path),
+        files=[
+            archived_download(folder, name)._replace(path=name) for name in archive_format.FILES[1:]
+        ],
         settings=settings,
-        stylesheet=inline_css(theme.stylesheet(settings)),
+        # The rest of the site is not frozen with it.
+        assets={},
+        menu="",
+        prose="",
+        amendments=(),
+        has_feed=False,
+        is_adrift=False,
         draw=draw,
         sides=view.labels.sides,
         frozen=True,
         draws=view.analysis.draw_rules[view.scope.competition],
-        title=view.labels.season_title(view.scope),
-        finding=view.findings.headline.text,
         calibrations=[(name, found) for name, found in calibrations if found],
         rounds=[(round_title(r.name), rounds.matches(r)) for r in rounds.all],
     )

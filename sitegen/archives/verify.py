@@ -7,12 +7,13 @@ from pathlib import Path
 
 from sitegen.archives import format as archive_format
 from sitegen.archives.format import Archive
-from sitegen.archives.reading import find_archives, read_columns
+from sitegen.archives.reading import find_archives
 from sitegen.config import Settings
 from sitegen.dataset import match_sheets
 from sitegen.problems import Problems, UserError
 from sitegen.reporting import exports
 from sitegen.scoring.analysis import Analysis
+from sitegen.spreadsheets import read_columns
 
 
 @dataclass(frozen=True)

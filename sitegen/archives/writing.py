@@ -14,6 +14,7 @@ from sitegen.archives.format import Archive, Manifest
 from sitegen.archives.losses import lost_from_archive
 from sitegen.archives.reading import find_archives
 from sitegen.archives.report import season_report
+from sitegen.charts.static import check_renderer
 from sitegen.config import Settings
 from sitegen.dataset import load_dataset
 from sitegen.figures.forecasts import Forecasts
@@ -109,6 +110,7 @@ def _archive(
             f"Would {'replace' if scope in old else 'archive'} {scope.title}" for scope in chosen
         )
     else:
+        check_renderer()
         writer = _Writer(project, analysis, problems)
         yield from (writer.write(scope, old.get(scope)) for scope in chosen)
         yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
@@ -169,9 +171,17 @@ class _Writer:
 
     def write(self, scope: Scope, old: Archive | None) -> str:
         view = View(self._site.labels, scope, on_paper=True).coloured()
+        folder = (
+            self._top / old.label.removeprefix(archive_format.FOLDER + "/")
+            if old
+            else self._free_folder(scope)
+        )
+        in_site = folder.relative_to(self._top.parent).as_posix()
         header = *exports.SCOPE_COLUMNS, *exports.metric_names(self._analysis)
         contents = {
-            archive_format.REPORT: season_report(view, self._theme, self._forecasts).encode(),
+            archive_format.REPORT: season_report(
+                view, self._theme, self._forecasts, in_site
+            ).encode(),
             archive_format.RESULTS: self._files.archive_results(scope).encode(),
             archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
             archive_format.METRICS: exports.as_csv(
@@ -190,11 +200,6 @@ class _Writer:
                     self._top / ".gitattributes",
                     "# Changed line ends would break the checksums.\n* -text\n",
                 )
-            folder = (
-                self._top / old.label.removeprefix(archive_format.FOLDER + "/")
-                if old
-                else self._free_folder(scope)
-            )
             _move_in(draft, folder)
         before = f" (it had {old.manifest.predictions:,})" if old else ""
         return (

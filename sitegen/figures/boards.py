@@ -197,10 +197,16 @@ def _chances(view: View) -> _Part:
 
 
 def _matches(view: View) -> _Part:
-    every, counts = view.standings.matches, (view.summary[m].n for m in view.standings.order)
-    cells = [
-        Cell(f"{n:,}", notes_of(f"{n * 100 // every}% of all" if n < every else "")) for n in counts
-    ]
+    every, cells = view.standings.matches, []
+    for model in view.standings.order:
+        n, recorded = view.summary[model].n, view.standings.marks[model].recorded
+        notes = notes_of(
+            f"{n * 100 // every}% of all" if n < every else "",
+            f"{recorded:,} on record"
+            if view.analysis.has_record and view.sample["recorded"].any()
+            else "",
+        )
+        cells.append(Cell(f"{n:,}", notes))
     return _Part(MATCHES, cells, count(every))
 
 

@@ -11,9 +11,11 @@ import numpy as np
 from sitegen.arrays import Array, ratio, run_starts
 from sitegen.figures.data import Cell, Round
 from sitegen.figures.view import Labels
-from sitegen.matching.forecasts import DERIVED, favoured
+from sitegen.matching.forecasts import DERIVED, MADE, favoured
+from sitegen.matching.times import Times
+from sitegen.reading.dates import DAY
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.wording import percent, spoken
+from sitegen.wording import percent, spoken, spoken_time
 
 MOST_IN_VIEW = 4  # with more models, a match shows their consensus, and each is a tap away
 MOST_CALLS = 5000  # on one page
@@ -107,6 +109,7 @@ class Forecasts:
             *DERIVED,
         )
         self._columns = {name: self._table[name].to_numpy() for name in names}
+        self._stamps = _stamps(labels)
         margins = np.abs(self._table["margin"].dropna())
         self.margin_spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
         self._outcome = labels.analysis.matches["outcome"].to_numpy()
@@ -121,6 +124,11 @@ class Forecasts:
         teams = [*map(self._labels.teams, positions.tolist())]
         each = [teams[at] for at in (np.cumsum(run_starts(own["match"])) - 1).tolist()]
         calls = self._calls(own, each, np.full(len(rows), np.nan) if credits is None else credits)
+        if self._stamps is not None:
+            calls = [
+                call._replace(notes=" · ".join(filter(None, (call.notes, stamp))))
+                for call, stamp in zip(calls, self._stamps[rows].tolist(), strict=True)
+            ]
         mean = _means(own, starts)
         outcome = self._outcome[positions]
         gave = np.where(
@@ -238,6 +246,20 @@ class Forecasts:
             notes = f"{call.notes[:1].upper()}{call.notes[1:]}. {spread}" if call.notes else spread
             found.append(call._replace(notes=notes) if count else None)
         return found
+
+
+def _stamps(labels: Labels) -> Array | None:
+    """When each forecast went on record. One from before the record began says nothing."""
+    if not labels.analysis.has_record:
+        return None
+    table = labels.analysis.dataset.forecasts
+    recorded, instant = table["recorded"].to_numpy(), Times.of(table, MADE).instant
+    instants, which = np.unique(np.where(recorded, instant, np.nan), return_inverse=True)
+    times = [f"on record {spoken_time(one)}".strip() for one in instants.tolist()]
+    is_before = labels.day[table["match"]] < np.fmin.reduce(instants, initial=np.inf) // DAY
+    return np.where(
+        recorded, np.array(times, dtype=object)[which], np.where(is_before, "", "not on record")
+    )
 
 
 def _means(own: Mapping[str, Array], starts: Array) -> dict[str, Array]:

@@ -95,6 +95,7 @@ def _average(members: pd.DataFrame) -> pd.DataFrame:
             draw_prob=draw,
             margin=mean["margin"],
             pick=0,
+            recorded=by_match["recorded"].all(),
             stands=True,
             stands_for_version=True,
             earlier=False,

@@ -17,10 +17,17 @@ from sitegen.wording import quoted
 MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")
 MADE = ("made_day", "made_time", "made_offset")
+CLAIMED = ("claimed_day", "claimed_time", "claimed_offset")  # by a forecast, when it was recorded
+VALUES = ["home_prob", "draw_prob", "margin", "pick"]
 _KEPT = (
+    *(*CLAIMED, "recorded"),
     *("model", "version", *MADE, "home_prob", "draw_prob", "margin", *MARKS, *DERIVED),
     *("frozen", "scored", "stands_for_version", "earlier", "quoted", "last_wins", "file", "row"),
 )
+
+
+def same_values(one: Array, other: Array) -> Array:
+    return np.asarray(np.isclose(one, other, rtol=0, atol=TOLERANCE, equal_nan=True).all(axis=1))
 
 
 def win_probability(forecasts: pd.DataFrame) -> Array:

@@ -101,8 +101,21 @@ class _Linker:
         table = describe_matches(self.rows, links.size, self.key, links.listed, links.predicted)
         schedule = Schedule(as_keys(key_columns(table)), self.played, self.rows.table, links.listed)
         self.to_come = schedule.fixtures_to_come()
-        for number in self._fullest_first(pending):
+        in_data = set(self.key[pending & ~self.rows.table["recorded"].to_numpy()].tolist())
+        for number in sorted(
+            self._fullest_first(pending), key=lambda number: number not in in_data
+        ):
             key, fixture = self.keys[number], int(self.predicted[number])
+            # The record cannot be given a fixture's new date, so it follows the fixture.
+            is_stranded = fixture == NO_MATCH and number not in in_data
+            if (
+                is_stranded
+                and self._apply(self._by_id_or_teams, number) == NO_MATCH
+                and (new := schedule.put_off(key)) is not None
+            ):
+                self.predicted[number], self.moved[number] = new, True
+                self.status[number] = Status.UPCOMING if new in self.to_come else Status.NOT_PLAYED
+                continue
             if fixture == NO_MATCH:
                 is_to_come = schedule.is_still_to_come(key)
             else:

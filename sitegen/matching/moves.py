@@ -79,6 +79,17 @@ class Schedule:
             lambda match: match.home == key.home and not is_another_round(match),
         )
 
+    def put_off(self, key: MatchKey) -> int | None:
+        """The one unplayed fixture that a forecast can be about, if no result can."""
+        fixtures = [
+            number
+            for number in self._near(key)
+            if number not in self._played and not _rounds_differ(key, self._matches[number])
+        ]
+        if self.moved(key) is not None:
+            return None
+        return self._only(fixtures, lambda match: match.home == key.home)
+
     def rescheduled(self, fixture: int) -> int | None:
         """The result that is plainly this unplayed fixture, and no other one, on another day."""
         result = self._replay_of(fixture)
@@ -121,14 +132,16 @@ class Schedule:
         )
 
     def _results_near(self, key: MatchKey) -> list[int]:
+        return [number for number in self._near(key) if number in self._played]
+
+    def _near(self, key: MatchKey) -> list[int]:
         if UNSTATED in (key.day, key.home):
             return []
         last = (date.fromordinal(key.day) + relativedelta(months=MONTHS_LATE)).toordinal()
         return [
             number
             for number in self._by_teams.get(key.teams, [])
-            if number in self._played
-            and key.day - DAYS_EARLY <= self._matches[number].day <= last
+            if key.day - DAYS_EARLY <= self._matches[number].day <= last
             and key.agrees_with(self._matches[number])
         ]
 

@@ -3,51 +3,21 @@
 Each version of the model keeps its own latest forecast too, so that versions can be compared.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers, sort_order, where
-from sitegen.matching.forecasts import MADE, MARKS
+from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
+from sitegen.matching.recorded import OTHER, already_recorded, weigh
 from sitegen.matching.status import Status
+from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.matching.versions import version_numbers
 from sitegen.problems import Problems
-from sitegen.reading.dates import DAY, iso
-from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 from sitegen.wording import quoted
 
-VALUES = ["home_prob", "draw_prob", "margin", "pick"]
 # Why a forecast is kept: it is the model's, or its version's, or a later one superseded it.
 ROLES = ["stands", "stands_for_version", "earlier"]
-
-
-class _Times(NamedTuple):
-    day: Array
-    time: Array
-    offset: Array
-
-    def take(self, rows: Array) -> "_Times":
-        return _Times(*(part[rows] for part in self))
-
-    @property
-    def instant(self) -> Array:
-        return np.asarray(self.day * DAY + np.nan_to_num(self.time) - np.nan_to_num(self.offset))
-
-    def needs_timezone(self, other: "_Times") -> Array:
-        """Two times within a day, of which only one has an offset."""
-        apart = (self.day - other.day) * DAY + self.time - other.time
-        return np.asarray(
-            (np.abs(apart) <= DAY) & (np.isnan(self.offset) != np.isnan(other.offset))
-        )
-
-    def text(self, at: int) -> str:
-        return iso(self.day[at], self.time[at], self.offset[at])
-
-
-def same_values(one: Array, other: Array) -> Array:
-    return np.asarray(np.isclose(one, other, rtol=0, atol=TOLERANCE, equal_nan=True).all(axis=1))
 
 
 def select(
@@ -55,8 +25,13 @@ def select(
     forecasts: pd.DataFrame,
     matches: pd.DataFrame,
     problems: Problems,
+    to_record: bool = False,
 ) -> pd.DataFrame:
-    """Settles `status` and the ROLES."""
+    """Settles `status` and the ROLES, and marks as `is_copy` what the record holds too.
+
+    In order `to_record` them, only the forecasts in data/ contend, and `recorded` says which of
+    them are on record already.
+    """
     frozen, has_match = (
         forecasts["frozen"],
         forecasts["status"].isin([Status.SCORED, Status.UPCOMING]),
@@ -64,6 +39,8 @@ def select(
     forecasts = forecasts.assign(
         version_number=version_numbers(forecasts, matches),
         replaced=False,
+        is_copy=False,
+        precedence=OTHER,
         **_archived_roles(forecasts),
     )
     forecasts.loc[frozen & ~forecasts["scored"], "status"] = int(Status.SUPERSEDED)
@@ -75,6 +52,18 @@ def select(
     ]
     repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
+    if to_record and contenders["recorded"].any():
+        known = already_recorded(contenders)
+        contenders = contenders.assign(known=known)[~contenders["recorded"]]
+        forecasts.loc[contenders.index, "recorded"] = contenders["known"]
+    elif contenders["recorded"].any():
+        precedence, is_copy, is_overruled = weigh(rows, contenders, problems)
+        forecasts.loc[contenders.index[is_copy], ["status", "is_copy"]] = (
+            int(Status.DUPLICATE),
+            True,
+        )
+        forecasts.loc[contenders.index[is_overruled], "status"] = int(Status.OFF_THE_RECORD)
+        contenders = contenders.assign(precedence=precedence)[~is_copy & ~is_overruled]
     copies = _copies_with_no_version(contenders)
     forecasts.loc[[*unscored.index[repeats], *copies], "status"] = int(Status.DUPLICATE)
     contenders = contenders.drop(copies)
@@ -110,40 +99,19 @@ def _copies_with_no_version(forecasts: pd.DataFrame) -> list[int]:
     return list(copies["index"])
 
 
-def _made(forecasts: pd.DataFrame) -> _Times:
-    return _Times(*(forecasts[name].to_numpy() for name in MADE))
-
-
 def _is_true_forecast(forecasts: pd.DataFrame) -> Array:
     return ~(forecasts["hindsight"] | forecasts["backtest"]).to_numpy()
 
 
-def _ask_for_timezone(
-    rows: Rows, row: Array, one: _Times, other: _Times, among: Array, problems: Problems
-) -> None:
-    problems.errors.add_each(
-        "times with no offset",
-        where(among & one.needs_timezone(other)),
-        lambda at: (
-            f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at "
-            f"{one.text(at)}, which cannot be compared with {other.text(at)}, as only one has an "
-            'offset. Set timezone in sitegen.toml, such as timezone = "Europe/London".'
-        ),
-    )
-
-
 def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: Problems) -> Array:
-    made = _made(forecasts)
-    kick_off = _Times(*(matches[name].to_numpy() for name in _Times._fields)).take(
-        forecasts["match"].to_numpy()
-    )
+    made = Times.of(forecasts, MADE)
+    kick_off = Times.of(matches).take(forecasts["match"].to_numpy())
     true, row = _is_true_forecast(forecasts), forecasts.index.to_numpy()
-    _ask_for_timezone(rows, row, made, kick_off, true, problems)
-    timed = ~np.isnan(made.time + kick_off.time)
-    late = true & np.where(timed, made.instant > kick_off.instant, made.day > kick_off.day)
+    ask_for_timezone(rows, row, made, kick_off, true, problems)
+    late = true & made.is_after(kick_off)
     problems.warnings.add_each(
         "late predictions",
-        where(late),
+        where(late & ~forecasts["recorded"].to_numpy()),  # nobody can mend the record
         lambda at: (
             f"{rows.place(row[at])}: {rows.fixture(row[at])} was predicted at {made.text(at)}, "
             f"after kick-off ({kick_off.text(at)}), so it is late and not scored. To score such "
@@ -159,17 +127,29 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
     true, moved = _is_true_forecast(forecasts), forecasts["moved"].to_numpy()
     group = [forecasts["match"].to_numpy(), codes(forecasts["model"])]
     quoted_beside = forecasts["quoted"].to_numpy()
-    standing = [~true, true & moved, -np.nan_to_num(_made(forecasts).instant), moved, quoted_beside]
+    recorded, precedence = forecasts["recorded"].to_numpy(), forecasts["precedence"].to_numpy()
+    newest_first = -np.nan_to_num(Times.of(forecasts, MADE).instant)
+    standing = [
+        ~true,
+        true & moved & (precedence == OTHER),
+        precedence,
+        newest_first,
+        moved,
+        quoted_beside,
+    ]
     values = forecasts[VALUES].to_numpy(dtype=float)
     # Under "error" the order of equals must not depend on the order of rows.
     later_first = [-forecasts[name].to_numpy() * last_wins for name in ("file", "row")]
     marks = [~forecasts["hindsight"], ~forecasts["backtest"], forecasts["flipped"]]
     version = forecasts["version_number"].to_numpy()
-    order = sort_order(*group, *standing, version, *later_first, *values.T, *marks)
+    # The record says which of the versions that it took together was the model's forecast.
+    order = sort_order(
+        *group, *standing, ~forecasts["scored"], version, *later_first, *values.T, *marks
+    )
     row, values, made = (
         forecasts.index.to_numpy()[order],
         values[order],
-        _made(forecasts).take(order),
+        Times.of(forecasts, MADE).take(order),
     )
 
     def first_with_same(*keys: Array) -> Array:
@@ -183,7 +163,8 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
         first_with_same(version),
     )
     rival = first_with_same(*standing[:2]) == best
-    _ask_for_timezone(rows, row, made, made.take(best), rival, problems)
+    is_settled = np.isin(best, best[recorded[order]])  # by the record
+    ask_for_timezone(rows, row, made, made.take(best), rival & ~is_settled, problems)
     equal = first_with_same(*standing, version)
     duplicate = (position != equal) & same_values(values, values[equal])
     conflict = (position != equal) & ~duplicate

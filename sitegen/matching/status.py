@@ -13,20 +13,21 @@ class Status(IntEnum):
     LATE = 5
     UNMATCHED = 6
     OVERRULED = 7
+    OFF_THE_RECORD = 8
 
     @property
     def label(self) -> str:
-        return (
-            "overruled by an archive"
-            if self is Status.OVERRULED
-            else self.name.lower().replace("_", " ")
-        )
+        return OVERRULINGS.get(self) or self.name.lower().replace("_", " ")
 
     @property
     def meaning(self) -> str:
         return _MEANINGS[self]
 
 
+OVERRULINGS = {
+    Status.OVERRULED: "overruled by an archive",
+    Status.OFF_THE_RECORD: "overruled by the record",
+}
 _MEANINGS = {
     Status.SCORED: "The model's latest forecast that is not known to be late.",
     Status.UPCOMING: "The match has no result yet.",
@@ -36,12 +37,13 @@ _MEANINGS = {
     Status.LATE: "It was made after kick-off.",
     Status.UNMATCHED: "No result or fixture fits it.",
     Status.OVERRULED: "Its season is archived, and the archive says otherwise.",
+    Status.OFF_THE_RECORD: "It differs from the forecast on record, and claims no later time.",
 }
 
 
 @dataclass(frozen=True)
 class Tally:
-    """`by_status` adds up to the number of predictions read from data/."""
+    """`by_status` adds up to the number of predictions read from data/ and the record."""
 
     by_status: dict[Status, int]
     moved: int

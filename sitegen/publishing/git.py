@@ -7,6 +7,11 @@ from pathlib import Path
 
 from sitegen.problems import UserError
 
+_MOST_LINES = 8
+_NOISE = re.compile(
+    r"(remote:)?$|hint:|To \S+$|error: failed to push|Please make sure|and the repository"
+)
+
 
 class Git:
     def __init__(self, folder: Path, **environment: str) -> None:
@@ -36,10 +41,11 @@ class Git:
         """`failure` is the message, with {} for git's own reason."""
         done = self._run(arguments, input)
         if done.returncode:
-            lines = [line.strip() for line in done.stderr.decode(errors="replace").splitlines()]
-            telling = (line for line in lines if re.match(r"fatal:|error:|! \[|remote: *\w", line))
-            reason = next(telling, lines[0] if lines else "no reason given")
-            raise UserError(failure.replace("{}", without_credentials(" ".join(reason.split()))))
+            # A hook may say why on either stream, and in any words.
+            said = (done.stderr + b"\n" + done.stdout).decode(errors="replace").splitlines()
+            lines = [" ".join(line.split()) for line in said if not _NOISE.match(line.strip())]
+            reason = "; ".join(lines[:_MOST_LINES]) or "no reason given"
+            raise UserError(failure.replace("{}", without_credentials(reason)))
         return os.fsdecode(done.stdout).removesuffix("\n")
 
 

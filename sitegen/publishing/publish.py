@@ -1,19 +1,29 @@
 """A built site as one more commit on the Pages branch, made without touching the checkout."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
+from sitegen import limits
 from sitegen.archives import format as archive_format
 from sitegen.config import FILE_NAME, Settings
-from sitegen.problems import UserError
+from sitegen.files import list_files, read_text
+from sitegen.problems import Problems, UserError
 from sitegen.publishing.git import Git, github_repository
 from sitegen.publishing.losses import lost_from_site
+from sitegen.record import format as record_format
+from sitegen.record.format import Amendment
 from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
 from sitegen.wording import listed
 
 SITE_BYTES = 10**9
+FILE_BYTES = 100 * 2**20
+DOMAIN = "CNAME"
 MOST_LOST = 0.1
 _DOWNLOAD = re.compile(r"data/predictions/.+\.csv")
 _ARCHIVE = re.compile(rf"archive/.+/{re.escape(archive_format.MANIFEST)}")
@@ -43,7 +53,8 @@ class PagesBranch:
     """Checks all that it can on being made, so that no build is wasted."""
 
     def __init__(self, project: Path, settings: Settings) -> None:
-        self._settings = settings
+        self._project, self._settings = project, settings
+        self._domain = _domain(project)
         self._remote, self._branch = settings.publish.remote, settings.publish.branch
         self.name = f"{self._remote}/{self._branch}"
         self._top = Path(
@@ -96,6 +107,40 @@ class PagesBranch:
         entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
         return {path: " ".join(about.split()[::2]) for about, path in entries}
 
+    def _published(self, path: str) -> str:
+        return (
+            path in self._tree and self._git.ask("cat-file", "blob", f"{self._tip}:{path}")
+        ) or ""
+
+    def amendments(self, may_amend: bool) -> list[Amendment]:
+        """Every change to the published record so far, with any that this would make."""
+        try:
+            known = TypeAdapter(list[Amendment]).validate_json(
+                self._published(record_format.AMENDMENTS) or "[]"
+            )
+        except ValidationError:
+            raise UserError(
+                f"{record_format.AMENDMENTS} on {self.name} is damaged. Restore it."
+            ) from None
+        here = {
+            file.path.name: file for file in record_format.find_record(self._project, Problems())
+        }
+        new, today = [], datetime.now(UTC).date().isoformat()
+        for folder, _, name in (path.rpartition("/") for path in self._tree):
+            if folder == record_format.SITE_FOLDER and record_format.IS_NAME.fullmatch(name):
+                if name not in here:
+                    new.append(Amendment(file=name, was="removed", on=today))
+                elif not _is_blob(self._tree[f"{folder}/{name}"], here[name].published()):
+                    new.append(Amendment(file=name, was="altered", on=today))
+        if new and not may_amend:
+            changes = (f"{record_format.FOLDER}/{one.file} was {one.was}" for one in new)
+            raise UserError(
+                f"This would change the published record: {listed(changes, 3)}. "
+                f"Pull it, or restore it from {record_format.SITE_FOLDER}/ on {self.name}. To "
+                "publish the change, add --amend-record; the site will then say so, for good."
+            )
+        return [*known, *new]
+
     def _read_manifest(self) -> set[str]:
         if FILE_NAME in self._tree:
             raise UserError(
@@ -108,9 +153,7 @@ class PagesBranch:
         ):
             return set()
         try:
-            return set(
-                parse_manifest(self._git.ask("cat-file", "blob", f"{self._tip}:{MANIFEST}") or "")
-            )
+            return set(parse_manifest(self._published(MANIFEST)))
         except ValueError:
             raise UserError(
                 f"{self.name} holds a site that sitegen did not make. Add to that site with "
@@ -121,9 +164,7 @@ class PagesBranch:
     def address(self) -> str | None:
         if self._settings.address:
             return self._settings.address
-        if "CNAME" in self._tree and (
-            domain := (self._git.ask("cat-file", "blob", f"{self._tip}:CNAME") or "").split()
-        ):
+        if domain := (self._domain or self._published(DOMAIN)).split():
             return f"https://{domain[0]}/"
         if not (repository := github_repository(self._url)):
             return None
@@ -136,7 +177,17 @@ class PagesBranch:
 
     def publish(self, site: Path, message: str, dry_run: bool, allowed: Allowed) -> Changes:
         paths = [*parse_manifest((site / MANIFEST).read_bytes()), MANIFEST, ".nojekyll"]
-        if (size := sum((site / path).stat().st_size for path in paths)) > SITE_BYTES:
+        if self._domain:
+            (site / DOMAIN).write_bytes(self._domain.encode())
+            paths.append(DOMAIN)
+        sizes = {path: (site / path).stat().st_size for path in paths}
+        if large := [path for path, size in sizes.items() if size > FILE_BYTES]:
+            raise UserError(
+                f"GitHub takes no file over {FILE_BYTES // 2**20} MiB, and {large[0]} is "
+                f"{sizes[large[0]] / 2**20:,.1f} MiB. Make it smaller, or keep it elsewhere and "
+                "link to it."
+            )
+        if (size := sum(sizes.values())) > SITE_BYTES:
             raise UserError(
                 f"The site is {size / 10**9:.2f} GB, and GitHub Pages takes at most 1 GB. Remove "
                 "large files from content/, or split the project."
@@ -162,7 +213,7 @@ class PagesBranch:
 
     def _check_nothing_is_lost(self, changes: Changes, drop_archives: bool) -> None:
         if strangers := [
-            path for path in changes.changed if path not in self._ours and not path.startswith(".")
+            path for path in changes.changed if path not in self._ours and not is_welcome(path)
         ]:
             raise UserError(
                 f"The site would overwrite {listed(strangers, 3)} on {self.name}, which sitegen "
@@ -216,7 +267,12 @@ class PagesBranch:
             input="".join(f"{entry}\t{path}\0" for path, entry in tree.items()),
         )
         parent = ("-p", self._tip) if self._tip else ()
-        commit = git.run("commit-tree", git.run("write-tree"), *parent, "-m", message)
+        # Unlike `git commit`, this command does not read the setting itself.
+        sign = ("-S",) if git.ask("config", "--type=bool", "commit.gpgsign") == "true" else ()
+        failure = "git could not make the commit ({}), so nothing was published."
+        commit = git.run(
+            "commit-tree", git.run("write-tree"), *parent, *sign, "-m", message, failure=failure
+        )
         self._git.run(
             "push",
             "--no-follow-tags",
@@ -228,3 +284,20 @@ class PagesBranch:
                 "your access, and publish again."
             ),
         )
+
+
+def _domain(project: Path) -> str:
+    """What content/CNAME says, if there is one."""
+    label = f"content/{DOMAIN}"
+    path = list_files(project, "content", Problems()).get(label)
+    text = read_text(path, label, limits.PROSE_BYTES).strip() if path else ""
+    if text and not re.fullmatch(r"[\w-]+(\.[\w-]+)+", text):
+        raise UserError(f"{label} should hold only the site's domain, such as tips.example.org.")
+    return text and f"{text}\n"
+
+
+def _is_blob(entry: str, content: bytes) -> bool:
+    """Whether a tree's entry is for this content, by git's own way of naming one."""
+    name = entry.split()[1]
+    digest = hashlib.sha1 if len(name) == 40 else hashlib.sha256
+    return digest(b"blob %d\0" % len(content) + content).hexdigest() == name

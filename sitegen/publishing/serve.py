@@ -1,48 +1,40 @@
 """A preview on this machine only, rebuilt and reloaded whenever the project changes."""
 
 import os
-import shutil
+import re
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import suppress
-from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from sitegen.config import FILE_NAME, load_settings
+import watchfiles
+
 from sitegen.console import say
-from sitegen.files import list_files
-from sitegen.problems import Problems, UserError
-from sitegen.website.output import INPUTS
+from sitegen.problems import UserError
+from sitegen.publishing.preview import Builder, Preview, Reporting
 
 HOST = "127.0.0.1"
-SECONDS_BETWEEN_LOOKS = 0.3
+_MILLISECONDS_TO_START = 100
 _BUILD_PATH = "/.sitegen-build"
 _RELOAD = """<script>setInterval(async () => {
   const answer = await fetch("%s").catch(() => null);
   if (answer && (await answer.text()) !== "%s") location.reload();
-}, 500);</script>"""
+}, 200);</script>"""
 _NO_SITE = (
     b"<!doctype html><title>sitegen</title><p>No build has succeeded yet. The terminal says why."
 )
 
 
-@dataclass(frozen=True)
-class _Preview:
-    folder: Path  # its name identifies the build
-    base: str = "/"
-    logo: str | None = None
-
-
 class _Server(ThreadingHTTPServer):
-    preview: _Preview
+    preview: Preview
+    # On Windows this option would let two servers share a port.
+    allow_reuse_address = os.name != "nt"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):
@@ -61,7 +53,7 @@ class _Handler(SimpleHTTPRequestHandler):
         if self.headers.get("Host", "").rsplit(":", 1)[0] not in (HOST, "localhost"):
             return self._send(HTTPStatus.FORBIDDEN, b"", "text/plain")
         if path == _BUILD_PATH:
-            return self._send(HTTPStatus.OK, preview.folder.name.encode(), "text/plain")
+            return self._send(HTTPStatus.OK, preview.build.encode(), "text/plain")
         if not preview.folder.exists():
             return self._send_page(HTTPStatus.SERVICE_UNAVAILABLE, _NO_SITE, preview)
         if path != preview.base and preview.base.startswith(path.rstrip("/") + "/"):
@@ -83,10 +75,12 @@ class _Handler(SimpleHTTPRequestHandler):
 
     do_HEAD = do_GET
 
-    def _send_page(self, status: HTTPStatus, html: bytes, preview: _Preview) -> None:
+    def _send_page(self, status: HTTPStatus, html: bytes, preview: Preview) -> None:
         # An archived report forbids scripts, and never changes.
         if b'http-equiv="Content-Security-Policy"' not in html:
-            html += (_RELOAD % (_BUILD_PATH, preview.folder.name)).encode()
+            # It goes first, since an unclosed tag would swallow whatever came after it.
+            script = (_RELOAD % (_BUILD_PATH, preview.build)).encode()
+            html = re.sub(rb"(?i)\A\s*(<!doctype[^>]*>)?", lambda top: top[0] + script, html)
         self._send(status, html, "text/html; charset=utf-8")
 
     def _redirect(self, path: str) -> None:
@@ -106,42 +100,7 @@ class _Handler(SimpleHTTPRequestHandler):
             self.wfile.write(body)
 
 
-def _snapshot(project: Path, logo: str | None) -> dict[Path, tuple[int, int]]:
-    """Looking, not listening, also notices folders that appear later and network drives."""
-    paths = [project / FILE_NAME, *([project / logo] if logo else [])]
-    for folder in INPUTS:
-        with suppress(OSError):
-            paths += list_files(project, folder, Problems()).values()
-    found = {}
-    for path in paths:
-        with suppress(OSError):
-            found[path] = (stat := path.stat()).st_mtime_ns, stat.st_size
-    return found
-
-
-def _build(project: Path, folder: Path) -> _Preview | None:
-    """In a process of its own, since a build forks and this process has threads."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "sitegen",
-        "build",
-        str(project.resolve()),
-        "--out",
-        str(folder),
-    ]
-    done = subprocess.run(command, stderr=subprocess.PIPE, check=False)
-    lines = done.stderr.decode(errors="replace").splitlines()
-    say("\n".join(line for line in lines if str(folder / "index.html") not in line))
-    with suppress(UserError):
-        if done.returncode == 0:
-            settings = load_settings(project)
-            return _Preview(folder, unquote(urlsplit(settings.address or "/").path), settings.logo)
-    return None
-
-
-def serve(project: Path, port: int) -> None:
+def serve(project: Path, port: int, reporting: Reporting) -> None:
     if not project.is_dir():
         raise UserError(f"{project} is not a folder. Start a project with `sitegen init`.")
     try:
@@ -156,20 +115,23 @@ def serve(project: Path, port: int) -> None:
         tempfile.TemporaryDirectory(prefix="sitegen-") as scratch,
         suppress(KeyboardInterrupt),
     ):
-        server.preview = _Preview(Path(scratch, "none"))
+        builder = Builder(project.resolve(), Path(scratch), reporting)
+        server.preview = builder.preview
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        seen, retired = None, server.preview
-        while True:
-            if (now := _snapshot(project, server.preview.logo)) != seen:
-                seen = now
-                if preview := _build(project, Path(scratch, str(time.time_ns()))):
-                    # The last site stays on disk for one more build, for requests under way.
-                    shutil.rmtree(retired.folder, ignore_errors=True)
-                    retired, server.preview = server.preview, preview
-                elif server.preview.folder.exists():
-                    say("The last good site stays up.")
-                say(
-                    f"Serving http://{HOST}:{server.server_port}{quote(server.preview.base)} "
-                    "(Ctrl+C stops)"
-                )
-            time.sleep(SECONDS_BETWEEN_LOOKS)
+        changes = watchfiles.watch(
+            *builder.folders,
+            watch_filter=lambda _, path: builder.reads(Path(path)),
+            rust_timeout=_MILLISECONDS_TO_START,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        # The first build waits for the watch to begin, so that no edit can slip between them.
+        for number, changed in enumerate(changes):
+            if not changed and number:
+                continue
+            is_built = builder.update({Path(path) for _, path in changed})
+            if not is_built and builder.preview.folder.exists():
+                say("The last good site stays up.")
+            server.preview = builder.preview
+            address = f"http://{HOST}:{server.server_port}{quote(server.preview.base)}"
+            say(f"Serving {address} (Ctrl+C stops)")

@@ -36,7 +36,7 @@ def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
     values = {
         "source": _checked(source) if source else _origin_of_this_copy(top),
         "project": f"./{project.resolve().relative_to(top).as_posix()}".removesuffix("/."),
-        "branch": git.ask("symbolic-ref", "--short", "HEAD") or "main",
+        "branch": (git.ask("symbolic-ref", "HEAD") or "main").removeprefix("refs/heads/"),
     }
     if any("${{" in value for value in values.values()):
         raise UserError("A name that holds ${{ cannot go in a workflow. Rename it.")
@@ -47,7 +47,12 @@ def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
 
 
 def _checked(source: str) -> str:
-    if not re.fullmatch(r"(git\+(https|ssh)|https)://\S+|\.(/\S*)?", source):
+    if re.match(r"(git\+)?ssh:|git@", source):
+        raise UserError(
+            "--install-from is an SSH address, and a workflow has no key for one. Give the "
+            "repository's git+https://... address."
+        )
+    if not re.fullmatch(r"(git\+https|https)://\S+|\.(/\S*)?", source):
         raise UserError(
             "--install-from takes an address (git+https://... or https://...whl) or a path in the "
             "repository (./vendor/...). The name sitegen on PyPI is an unrelated package."
@@ -69,7 +74,9 @@ def _origin_of_this_copy(repository: Path) -> str:
         without_credentials(record.get("url", "")),
         record.get("vcs_info", {}).get("commit_id"),
     )
-    if url.startswith(("https:", "ssh:")):
+    if url.startswith("ssh:") and (found := github_repository(url)):
+        url = f"https://github.com/{'/'.join(found)}"  # a workflow has no SSH key
+    if url.startswith("https:"):
         return f"git+{url}@{commit}" if commit else url
     if url.startswith("file:"):
         local = Path(url2pathname(urlsplit(url).path)).resolve()

@@ -26,15 +26,16 @@ jobs:
       SITEGEN_SOURCE: %source
       PROJECT: %project
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+          lfs: true
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - run: python -m pip install "$SITEGEN_SOURCE"
       - run: sitegen build "$PROJECT" --out "$RUNNER_TEMP/site"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
@@ -46,4 +47,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -27,7 +27,7 @@ from sitegen.wording import quoted
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
 _UNDECIDED = ("tba", "tbc", "tbd")
-_STORED_FLAGS = ("prob_derived", "margin_derived", "scored", "stands_for_version")
+_STORED_FLAGS = ("prob_derived", "margin_derived", "scored", "stands_for_version", "recorded")
 _EARLIEST_ZONE = timedelta(hours=14)
 
 
@@ -176,13 +176,17 @@ def _match_columns(stack: StackedSheets, settings: Settings) -> dict[str, Array 
 def _forecast_columns(
     stack: StackedSheets, pick: Array, settings: Settings
 ) -> dict[str, Array | pd.Categorical]:
-    made_day, made_time, made_offset = stack.moments("predicted_at", settings.timezone)
+    times = {
+        f"{name}_{part}": values
+        for name, column in (("made", "predicted_at"), ("claimed", "claimed_at"))
+        for part, values in zip(
+            dates.Moment._fields, stack.moments(column, settings.timezone), strict=True
+        )
+    }
     return {
         "model": stack.names(["model"])[0],
         "version": stack.names(["version"], lambda text: cells.identifier(text) and tidy(text))[0],
-        "made_day": made_day,
-        "made_time": made_time,
-        "made_offset": made_offset,
+        **times,
         "pick": pick,
         "other_bet": stack.satisfies("pick", is_other_bet) & np.isnan(pick),
         **quantities.forecasts(stack, pick),

@@ -172,6 +172,8 @@ class StackedSheets:
         """Day, time and offset. Each file settles day-first or month-first for itself."""
         code, distinct = self.text(column)
         result = np.full((len(self), 3), np.nan)
+        if len(distinct) == 1:
+            return result[:, 0], result[:, 1], result[:, 2]
         known: dict[tuple[int, str | None], tuple[dates.Moment | None, dates.Moment | None]] = {}
         first_of_file: dict[object, int] = {}
         for at, sheet in enumerate(self.sheets):

@@ -60,6 +60,10 @@ def _live_names(analysis: Analysis) -> dict[str, str]:
     return {f"{name}_live": name for name in names} if analysis.has_backtests else {}
 
 
+def _mark_names(analysis: Analysis) -> Sequence[str]:
+    return [name for name in Marks._fields if name != "recorded" or analysis.has_record]
+
+
 def _summary_names(analysis: Analysis) -> list[str]:
     return [*summarise(analysis.sample.take(slice(0)), ["model"]).columns()]
 
@@ -69,7 +73,7 @@ def metric_names(analysis: Analysis) -> list[str]:
     return [
         "model",
         *_summary_names(analysis),
-        *(f"n_{name}" for name in Marks._fields),
+        *(f"n_{name}" for name in _mark_names(analysis)),
         *(f"{name}_benchmark" for name in on_benchmark),
         "chance_best",
         *_live_names(analysis),
@@ -81,7 +85,7 @@ def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings
     whole, chances = standings.with_backtests, standings.chances(standings.ranking)
     columns = {"model": np.array(whole.models, dtype=object), **whole.summary.columns()}
     marks = np.array([whole.marks[model] for model in whole.models])
-    columns |= {f"n_{name}": marks[:, at] for at, name in enumerate(Marks._fields)}
+    columns |= {f"n_{name}": marks[:, at] for at, name in enumerate(_mark_names(analysis))}
     against = whole.against(analysis.benchmark)
     for name in AgainstBenchmark._fields if analysis.benchmark else ():
         figures = [getattr(against.get(model), name, np.nan) for model in whole.models]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sitegen.columns import header_key
 from sitegen.figures.data import Table
-from sitegen.matching.status import Status, Tally
+from sitegen.matching.status import OVERRULINGS, Status, Tally
 from sitegen.reading.rows import FileReport
 from sitegen.wording import counted, listed
 
@@ -76,7 +76,7 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
             yield (
                 f"{count:>9,}  scored, of which {tally.moved:,} moved and {tally.flipped:,} flipped"
             )
-        elif count or status is not Status.OVERRULED:
+        elif count or status not in OVERRULINGS:
             yield f"{count:>9,}  {status.label}"
     if tally.from_archives:
         yield f"Also scored: {tally.from_archives:,} from archives."

@@ -80,6 +80,7 @@ class Analysis:
         self.models: list[str] = list(forecasts["model"].cat.categories)
         self.benchmark = self.model_named(settings.benchmark or "")
         self.has_backtests = bool(scores["backtest"].any())
+        self.has_record = dataset.has_record
         self._alike: dict[tuple[int, int], Scope] = {}
         # Standings hold every pair of models, so with many models only the latest few are kept.
         kept = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, 8)

@@ -85,7 +85,7 @@ def score(
         **{name: of_each(calls) for name, of_each in SCORES.items()},
         "draw_credit": calls.draw_credit,
         "three_way": three_way,
-        **{name: forecasts[name] for name in (*MARKS, *DERIVED, "match")},
+        **{name: forecasts[name] for name in (*MARKS, *DERIVED, "recorded", "match")},
         **{name: played[name] for name in ("season_number", "round_number")},
     }
     return pd.DataFrame(columns, index=forecasts.index, copy=False)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, run_starts
-from sitegen.matching.forecasts import DERIVED, MARKS
 from sitegen.scoring import pairs as pairwise
 from sitegen.scoring.chances import chance_best, within_limits
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
@@ -37,6 +36,7 @@ class Marks(NamedTuple):
     backtest: int
     prob_derived: int
     margin_derived: int
+    recorded: int
 
 
 class AgainstBenchmark(NamedTuple):
@@ -90,7 +90,7 @@ class Standings:
         model = self.sample.grouping("model").of_row
         counts = (
             np.bincount(model[self.sample[mark]], minlength=len(self.models)).tolist()
-            for mark in (*MARKS, *DERIVED)
+            for mark in Marks._fields
         )
         return dict(zip(self.models, map(Marks, *counts), strict=True))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +13,16 @@ from sitegen.charts.scripts import ChartScripts
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.upcoming import Upcoming
 from sitegen.figures.view import View
-from sitegen.files import is_visible_inside, read_bytes
-from sitegen.problems import Problems, UserError
+from sitegen.files import read_bytes
+from sitegen.problems import Problems
+from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.scoring.versions import Versions, versions_of
 from sitegen.website.output import File
 from sitegen.website.prose import Content
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme, hashed
-from sitegen.wording import quoted
 
-_LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _SCRIPTS = ("site.js", "figures.js", "sharing.js")
 _MOST_ESSAYS_IN_MENU = 4
 
@@ -40,6 +39,7 @@ COMPARE = Link("Head to head", "compare.html")
 BREAKDOWNS = Link("Breakdowns", "breakdowns/index.html")
 UPCOMING = Link("Upcoming", "upcoming.html")
 ARCHIVE = Link("Archive", "archive/index.html")
+RECORD = Link("Record", "record/index.html")
 DATA = Link("Data", "data/index.html")
 
 
@@ -73,16 +73,19 @@ class Layout:
         self.forecasts = Forecasts(site.labels)
         self.upcoming = Upcoming(site.labels, self.forecasts)
         self.content = Content(project, site, self.theme, problems)
-        self.stylesheet = self.theme.stylesheet(site.settings)
+        self.files = SeasonFiles(site.analysis)
+        relink = partial(
+            self.content.links.relink, "templates/extra.css", "", "assets/style.css", is_image=True
+        )
         contents = {
-            "style": ("style.css", self.stylesheet.encode()),
+            "style": ("style.css", theme.stylesheet(site.settings, relink).encode()),
             "script": ("site.js", "".join(map(self.theme.text, _SCRIPTS)).encode()),
             "compare": ("compare.js", self.theme.text("compare.js").encode()),
             "charts": ("charts.js", scripts.specs),
             "vega": ("vega.js", scripts.vega),
         }
-        if logo := site.settings.logo:
-            contents["logo"] = _logo(project or Path(), logo)
+        if logo := theme.logo(site.settings):
+            contents["logo"] = f"logo{logo.suffix.lower()}", read_bytes(logo, limits.FILE_BYTES)
         self.asset_paths = {role: hashed(*named) for role, named in contents.items()}
         self.assets: list[File] = [
             (self.asset_paths[role], content) for role, (_, content) in contents.items()
@@ -101,6 +104,9 @@ class Layout:
             "sides": site.labels.sides,
             "assets": self.asset_paths,
             "has_feed": self.has_feed,
+            "has_record": site.analysis.has_record,
+            "amendments": site.analysis.dataset.amendments,
+            "is_adrift": False,  # with no way to know where the rest of the site is
         }
 
     def _navigation(self) -> list[Link]:
@@ -114,6 +120,7 @@ class Layout:
             (TEAMS, bool(self.site.team_paths)),
             (COMPARE, scored and len(analysis.standings(OVERALL).models) > 1),
             (BREAKDOWNS, scored),
+            (RECORD, analysis.has_record),
             (ARCHIVE, bool(analysis.dataset.archives)),
             (Link("Scoring", "scoring.html"), True),
             (DATA, True),
@@ -148,7 +155,7 @@ class Layout:
         }
         context = self._shared | standard | context
         anchors = self.content.anchors.get(page.path)
-        return page.path, self.theme.render(template, self.site.addresses(root), anchors, **context)
+        return page.path, self.theme.page(template, self.site.addresses(root), anchors, **context)
 
     def render_matches(
         self, template: str, page: Page, matches: Matches, **context: Any
@@ -160,17 +167,3 @@ class Layout:
         for path, part in zip(paths, parts, strict=True):
             own = page if path == page.path else replace(page, path=path)
             yield self.render(template, own, matches=part, part_paths=paths, **context)
-
-
-def _logo(project: Path, name: str) -> tuple[str, bytes]:
-    for path in project / name, project / "content" / name:
-        if (
-            path.suffix.lower() in _LOGO_TYPES
-            and path.is_file()
-            and is_visible_inside(path, (project.resolve(),))
-        ):
-            return f"logo{path.suffix.lower()}", read_bytes(path, limits.FILE_BYTES)
-    raise UserError(
-        f"sitegen.toml: logo {quoted(name)} is not an image ({', '.join(_LOGO_TYPES)}) in the "
-        'project. Write its path from the project folder, such as "content/logo.svg".'
-    )

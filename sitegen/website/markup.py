@@ -1,5 +1,6 @@
 """Markdown to HTML, with live embeds and links that follow the page to its address."""
 
+import html
 import re
 import xml.etree.ElementTree as etree
 from collections.abc import Callable, Mapping
@@ -9,80 +10,133 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markdown import Markdown
 from markdown.inlinepatterns import InlineProcessor
 from markdown.treeprocessors import Treeprocessor
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from sitegen.problems import UserError
+from sitegen.website.formulas import FORMULA, to_mathml
+from sitegen.website.lists import Lists
 
-OnFault = Callable[[str, str], None]  # an embed as written, and the cause
-Relink = Callable[[str, bool], str]  # an address as written, and whether it is an image's
+OnFault = Callable[[str, str], None]  # an embed or a formula as written, and the cause
+Relink = Callable[[str, bool], str]  # an address as written, and whether the browser loads it
+_EMBED = r"(?<!\\)\{\{(.*?)\}\}"
+_VERBATIM = "(?:pre|code|script|style|textarea)"
+_AS_WRITTEN = rf"(?is)(<!--.*?-->|<{_VERBATIM}\b.*?</{_VERBATIM}>)"
+_TAG = re.compile(r"""<([a-zA-Z]+)(?:"[^"]*"|'[^']*'|[^'"<>])*>""")
+_ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'>]+)""")
 
 
-class _Embeds(InlineProcessor):
-    """The result is set aside until Markdown has finished, so that data is never run as markup.
+class Embeds:
+    """Runs what an author wrote between {{ and }}. What comes out is never run again."""
 
-    Code spans and blocks have been set aside already, so an embed in them stays as written.
-    """
-
-    def __init__(self, md: Markdown, functions: Mapping[str, object], on_fault: OnFault) -> None:
-        super().__init__(r"(?<!\\)\{\{(.*?)\}\}", md)
-        self._stash, self._functions, self._on_fault = md.htmlStash, functions, on_fault
+    def __init__(self, functions: Mapping[str, object], on_fault: OnFault) -> None:
+        self._functions, self.on_fault = functions, on_fault
         self._jinja = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
 
-    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+    def run(self, embed: re.Match[str], must_be_text: bool = False) -> Markup:
         try:
-            expression = re.sub("[“”]", '"', m[1])
+            expression = re.sub("[“”]", '"', embed[1].replace("&quot;", '"'))
             value = self._jinja.compile_expression(expression, undefined_to_none=False)(
                 self._functions
             )
             if callable(value) and not isinstance(value, jinja2.Undefined):
                 raise UserError("It needs brackets, as in finding().")
-            html = str(escape(value))
+            if must_be_text and isinstance(value, Markup):
+                raise UserError(
+                    "A title can hold a figure() or a finding(), but no chart or table."
+                )
+            return escape(value)
         except Exception as error:
-            self._on_fault(m[0], str(error))
-            html = ""
-        return (
-            self._stash.store(html if html.startswith("<") else f"<span>{html}</span>"),
-            m.start(0),
-            m.end(0),
+            self.on_fault(embed[0], str(error))
+            return Markup()
+
+    def in_html(self, text: str) -> str:
+        return re.sub(
+            rf"{_EMBED}|\\(?=\{{\{{)",
+            lambda m: "" if m[0] == "\\" else self.run(m),
+            text,
+            flags=re.DOTALL,
+        )
+
+    def in_title(self, text: str) -> str:
+        """Plain text in, and plain text out."""
+        return re.sub(_EMBED, lambda m: self.run(m, must_be_text=True).unescape(), text).replace(
+            "\\{{", "{{"
         )
 
 
-class _Tidy(Treeprocessor):
-    def __init__(self, md: Markdown, relink: Relink) -> None:
+class _SetAside(InlineProcessor):
+    """The result is kept until Markdown has finished, so that data is never run as markup.
+
+    Code spans and blocks have been set aside already, so whatever is in them stays as written.
+    """
+
+    def __init__(self, pattern: str, md: Markdown, make: Callable[[re.Match[str]], str]) -> None:
+        super().__init__(pattern, md)
+        self._stash, self._make = md.htmlStash, make
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+        return self._stash.store(Markup(self._make(m))), m.start(0), m.end(0)
+
+
+class _Finish(Treeprocessor):
+    """Links are pointed at the built pages, in Markdown and in the author's own HTML alike."""
+
+    def __init__(self, md: Markdown, embeds: Embeds, relink: Relink) -> None:
         super().__init__(md)
-        self._relink = relink
+        self._embeds, self._relink = embeds, relink
 
     def run(self, root: etree.Element) -> None:
-        for tag, attribute in ("a", "href"), ("img", "src"):
-            for element in root.iter(tag):
-                element.set(attribute, self._relink(element.get(attribute, ""), tag == "img"))
+        for element in root.iter():
+            for name, value in list(element.items()):
+                element.set(name, self._relinked(element.tag, name, value))
         for heading in root.iter("h1"):
             heading.tag = "h2"  # the page has its own h1
-        for table in list(root.iter("table")):
-            inner = etree.Element("table")
-            inner.extend(table)
-            tail = table.tail
-            table.clear()
-            table.tag, table.tail = "div", tail
-            table.attrib.update(
-                {"class": "table", "role": "group", "aria-label": "Table", "tabindex": "0"}
-            )
-            table.append(inner)
+        stashed = self.md.htmlStash.rawHtmlBlocks
+        for at, block in enumerate(stashed):
+            if isinstance(block, str):
+                stashed[at] = str(block) if isinstance(block, Markup) else self._own_html(block)
+
+    def _own_html(self, block: str) -> str:
+        parts = re.split(_AS_WRITTEN, block)
+        parts[::2] = (self._embeds.in_html(_TAG.sub(self._tag, part)) for part in parts[::2])
+        parts[1::2] = (
+            re.sub(r"(?i)^<script\b[^>]*>", lambda m: _TAG.sub(self._tag, m[0]), part)
+            for part in parts[1::2]
+        )
+        return "".join(parts)
+
+    def _tag(self, tag: re.Match[str]) -> str:
+        def attribute(found: re.Match[str]) -> str:
+            value = html.unescape(found[2][1:-1] if found[2][0] in "\"'" else found[2])
+            new = self._relinked(tag[1].lower(), found[1].lower(), value)
+            return found[0] if new == value else f'{found[1]}="{escape(new)}"'
+
+        return _ATTRIBUTE.sub(attribute, tag[0])
+
+    def _relinked(self, tag: str, attribute: str, value: str) -> str:
+        if attribute == "srcset" and "data:" not in value:
+            return re.sub(r"(^\s*|,\s*)([^\s,]+)", lambda m: m[1] + self._relink(m[2], True), value)
+        is_address = attribute in ("href", "src", "poster") or (tag, attribute) == (
+            "object",
+            "data",
+        )
+        return self._relink(value, tag in ("img", "source")) if is_address else value
 
 
-def to_html(source: str, functions: Mapping[str, object], relink: Relink, on_fault: OnFault) -> str:
+def to_html(source: str, embeds: Embeds, relink: Relink) -> str:
+    def formula(found: re.Match[str]) -> str:
+        try:
+            return to_mathml(found)
+        except UserError as error:
+            embeds.on_fault(found[0], str(error))
+            return ""
+
     md = Markdown(
-        extensions=[
-            "tables",
-            "fenced_code",
-            "footnotes",
-            "md_in_html",
-            "sane_lists",
-            "smarty",
-            "toc",
-        ],
+        extensions=["tables", "fenced_code", "footnotes", "md_in_html", "smarty", "toc", Lists()],
         output_format="html",
     )
-    md.inlinePatterns.register(_Embeds(md, functions, on_fault), "embeds", 185)
-    md.treeprocessors.register(_Tidy(md, relink), "tidy", -10)
+    md.ESCAPED_CHARS.append("$")
+    md.inlinePatterns.register(_SetAside(FORMULA, md, formula), "formulas", 186)
+    md.inlinePatterns.register(_SetAside(_EMBED, md, embeds.run), "embeds", 185)
+    md.treeprocessors.register(_Finish(md, embeds, relink), "finish", -10)
     return md.convert(source)

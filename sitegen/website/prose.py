@@ -2,12 +2,11 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote
 
 from markupsafe import Markup
 
@@ -18,6 +17,7 @@ from sitegen.names import name_key, slugs, tidy
 from sitegen.problems import Problems, UserError
 from sitegen.website.embeds import embeds
 from sitegen.website.front_matter import FrontMatter, split_front_matter
+from sitegen.website.links import Links, folded
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme
 from sitegen.wording import did_you_mean
@@ -35,7 +35,8 @@ _ALWAYS_PUBLISHED = (
     ".woff",
     ".woff2",
 )
-_TITLE = re.compile(r"\s*#[ \t]+([^\n{]+?)[ \t#]*(\n|$)")
+_TITLE = re.compile(r"\s*#[ \t]+([^\n]+?)(?:[ \t]+#+)?[ \t]*(\n|$)")
+_IN_ARCHIVE = archive_format.FOLDER.removeprefix("content/") + "/"
 
 
 @dataclass(frozen=True)
@@ -66,46 +67,54 @@ class Content:
     def __init__(self, project: Path | None, site: Site, theme: Theme, problems: Problems) -> None:
         self._site, self._theme, self._problems = site, theme, problems
         files = list_files(project, "content", problems) if project else {}
+        named = {label.removeprefix("content/"): path for label, path in files.items()}
+        own = {file.path for file in site.analysis.dataset.record}
         self._files = {
-            label.removeprefix("content/"): path
-            for label, path in files.items()
-            if not label.startswith(archive_format.FOLDER + "/")
+            n: path
+            for n, path in named.items()
+            if not n.startswith(_IN_ARCHIVE) and path not in own
         }
-        self.copied = {
-            name: path
-            for name, path in self._files.items()
-            if path.suffix.lower() in _ALWAYS_PUBLISHED
+        self._always = {
+            n for n, path in self._files.items() if path.suffix.lower() in _ALWAYS_PUBLISHED
         }
         self._sources: dict[str, _Source] = {}
         self._held_back: list[str] = []  # the drafts' text
         self.pages: dict[str, Prose] = {}
         self.anchors: dict[str, set[str]] = {}  # of each page's charts
-        for name, path in self._files.items():
+        for name, path in named.items():
             if path.suffix.lower() in _MARKDOWN:
-                self._collecting_errors(self._read, name)
+                self._collecting_errors(self._read, name, path)
         if project:
             self._withhold_drafts_images(project)
+        targets = {name: name for name in self._files if not name.lower().endswith(_MARKDOWN)}
+        self.links = Links(
+            targets | {name: page.path for name, page in self._sources.items()}, problems
+        )
         for name in self._sources:
             self._collecting_errors(self._render, name)
-        for name in self.copied:
-            if re.search(r'[\\:*?"<>|]', name):
-                problems.errors.add(
-                    "pages",
-                    f"content/{name}: a published file's name cannot hold any of \\ : * ? \" < > "
-                    "|. Rename it.",
-                )
+
+    @property
+    def copied(self) -> dict[str, Path]:
+        """The images, and whatever else a page or the stylesheet links to."""
+        names = sorted((self._always | self.links.used) - self._sources.keys())
+        if unsafe := [name for name in names if re.search(r'[\\:*?"<>|]', name)]:
+            raise UserError(
+                f"content/{unsafe[0]}: a published file's name cannot hold any of \\ : * ? \" < > "
+                "|. Rename it."
+            )
+        return {name: self._files[name] for name in names}
 
     def addition(self, path: str) -> Markup:
         return self.pages[path].html if path in self.pages else Markup()
 
-    def _collecting_errors(self, step: Callable[[str], None], name: str) -> None:
+    def _collecting_errors(self, step: Callable[..., None], *arguments: object) -> None:
         try:
-            step(name)
+            step(*arguments)
         except UserError as error:
             self._problems.errors.add("pages", str(error))
 
-    def _read(self, name: str) -> None:
-        source = read_text(self._files[name], f"content/{name}", limits.PROSE_BYTES)
+    def _read(self, name: str, file: Path) -> None:
+        source = read_text(file, f"content/{name}", limits.PROSE_BYTES)
         try:
             front, body = split_front_matter(source)
         except UserError as error:
@@ -135,7 +144,7 @@ class Content:
     def _withhold_drafts_images(self, project: Path) -> None:
         """An image that a draft names goes out only if a published page or the theme does too."""
         drafts = _folded("\n".join(self._held_back))
-        named = [name for name in self.copied if _folded(posixpath.basename(name)) in drafts]
+        named = [name for name in self._always if _folded(posixpath.basename(name)) in drafts]
         theme = [
             _folded(read_text(path, label, limits.PROSE_BYTES))
             for label, path in list_files(project, "templates", Problems()).items()
@@ -151,7 +160,7 @@ class Content:
                 )
             )
             if not any(in_pages) and not any(_folded(name) in text for text in theme):
-                del self.copied[name]
+                self._always.remove(name)
 
     def _generated_page(self, stem: str) -> str | None:
         """The generated page that a file adds to; empty if there is no such page yet."""
@@ -159,8 +168,16 @@ class Content:
         folder, _, subject = stem.rpartition("/")
         if stem.casefold() == "index":
             return "index.html"
-        if stem == "breakdowns/index" and site.analysis.samples:
+        indexes = {"breakdowns": site.analysis.samples, "archive": site.analysis.dataset.archives}
+        if subject == "index" and indexes.get(folder):
             return f"{stem}.html"
+        if stem.startswith(_IN_ARCHIVE):
+            self._problems.warnings.add(
+                "unused pages",
+                f"content/{stem}.md is not published, since that folder is for season archives. "
+                "Move it out or, to keep it private, put `draft: true` in its front matter.",
+            )
+            return ""
         if folder == "models":
             pages = site.model_paths
         elif folder == "teams" and site.team_paths:
@@ -182,34 +199,33 @@ class Content:
         return by_key.get(name_key(subject), "")
 
     def _render(self, name: str) -> None:
-        from sitegen.website.markup import to_html
+        from sitegen.website.markup import Embeds, to_html
 
         page = self._sources[name]
-        heading = _TITLE.match(page.body)
-        title = page.front.title or (heading[1] if heading else "") or _title_from(name)
-        body = (
-            page.body[heading.end() :]
-            if heading and heading[1] == title and not page.is_addition
-            else page.body
-        )
         functions = embeds(
             self._site, self._theme, root_of(page.path), self.anchors.setdefault(page.path, set())
         )
+        live = Embeds(functions, partial(self._fault, page))
+        relink = partial(self.links.relink, f"content/{name}", posixpath.dirname(name), page.path)
+        heading, body, title = _TITLE.match(page.body), page.body, live.in_title(page.front.title)
         try:
-            html = to_html(body, functions, partial(self._relink, page), partial(self._fault, page))
+            if heading and page.front.title in ("", heading[1]):
+                title = Markup(to_html(heading[0], live, relink)).striptags()
+                body = body if page.is_addition else body[heading.end() :]
+            html = to_html(body, live, relink)
         except RecursionError:
             raise UserError(f"content/{name} is nested too deeply to read. Simplify it.") from None
-        paragraph = re.search(r"<p>(.*?)</p>", html, re.DOTALL)
-        opening = Markup(paragraph[1] if paragraph else "").striptags()[:300]
+        title, paragraph = title or _title_from(name), re.search(r"<p>(.*?)</p>", html, re.DOTALL)
         self.pages[page.path] = Prose(
             page.path,
             title,
-            page.front.nav_title or title,
-            page.front.description or opening,
+            live.in_title(page.front.nav_title) or title,
+            live.in_title(page.front.description)
+            or Markup(paragraph[1] if paragraph else "").striptags()[:300],
             page.front.order,
             page.front.nav and not page.is_addition,
             page.is_addition,
-            Markup(html),
+            Markup(self._theme.render("prose.html", html=Markup(html))),
         )
 
     def _fault(self, page: _Source, embed: str, cause: str) -> None:
@@ -217,38 +233,11 @@ class Content:
         self._problems.errors.add(
             "embeds",
             f"content/{page.name}, line {line}: {embed} cannot be shown: {cause.rstrip('.')}"
-            + ("" if "(" in embed else r". To show the braces themselves, write \{{"),
-        )
-
-    def _relink(self, page: _Source, address: str, is_image: bool) -> str:
-        """Addresses are written from the Markdown file's own folder, or from content/ after a /."""
-        where = f"content/{page.name}"
-        if re.match(r"[a-zA-Z][\w+.-]*:|//|#|\x02|$", address):
-            if is_image and re.match(r"(https?:)?//", address):
-                self._problems.warnings.add(
-                    "outside images",
-                    f"{where} shows the image {address}, so readers' browsers will call that "
-                    "site. Put a copy in content/ instead.",
-                )
-            return address
-        parts = urlsplit(address)
-        name = posixpath.normpath(
-            posixpath.join("/", posixpath.dirname(page.name), unquote(parts.path))
-        ).lstrip("/")
-        if name in self._sources:
-            name = self._sources[name].path
-        elif name in self._files and not name.lower().endswith(_MARKDOWN):
-            self.copied[name] = self._files[name]
-        elif is_image or name.lower().endswith(_MARKDOWN):
-            self._problems.warnings.add(
-                "broken links",
-                f"{where} links to {address}, which is not published from "
-                f"content/.{did_you_mean(name, self._files)}",
-            )
-        return (
-            root_of(page.path)
-            + quote(name or "index.html")
-            + (f"#{parts.fragment}" if parts.fragment else "")
+            + (
+                ""
+                if "(" in embed or embed.startswith("$")
+                else r". To show the braces themselves, write \{{"
+            ),
         )
 
 
@@ -258,7 +247,7 @@ def _title_from(name: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", unquote(text)).casefold()
+    return folded(unquote(text))
 
 
 def _mentions(text: str, address: str) -> bool:

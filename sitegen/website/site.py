@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from urllib.parse import quote
 
 from sitegen.archives.format import REPORT
 from sitegen.figures.data import Download, Model, Round, Subject, Team
@@ -75,3 +76,8 @@ class Site:
 
 def root_of(path: str) -> str:
     return "../" * path.count("/")
+
+
+def archived_download(folder: str, name: str) -> Download:
+    """One of an archive's files, which is saved under its competition and season."""
+    return Download(quote(f"{folder}/{name}"), "-".join([*folder.split("/")[1:], name]))

@@ -1,6 +1,9 @@
 """The built-in templates, the author's overrides, and the site's stylesheet and scripts."""
 
+import base64
 import hashlib
+import mimetypes
+import re
 import traceback
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -17,14 +20,17 @@ from sitegen.config import Settings
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Note, Subject, Table
 from sitegen.figures.forecasts import Matches
-from sitegen.files import list_files, read_text
+from sitegen.files import is_visible_inside, list_files, read_bytes, read_text
 from sitegen.problems import Problems, UserError
-from sitegen.wording import counted
+from sitegen.website.links import folded, name_in_content
+from sitegen.wording import counted, quoted
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the theme inside the package; a checkout keeps it beside it.
 BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.parent / "templates"
 _OWN = "templates/"
+LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
+_CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 Addresses = Callable[[Subject], str]
@@ -34,6 +40,7 @@ class Theme:
     """A template prints a table, a note or a cell as it prints text: `{{ leaderboard }}`."""
 
     def __init__(self, project: Path | None, problems: Problems) -> None:
+        self._project = project or Path()
         self._overrides: dict[str, Path] = {}
         if project and (project / "templates").resolve() != BUILT_IN.resolve():
             self._overrides = list_files(project, "templates", problems)
@@ -111,9 +118,60 @@ class Theme:
         """A stylesheet or script, as written."""
         return (self._source(name) or [""])[0]
 
-    def stylesheet(self, settings: Settings) -> str:
+    def stylesheet(self, settings: Settings, relink: Callable[[str], str] = str) -> str:
+        """`relink` is given each address in it, which is written from content/."""
         accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
-        return self.text("style.css") + accent + self.text("extra.css")
+        whole = self.text("style.css") + accent + self.text("extra.css")
+        return _CSS_ADDRESS.sub(
+            lambda found: (
+                found[0]
+                if found[0].startswith("/*") or found["url"].startswith(("#", "data:"))
+                else f'url("{relink(found["url"])}")'
+            ),
+            whole,
+        )
+
+    def logo(self, settings: Settings) -> Path | None:
+        if not (name := settings.logo):
+            return None
+        for path in self._project / name, self._project / "content" / name:
+            is_image = path.suffix.lower() in LOGO_TYPES and path.is_file()
+            if is_image and is_visible_inside(path, (self._project.resolve(),)):
+                return path
+        raise UserError(
+            f"sitegen.toml: logo {quoted(name)} is not an image ({', '.join(LOGO_TYPES)}) in the "
+            'project. Write its path from the project folder, such as "content/logo.svg".'
+        )
+
+    def inlined(self, settings: Settings) -> dict[str, str]:
+        """The `stylesheet` and `logo`, for a page that can rely on no other file."""
+
+        def embedded(address: str) -> str:
+            files = {
+                folded(label): path
+                for label, path in list_files(self._project, "content", Problems()).items()
+            }
+            path = files.get(folded(f"content/{name_in_content(address, '')}"))
+            return _data_address(path) if path and "//" not in address else "data:,"
+
+        stylesheet, logo = self.stylesheet(settings, embedded), self.logo(settings)
+        return {
+            "stylesheet": Markup(stylesheet.replace("</", r"<\/")),
+            "logo": _data_address(logo) if logo else "",
+        }
+
+    def page(self, name: str, *where: Any, **context: Any) -> str:
+        """As `render`, for a whole page."""
+        if (html := self.render(name, *where, **context)).isspace() or not html:
+            blank = [
+                label for label in (_OWN + name, f"{_OWN}base.html") if label in self._overrides
+            ]
+            raise UserError(
+                f"{' or '.join(blank or self._overrides)} makes an empty page. To change only part "
+                'of a template, start it with {% extends "theme/NAME.html" %}; to use the built-in '
+                "one, remove it."
+            )
+        return html
 
     def render(
         self,
@@ -147,8 +205,9 @@ class Theme:
             ) from None
 
 
-def inline_css(stylesheet: str) -> Markup:
-    return Markup(stylesheet.replace("</", r"<\/"))
+def _data_address(path: Path) -> str:
+    content = base64.b64encode(read_bytes(path, limits.FILE_BYTES)).decode()
+    return f"data:{mimetypes.guess_type(path)[0] or ''};base64,{content}"
 
 
 def hashed(name: str, content: bytes) -> str:

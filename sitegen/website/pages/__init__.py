@@ -11,25 +11,16 @@ from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Scope
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, Piece, staging
-from sitegen.website.pages import data, models, overview, reference, scopes, teams, upcoming
+from sitegen.website.pages import data, models, overview, record, reference, scopes, teams, upcoming
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 from sitegen.workers import started
 
 
-def write_site(
-    project: Path | None,
-    labels: Labels,
-    theme: Theme,
-    scripts: ChartScripts,
-    out: Path,
-    problems: Problems,
-    cores: int,
-) -> int:
-    """Returns the number of pages. With no project, there is no prose."""
-    layout = Layout(project, Site(labels), theme, scripts, problems)
+def write_site(layout: Layout, out: Path, problems: Problems, cores: int) -> int:
+    """Returns the number of pages."""
+    problems.stop_on_errors()
     jobs = _jobs(layout)
-    problems.finish()
     paths: list[str] = []
     pieces: list[Piece] = []
     with staging(out) as stage, progress("Writing pages") as on_progress:
@@ -39,6 +30,8 @@ def write_site(
                 pieces += more
                 on_progress(done, len(jobs))
         paths += stage.write_job(partial(data.exports, layout, pieces))[0]
+        layout.content.links.check(paths, stage.folder)
+        problems.finish()
         stage.commit(paths)
     return sum(path.endswith(".html") for path in paths)
 
@@ -48,15 +41,15 @@ def _jobs(layout: Layout) -> list[Job]:
 
     A competition is next to its seasons, so that one process usually works out their standings.
     """
-    site, files = layout.site, SeasonFiles(layout.site.analysis)
+    site = layout.site
     whole = (
         *(models.each, teams.pages, overview.home, overview.breakdowns, overview.competitions),
         *(models.comparison, models.index, upcoming.pages, data.overall, reference.scoring),
-        *(reference.not_found, reference.essays, reference.archives, reference.feed),
+        *(reference.not_found, reference.essays, reference.archives, reference.feed, record.pages),
     )
     jobs: list[Job] = [partial(pages, layout) for pages in whole]
     jobs += (partial(scopes.level_or_competition, layout, s) for s in site.analysis.scopes("level"))
     for name, seasons in site.seasons.items():
         jobs.append(partial(scopes.level_or_competition, layout, Scope("competition", "", name)))
-        jobs += (partial(scopes.season, layout, files, scope) for scope in seasons)
+        jobs += (partial(scopes.season, layout, scope) for scope in seasons)
     return jobs

@@ -96,6 +96,9 @@ def each(layout: Layout) -> Iterator[File]:
             ],
             margins=margin_charts(view, model),
             lead_time=lead_time_charts(view, model),
+            on_record=f"{view.standings.marks[model].recorded:,} of {view.summary[model].n:,}"
+            if analysis.has_record
+            else "",
             badge=badge,
             slug=site.model_slug(model),
         )

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlsplit
 
 from sitegen.archives import format as archive_format
 from sitegen.figures import penalties
-from sitegen.figures.data import Cell, Download, Row, Table, column, count
+from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.rounds import Rounds
 from sitegen.reading.dates import iso
 from sitegen.scoring.analysis import Scope
@@ -14,7 +14,7 @@ from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import ARCHIVE, Layout, Page
 from sitegen.website.output import File
-from sitegen.website.theme import inline_css
+from sitegen.website.site import archived_download
 from sitegen.wording import counted
 
 FEED_ENTRIES = 20
@@ -46,8 +46,9 @@ def not_found(layout: Layout) -> Iterator[File]:
     """It is served at any depth, so it carries its own styles and links only by `url`."""
     address = layout.site.settings.address
     page = Page("404.html", "Page not found", "There is no page at this address.", has_charts=False)
+    inlined = layout.theme.inlined(layout.site.settings)
     yield layout.render(
-        "404.html", page, urlsplit(address or "").path, stylesheet=inline_css(layout.stylesheet)
+        "404.html", page, urlsplit(address or "").path, is_adrift=not address, **inlined
     )
 
 
@@ -77,7 +78,7 @@ def archives(layout: Layout) -> Iterator[File]:
         files = [
             Cell(
                 n.removesuffix(".csv"),
-                link=Download(quote(f"{folder}/{n}"), "-".join([*folder.split("/")[1:], n])),
+                link=archived_download(folder, n),
             )
             for n in archive_format.FILES[1:]
         ]

@@ -11,7 +11,6 @@ from sitegen.figures.highlights import upsets_and_calls
 from sitegen.figures.notes import notes
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
-from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.groups import COMPETITION
 from sitegen.website.layout import COMPETITIONS, Layout, Link, Page, neighbours
@@ -74,7 +73,7 @@ def level_or_competition(layout: Layout, scope: Scope) -> Iterator[File | Piece]
     yield from of_scope(layout, scope)
 
 
-def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File | Piece]:
+def season(layout: Layout, scope: Scope) -> Iterator[File | Piece]:
     site = layout.site
     view, title = layout.view(scope), site.labels.season_title(scope)
     rounds = Rounds(view, layout.forecasts)
@@ -85,7 +84,7 @@ def season(layout: Layout, files: SeasonFiles, scope: Scope) -> Iterator[File | 
     siblings = site.seasons[scope.competition]
     seasons = [Link(other.season, site.paths[other]) for other in siblings]
     yield from of_scope(layout, scope)
-    yield site.download(scope).path, files.download(scope)
+    yield site.download(scope).path, layout.files.download(site.analysis.samples[scope].forecasts)
     yield layout.render(
         "season.html",
         Page(

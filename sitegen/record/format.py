@@ -1,0 +1,87 @@
+"""What content/record/ holds, and reading it back. Every released version must stay readable."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sitegen.config import Settings
+from sitegen.files import list_files
+from sitegen.problems import Problems, UserError
+from sitegen.reading.own import stored_groups
+from sitegen.reading.sheets import Sheet
+from sitegen.reading.sources import PLAIN
+from sitegen.spreadsheets import read_columns
+
+VERSION = 1
+FOLDER = "content/record"
+SITE_FOLDER = "record"
+AMENDMENTS = f"{SITE_FOLDER}/amendments.json"
+NAME = "%Y-%m-%dT%H%M%SZ.csv"
+IS_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z\.csv")
+_NEEDED = ("record_format", "recorded_at", "date", "home", "away", "model", "predicted_at")
+
+
+class Amendment(BaseModel):
+    """A published file of the record that its author has since changed or withdrawn."""
+
+    file: str
+    was: Literal["altered", "removed"]
+    on: str  # the day on which that was published
+
+
+@dataclass(frozen=True)
+class RecordFile:
+    path: Path
+    time: datetime
+
+    @property
+    def label(self) -> str:
+        return f"{FOLDER}/{self.path.name}"
+
+    def published(self) -> bytes:
+        """With its own line ends, even if git has given it those of Windows."""
+        return self.path.read_bytes().replace(b"\r\n", b"\n")
+
+
+def stamp(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def find_record(project: Path, problems: Problems) -> list[RecordFile]:
+    """Oldest first."""
+    found = []
+    for label, path in list_files(project, "content", problems).items():
+        if label.rpartition("/")[0] == FOLDER and IS_NAME.fullmatch(path.name):
+            try:
+                found.append(
+                    RecordFile(path, datetime.strptime(path.name, NAME).replace(tzinfo=UTC))
+                )
+            except ValueError:
+                problems.errors.add("the record", f"{label} is not named for a real time.")
+    return found
+
+
+def record_sheet(file: RecordFile, settings: Settings) -> Sheet:
+    """Its rows are predictions that were made at its time, whatever time they claimed before."""
+    cells = read_columns(file.path)
+    if (stated := set(cells.get("record_format", ()))) - {str(VERSION)}:
+        raise UserError(
+            f"{file.label} is in record format {max(stated)}, and this sitegen reads {VERSION}. "
+            "Upgrade sitegen."
+        )
+    if not all(map(cells.get, _NEEDED)) or set(cells["recorded_at"]) != {stamp(file.time)}:
+        raise UserError(
+            f"{file.label} is not as `sitegen record` wrote it, or has been renamed. Restore it "
+            "from git."
+        )
+    size = len(cells["model"])
+    cells |= {
+        "claimed_at": cells["predicted_at"],
+        "predicted_at": cells["recorded_at"],
+        "recorded": ["true"] * size,
+    }
+    return Sheet(file.label, PLAIN, "record", size, dict(cells), own=stored_groups(cells, settings))

@@ -1,0 +1,123 @@
+"""Adding the upcoming forecasts that are new or changed to the record."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array
+from sitegen.columns import RESULT
+from sitegen.config import Settings
+from sitegen.dataset import Dataset, load_dataset
+from sitegen.matching.forecasts import DERIVED, MARKS
+from sitegen.problems import Problems, UserError
+from sitegen.reading.dates import DAY
+from sitegen.record import format as record_format
+from sitegen.reporting.stored_rows import StoredRows
+from sitegen.safe_writes import only_writer, write_whole
+from sitegen.spreadsheets import to_csv
+from sitegen.wording import counted
+
+_LEFT_OUT = (*RESULT, *MARKS, *DERIVED, "stands_for_version", "earlier", "recorded")
+_CLOCKS_MAY_DIFFER = timedelta(seconds=5)
+
+
+@dataclass(frozen=True)
+class Recorded:
+    forecasts: int
+    matches: int
+    too_late: int  # matches that have kicked off, and have a forecast that is not on record
+    label: str = ""
+
+    def summary(self, dry_run: bool = False) -> str:
+        done = f"{'Would record' if dry_run else 'Recorded'} {counted(self.forecasts, 'forecast')} "
+        done += f"of {counted(self.matches, 'match')} in {self.label}."
+        late = f" Left out, having kicked off: {counted(self.too_late, 'match')}."
+        return (done if self.forecasts else "Nothing new to record.") + late * bool(self.too_late)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def record(
+    project: Path, settings: Settings, problems: Problems, dry_run: bool = False
+) -> Recorded:
+    folder = project / record_format.FOLDER
+    with only_writer(folder):
+        dataset = load_dataset(project, settings, problems, to_record=True)
+        problems.finish()
+        time, rows = _unused_time(dataset), _unrecorded(dataset)
+        match = dataset.forecasts["match"].to_numpy()[rows]
+        is_late = _has_kicked_off(dataset.matches.iloc[match], time, settings.timezone)
+        name = time.strftime(record_format.NAME)
+        if not is_late.all() and not dry_run:
+            write_whole(folder / name, _as_csv(dataset, rows[~is_late], time))
+    in_time, too_late = (len(np.unique(match[those])) for those in (~is_late, is_late))
+    return Recorded(int((~is_late).sum()), in_time, too_late, f"{record_format.FOLDER}/{name}")
+
+
+def _unused_time(dataset: Dataset) -> datetime:
+    """Now or, if the last file has this very second, the next."""
+    time, last = now(), dataset.record[-1] if dataset.record else None
+    if last and last.time > time + _CLOCKS_MAY_DIFFER:
+        raise UserError(
+            f"{last.label} is dated after this computer's clock ({record_format.stamp(time)}). "
+            "Set the clock right, and record again."
+        )
+    return max(time, last.time + timedelta(seconds=1)) if last else time
+
+
+def _unrecorded(dataset: Dataset) -> Array:
+    """When one of a model's versions changes, all go in, since the latest record is what stands."""
+    forecasts = dataset.forecasts
+    waiting = forecasts[
+        dataset.matches["outcome"].isna().to_numpy()[forecasts["match"]]
+        & forecasts["stands_for_version"]
+        & forecasts["origin"].notna()  # an average follows from its members
+        & ~forecasts[[*MARKS]].any(axis=1)
+    ]
+    is_known = waiting.groupby(["match", "model"], observed=True)["recorded"].transform("all")
+    return np.asarray(waiting.index[~is_known])
+
+
+def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None) -> Array:
+    """A match with a date and no time is taken to start at the end of that day."""
+    # With no zone to go by, a day is over once it is over either here or in UTC.
+    today = max(
+        time.astimezone(zone).toordinal()
+        for zone in ([ZoneInfo(timezone)] if timezone else [UTC, None])
+    )
+    seconds = time.toordinal() * DAY + time.hour * 3600 + time.minute * 60 + time.second
+    ahead = matches["day"] * DAY + matches["time"] - matches["offset"].fillna(0) - seconds
+    if (unsure := matches[matches["offset"].isna() & (ahead.abs() <= DAY)]).size:
+        raise UserError(
+            f"{unsure['home'].iat[0]} v {unsure['away'].iat[0]} kicks off within a day of now, at "
+            "a time that has no zone, so it may have begun. Set timezone in sitegen.toml, such as "
+            'timezone = "Europe/London".'
+        )
+    return np.where(matches["time"].notna(), ahead <= 0, matches["day"] < today)
+
+
+def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> str:
+    cells = StoredRows(dataset).predictions(rows, _LEFT_OUT)
+    own = dataset.forecasts.iloc[rows]
+    match = dataset.matches.iloc[own["match"]]
+    # A file that is overwritten each week may number its matches from 1 each time.
+    is_loose = (
+        ~match["listed"] & match["home"].notna() & (match["day"].notna() | match["round"].notna())
+    )
+    blanks = {
+        "home_prob": own["prob_derived"],
+        "predicted_margin": own["margin_derived"],
+        "match_id": is_loose,
+    }
+    for name, is_blank in blanks.items():
+        cells[name] = [
+            "" if blank else cell for cell, blank in zip(cells[name], is_blank, strict=True)
+        ]
+    first = {"record_format": str(record_format.VERSION), "recorded_at": record_format.stamp(time)}
+    return to_csv({name: [value] * len(rows) for name, value in first.items()} | cells)

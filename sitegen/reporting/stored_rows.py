@@ -1,0 +1,91 @@
+"""Matches and forecasts as text in the standard columns, which reads back exactly."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sitegen.arrays import Array, codes, group_numbers
+from sitegen.columns import GROUP, RESULT
+from sitegen.dataset import Dataset
+from sitegen.matching.forecasts import DERIVED, MADE, MARKS
+from sitegen.matching.selection import ROLES
+from sitegen.reading.dates import iso
+from sitegen.reading.sides import AWAY, DRAW, HOME
+from sitegen.spreadsheets import number_cells, text_cells
+
+ROLE_COLUMNS = ["scored", *ROLES[1:]]
+
+
+def _names(column: "pd.Series[Any]") -> Array:
+    return np.array([*text_cells(column.cat.categories), ""], dtype=object)[codes(column)]
+
+
+def _numbers(values: Array) -> Array:
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array(number_cells(distinct), dtype=object)[which]
+
+
+def _moments(parts: Sequence[Array]) -> Array:
+    which, first = group_numbers(*(np.nan_to_num(part, nan=-np.inf) for part in parts))
+    return np.array([*map(iso, *(part[first].tolist() for part in parts))], dtype=object)[which]
+
+
+class StoredRows:
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, self._forecasts = dataset, dataset.forecasts
+
+    @cached_property
+    def _match_cells(self) -> dict[str, Array]:
+        matches = self._dataset.matches
+        names = ("competition", "level", "season", "round", "match_id", "home", "away")
+        return {
+            "date": _moments([matches[part].to_numpy() for part in ("day", "time", "offset")]),
+            **{name: _names(matches[name]) for name in names},
+            **{name: _numbers(matches[name].to_numpy()) for name in ("neutral", *RESULT)},
+            "no_home": np.where(matches["no_home"], "true", "").astype(object),
+            "doubleheader_game": _numbers(
+                matches["game"].where(matches["game"] > 0).to_numpy(dtype=float)
+            ),
+        }
+
+    @cached_property
+    def _forecast_cells(self) -> dict[str, Array]:
+        forecasts = self._forecasts
+        match, pick = forecasts["match"].to_numpy(), forecasts["pick"].to_numpy()
+        teams = {side: self._match_cells[side][match] for side in ("home", "away")}
+        home, away = (np.where(names == "", side, names) for side, names in teams.items())
+        marks = (*MARKS, *DERIVED, *["recorded"] * self._dataset.has_record)
+        flags = np.array(["false", "true"], dtype=object)
+        return {
+            "model": _names(forecasts["model"]),
+            "version": _names(forecasts["version"]),
+            "predicted_at": _moments([forecasts[part].to_numpy() for part in MADE]),
+            "pick": np.select([pick == HOME, pick == AWAY, pick == DRAW], [home, away, "draw"], ""),
+            "home_prob": _numbers(forecasts["home_prob"].to_numpy()),
+            "draw_prob": _numbers(forecasts["draw_prob"].to_numpy()),
+            "predicted_margin": _numbers(forecasts["margin"].to_numpy()),
+            **{name: flags[forecasts[name].to_numpy(dtype=int)] for name in marks},
+            **{
+                name: flags[forecasts[role].to_numpy(dtype=int)]
+                for name, role in zip(ROLE_COLUMNS, ROLES, strict=True)
+            },
+            **{
+                name: _names(column.astype("category"))
+                for name, column in self._dataset.own.items()
+                if isinstance(name, str) and name.startswith(GROUP)
+            },
+        }
+
+    def matches(self, positions: Array, leave_out: Sequence[str] = ()) -> dict[str, list[str]]:
+        return _taken(self._match_cells, positions, leave_out)
+
+    def predictions(self, rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
+        of_match = self.matches(self._forecasts["match"].to_numpy()[rows], leave_out)
+        return of_match | _taken(self._forecast_cells, rows, leave_out)
+
+
+def _taken(cells: dict[str, Array], rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
+    return {name: values[rows].tolist() for name, values in cells.items() if name not in leave_out}

@@ -1,0 +1,35 @@
+"""Formulas between dollar signs, as MathML, which browsers draw with no script or font of ours."""
+
+import html
+import re
+import xml.etree.ElementTree as etree
+
+from sitegen.problems import UserError
+
+# An inline one hugs its signs, and no digit follows it. So "$5 or $10" and "$5-$10" are prices,
+# and so is whatever starts as "$5 a" or "${{ figure(" does.
+FORMULA = (
+    r"(?<![\\$])\$\$(?P<block>[^$\x02]+)\$\$"
+    r"|(?<![\\$\w])\$(?![\s$]|\d[\d.,]*[kmb]?[ /,-]+[a-zA-Z]{2}|\d[\d.,]* a |\{\{ *\w+\()"
+    r"(?P<inline>(?:\\\$|[^$\x02])*?[^\s\\$\x02(])\$(?![\w$])"
+)
+
+
+def to_mathml(found: re.Match[str]) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    display = "block" if found["block"] else "inline"
+    try:
+        math = convert_to_element(found[display], display=display)
+    except Exception as error:  # it has an unrelated class for each fault
+        raise UserError(_not_latex(type(error).__name__)) from None
+    math.attrib.pop("xmlns")
+    for element in math.iter():
+        element.text = element.text and html.unescape(element.text)
+        if element.tag == "mi" and re.match(r"\\[a-zA-Z]", element.text or ""):
+            raise UserError(_not_latex(f"unknown command {element.text}"))
+    return etree.tostring(math, encoding="unicode", method="html")
+
+
+def _not_latex(cause: str) -> str:
+    return rf"it is no formula that can be read ({cause}). For a dollar sign itself, write \$"
