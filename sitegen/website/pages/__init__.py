@@ -3,17 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from sitegen.charts.scripts import ChartScripts
 from sitegen.console import progress
-from sitegen.figures.view import Labels
 from sitegen.problems import Problems
-from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Scope
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, Piece, staging
 from sitegen.website.pages import data, models, overview, record, reference, scopes, teams, upcoming
-from sitegen.website.site import Site
-from sitegen.website.theme import Theme
+from sitegen.website.site import Site as Site
 from sitegen.workers import started
 
 
