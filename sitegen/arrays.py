@@ -1,13 +1,16 @@
 """The array type and the grouping helpers that every stage shares."""
 
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise, repeat
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+T = TypeVar("T", bound=tuple[Any, ...])
+_CELLS_AT_ONCE = 2**14
 
 
 def codes(column: "pd.Series[Any]") -> Array:
@@ -65,3 +68,37 @@ def first_known(*options: Array) -> Array:
 def ratio(top: Array, bottom: Array) -> Array:
     """top / bottom, and NaN where bottom is 0."""
     return top / np.where(bottom, bottom, np.nan)
+
+
+def or_zero(values: Array) -> Array:
+    """0 in place of NaN. On short arrays, `np.nan_to_num` takes ten times as long."""
+    return np.where(np.isnan(values), 0, values)
+
+
+def sum_by_pair(
+    products: Callable[..., Sequence[Array]], match: Array, model: Array, values: Array, size: int
+) -> Array:
+    """Square arrays, by model and rival, summed over all matches. A match's forecasts are adjacent.
+
+    `values` has a column for each forecast. `products` is given tables with a row for each of some
+    matches and a column for each model: 1 where it made a forecast, then each row of `values`.
+    """
+    match, step = np.cumsum(run_starts(match)) - 1, max(_CELLS_AT_ONCE // size, 256)
+    bounds = match.searchsorted(np.arange(0, match.max(initial=0) + step + 1, step))
+    total = None
+    for first, last in pairwise(bounds.tolist()):
+        row, is_present = match[first:last] % step, np.bincount(model[first:last]) > 0
+        present = np.flatnonzero(is_present)
+        column = present.searchsorted(model[first:last])
+        tables = np.zeros((len(values) + 1, row.max(initial=-1) + 1, len(present)))
+        tables[0, row, column], tables[1:, row, column] = 1, values[:, first:last]
+        sums = products(*tables)
+        total = np.zeros((len(sums), size, size)) if total is None else total
+        total[:, present[:, None], present] += sums
+    return np.asarray(total)
+
+
+def records(kind: type[T], *columns: Array | Iterable[Any]) -> list[T]:
+    """A named tuple for each row of the columns, made in half the time of calling `kind`."""
+    lists = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns)
+    return [*map(tuple.__new__, repeat(kind), zip(*lists, strict=False))]

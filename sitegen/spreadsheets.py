@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -35,10 +34,8 @@ def text_cells(values: Iterable[str]) -> list[str]:
 
 def number_cells(values: Array) -> list[str]:
     """The shortest digits that read back as the same number; empty for NaN."""
-    return [
-        "" if math.isnan(value) else repr(value).removesuffix(".0")
-        for value in (values + 0.0).tolist()
-    ]
+    texts = map(repr, (values + 0.0).tolist())
+    return ["" if text == "nan" else text.removesuffix(".0") for text in texts]
 
 
 def cells_of(values: Array) -> list[str]:
@@ -48,10 +45,19 @@ def cells_of(values: Array) -> list[str]:
 
 
 def csv_lines(columns: Iterable[Sequence[str]]) -> str:
-    """From cells that are text already, on which `DataFrame.to_csv` takes twice as long."""
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(zip(*columns, strict=True))
-    return out.getvalue()
+    """From cells that are text already. `DataFrame.to_csv` takes several times as long."""
+    quoted = [map(_quoted, own) if _has_marks("".join(own)) else own for own in columns]
+    return "\n".join([*map(",".join, zip(*quoted, strict=True)), ""])
+
+
+def _has_marks(text: str) -> bool:
+    return any(map(text.__contains__, '",\r\n'))
+
+
+@lru_cache(maxsize=65536)
+def _quoted(cell: str) -> str:
+    csv.writer(out := io.StringIO()).writerow([cell, ""])
+    return out.getvalue().removesuffix(",\r\n")
 
 
 def to_csv(columns: Mapping[str, Sequence[str]]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from itertools import takewhile
+from itertools import repeat, takewhile
 
 from sitegen.problems import UserError
 
@@ -16,6 +16,7 @@ DASH = "–"
 UNBOUNDED = "too few to judge"
 
 
+@lru_cache(maxsize=4096)
 def counted(count: int, noun: str) -> str:
     ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
     return f"{count:,} {noun}{ending}"
@@ -60,13 +61,19 @@ def ordinal(place: int) -> str:
 
 def shown(value: float, spec: str) -> str:
     """A number with a true minus sign, no signed zero, and a dash for none."""
-    if not math.isfinite(value):
-        return DASH if math.isnan(value) else "∞" if value > 0 else MINUS + "∞"
     return _tidied(format(value, spec))
 
 
-@lru_cache(maxsize=16384)
+def shown_each(values: Iterable[float], spec: str) -> list[str]:
+    return [*map(_tidied, map(format, values, repeat(spec)))]
+
+
+@lru_cache(maxsize=2**15)
 def _tidied(text: str) -> str:
+    if "nan" in text:
+        return DASH
+    if "inf" in text:
+        return MINUS * text.startswith("-") + "∞"
     if text[0] in "+-" and not text.strip("+-0.%"):
         return text[1:]
     return text.replace("-", MINUS)
@@ -136,6 +143,7 @@ def spoken_time(seconds: float) -> str:
     return f"{spoken(day)}, {minutes // 60:02}:{minutes % 60:02} UTC"
 
 
+@lru_cache(maxsize=4096)
 def spoken_range(first_day: float, last_day: float) -> str:
     """Such as `2 to 9 Mar 2024`."""
     first, last = spoken(first_day), spoken(last_day)

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from sitegen.archives import format as archive_format
 from sitegen.charts.static import to_svg
 from sitegen.figures.chart import Chart
-from sitegen.figures.forecasts import Forecasts
+from sitegen.figures.forecasts import Forecasts, Marks
 from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
@@ -29,6 +29,7 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -
 
     calibrations = ((view.names[model], calibration(view, model)) for model in view.standings.order)
     path, title = f"{folder}/{archive_format.REPORT}", view.labels.season_title(view.scope)
+    every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
     return theme.page(
         "report.html",
         **season_context(view),
@@ -51,5 +52,6 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -
         frozen=True,
         draws=view.analysis.draw_rules[view.scope.competition],
         calibrations=[(name, found) for name, found in calibrations if found],
-        rounds=[(round_title(r.name), rounds.matches(r)) for r in rounds.all],
+        rounds=every_match,
+        key=Marks.of(*(matches for _, matches in every_match)),
     )

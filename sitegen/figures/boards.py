@@ -1,11 +1,11 @@
 """Tables with a row for each model."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from sitegen.arrays import Array
 from sitegen.figures.data import (
     BLANK,
     NO_TABLE,
@@ -17,6 +17,7 @@ from sitegen.figures.data import (
     count,
     metric_column,
     notes_of,
+    plain_cells,
 )
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import wilson
@@ -80,10 +81,11 @@ def _best(view: View, metric: Metric) -> set[str]:
     return best if len(best) < len(badness) else set()
 
 
-def naive_cells(metrics: Sequence[Metric], naive: Record) -> list[Cell]:
-    return [
-        Cell(m.show(naive.of(m).naive) if m.naive else "0" if m.is_skill else "") for m in metrics
-    ]
+def naive_cells(metric: Metric, figures: Array) -> list[Cell]:
+    """From the naive model's own figures."""
+    if metric.naive:
+        return plain_cells(metric.show_each(figures))
+    return [Cell("0") if metric.is_skill else BLANK] * len(figures)
 
 
 def model_head(view: View, model: str) -> Cell:
@@ -169,7 +171,7 @@ def _figures(view: View, metric: Metric) -> _Part:
         metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
         for m in standings.order
     ]
-    (naive,) = naive_cells([metric], standings.naive_record)
+    (naive,) = naive_cells(metric, np.array([standings.naive_record.of(metric).naive]))
     return _Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
 
 

@@ -1,7 +1,7 @@
 """Any metric by any division of the matches, and the teams that each model misjudged."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell
 from sitegen.figures.chart import Chart
@@ -35,10 +35,10 @@ def group_head(view: View, division: Division, label: object, at: int) -> Cell:
     return Cell(str(label), link=pages.get(division), value=at if division.is_ordered else None)
 
 
-def summary_by(view: View, division: Division) -> Summary:
+def summary_by(view: View, division: Division, metrics: Collection[Metric]) -> Summary:
     """By group and model. Each group of matches has its own naive model."""
     sample, by = divided(view.sample, [division])
-    return summarise(sample, [*by, "model"], intervals=True)
+    return summarise(sample, [*by, "model"], intervals=True, metrics=metrics)
 
 
 def breakdown(
@@ -51,7 +51,7 @@ def breakdown(
     """`summary` is that of `summary_by`, if it is at hand."""
     if len(labels := _labels(view, division)) < 2:
         return []
-    summary = summary or summary_by(view, division)
+    summary = summary or summary_by(view, division, metrics)
     heads = [group_head(view, division, label, at) for at, label in enumerate(labels)]
     charts = []
     for metric in metrics:

@@ -1,6 +1,5 @@
 """What a chart is: its kind, its tidy data, and the table of the same numbers."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sitegen.arrays import Array
 from sitegen.figures.data import Table
 
 
@@ -39,7 +39,9 @@ class Chart:
 
 def chart_numbers(**fields: ArrayLike) -> dict[str, Any]:
     """Lists of numbers for a chart: short, and None where they cannot be drawn."""
-    rounded = {name: np.asarray(values).round(6).tolist() for name, values in fields.items()}
-    return {
-        name: [v if math.isfinite(v) else None for v in values] for name, values in rounded.items()
-    }
+    return {name: _drawable(np.asarray(values)) for name, values in fields.items()}
+
+
+def _drawable(values: Array) -> Any:
+    rounded, is_finite = values.round(6), np.isfinite(values)
+    return (rounded if is_finite.all() else np.where(is_finite, rounded, np.array(None))).tolist()

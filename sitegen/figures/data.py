@@ -1,21 +1,20 @@
 """What a table is. Templates, the terminal and the Python API only present these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.metrics import Metric
+from sitegen.wording import DASH
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     key: str
+    kind: str = "model"  # or it would equal a team of its name
 
 
-@dataclass(frozen=True)
-class Team:
+class Team(NamedTuple):
     name: str
 
 
@@ -57,8 +56,7 @@ class Row(NamedTuple):
     look: str = ""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """One with no rows is false, and is not shown."""
 
     label: str
@@ -93,6 +91,7 @@ def column(label: str, explanation: str = "", words: bool = False) -> Column:
     return Column(Cell(label, look="words" if words else ""), explanation)
 
 
+@cache
 def metric_column(metric: Metric) -> Column:
     return column(metric.label, f"{metric.explanation} {metric.direction.capitalize()}.")
 
@@ -100,6 +99,16 @@ def metric_column(metric: Metric) -> Column:
 @lru_cache(maxsize=4096)
 def count(n: int) -> Cell:
     return Cell(f"{n:,}")
+
+
+@lru_cache(maxsize=2**15)
+def _plain(text: str) -> Cell:
+    return Cell(text or DASH)
+
+
+def plain_cells(texts: Iterable[str]) -> list[Cell]:
+    """With a dash for an empty one."""
+    return [*map(_plain, texts)]
 
 
 def notes_of(*texts: str) -> tuple[str, ...]:

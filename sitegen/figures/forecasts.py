@@ -1,15 +1,15 @@
-"""Matches with each model's forecast in plain words, such as "Capstan 86%, by 14.7"."""
+"""Lists of matches, each with its result and every model's forecast."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
-from sitegen.figures.data import Cell, Round
+from sitegen.arrays import Array, codes, or_zero, ratio, records, run_starts
+from sitegen.figures.calls import Words, each, in_words
+from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import DERIVED, MADE, favoured
 from sitegen.matching.times import Times
@@ -18,21 +18,39 @@ from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.wording import percent, spoken, spoken_time
 
 MOST_IN_VIEW = 4  # with more models, a match shows their consensus, and each is a tap away
-MOST_CALLS = 5000  # on one page
+MOST_CALLS = 4000  # on one page
 UPSET = 1 / 3  # the most that the models gave the winner
-_MARKS = {1: ("right", "✓ "), 0: ("wrong", "✗ "), 0.5: ("half", "½ ")}
-_UNMARKED = "", ""
+# By twice what a pick was worth. The last is for one that is not scored.
+_LOOKS = np.array(["wrong", "half", "right", ""], dtype=object)
+_SIGNS = np.array(["✗ ", "½ ", "✓ ", ""], dtype=object)
+_SAID = ("match", "home_prob", "draw_prob", "margin", "pick", "hindsight", *DERIVED)
 
 
 class Call(NamedTuple):
     """One forecast. `home` and `draw` are chances in per cent, for its bar."""
 
-    model: str
+    model: str  # its name, unless it is the only one
+    swatch: int | str | None
+    look: str  # right, wrong or half
     text: str
     notes: str  # in small print
-    look: str  # right, wrong or half
     home: int | None
     draw: int
+
+
+class Marks(NamedTuple):
+    """Which are used, and so need explaining."""
+
+    bar: bool
+    draw: bool
+    tick: bool
+    half: bool
+    derived: bool
+
+    @staticmethod
+    def of(*lists: "Matches") -> "Marks":
+        used = {match.marks for one in lists for match in one.matches}
+        return Marks(*map(any, zip(*used, [False] * len(Marks._fields), strict=True)))
 
 
 class Match(NamedTuple):
@@ -44,185 +62,121 @@ class Match(NamedTuple):
     when: str
     is_upset: bool
     calls: Sequence[Call]
-    consensus: Call | None = None
-    round: Round | None = None  # if the list is of more than one
+    consensus: Call | None
+    marks: Marks
+    round: Round | None  # if the list is of more than one
 
 
-@dataclass(frozen=True)
-class Matches:
-    """One with no matches is false, and is not shown. `heads` names the models, in order."""
+class Matches(NamedTuple):
+    """One with no matches is false, and is not shown."""
 
     label: str
     matches: Sequence[Match]
-    heads: Mapping[str, Cell]
     on_paper: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.matches)
 
     @property
-    def marks(self) -> str:
-        """Those that need explaining, with | for a bar and = for one that has a draw."""
-        calls = [call for match in self.matches for call in (*match.calls, match.consensus) if call]
-        text = "".join([call.text for call in calls])
-        has_bar, has_draw = any(c.home is not None for c in calls), any(c.draw for c in calls)
-        return "".join(mark for mark in "✓✗½†" if mark in text) + "|" * has_bar + "=" * has_draw
+    def key(self) -> Marks:
+        return Marks.of(self)
 
     def first(self, count: int) -> "Matches":
-        return replace(self, matches=self.matches[:count])
+        return self._replace(matches=self.matches[:count])
 
     def in_brief(self, count: int) -> "Matches":
         """The first few, with only the consensus of any that have one."""
         brief = [m._replace(calls=()) if m.consensus else m for m in self.matches[:count]]
-        return replace(self, matches=brief)
+        return self._replace(matches=brief)
 
     def in_parts(self) -> list["Matches"]:
         """Each small enough for a page."""
-        size = MOST_CALLS // (len(self.heads) + MOST_IN_VIEW)
+        size = MOST_CALLS // (max(len(match.calls) for match in self.matches) + MOST_IN_VIEW)
         starts = range(0, len(self.matches), size)
-        return [replace(self, matches=self.matches[first : first + size]) for first in starts]
-
-
-def likeliest(home: Array, draw: Array) -> tuple[Array, Array]:
-    """The outcome with the greatest chance (HOME, AWAY, DRAW, or 0 for none), and that chance."""
-    draw = np.nan_to_num(draw)
-    away = np.round(1 - home - draw, 12).clip(0)
-    is_draw = favoured(draw - np.maximum(home, away)) > 0
-    return np.where(is_draw, DRAW, favoured(home - away)), np.where(
-        is_draw, draw, np.maximum(home, away)
-    )
+        return [Matches(self.label, self.matches[at : at + size], self.on_paper) for at in starts]
 
 
 class Forecasts:
     """Puts any rows of the dataset's table of forecasts into words."""
 
     def __init__(self, labels: Labels) -> None:
-        self._labels, self._table = labels, labels.analysis.dataset.forecasts
-        names = (
-            "match",
-            "model",
-            "home_prob",
-            "draw_prob",
-            "margin",
-            "pick",
-            "hindsight",
-            *DERIVED,
+        self._labels, table = labels, labels.analysis.dataset.forecasts
+        self._columns = {name: table[name].to_numpy() for name in _SAID}
+        self._model, self._stamps = codes(table["model"]), _stamps(labels)
+        margins = np.abs(table["margin"].dropna())
+        spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
+        self._margin_words = lru_cache(4096)(
+            lambda margin: f"by {margin:{spec}}" if margin else "level on points"
         )
-        self._columns = {name: self._table[name].to_numpy() for name in names}
-        self._stamps = _stamps(labels)
-        margins = np.abs(self._table["margin"].dropna())
-        self.margin_spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
         self._outcome = labels.analysis.matches["outcome"].to_numpy()
 
-    def matches(self, rows: Array, credits: Array | None = None, many: bool = False) -> list[Match]:
-        """A match's rows are adjacent. `credits` are what each was worth as a pick."""
+    def matches(
+        self, rows: Array, heads: Mapping[str, Cell], credits: Array | None = None
+    ) -> list[Match]:
+        """A match's rows are adjacent. `heads` names every model of the list, and `credits` are
+        what each forecast was worth as a pick."""
         if not len(rows):
             return []
-        own = {name: values[rows] for name, values in self._columns.items()}
-        starts = np.flatnonzero(run_starts(own["match"]))
-        positions, bounds = own["match"][starts], [*starts.tolist(), len(rows)]
-        teams = [*map(self._labels.teams, positions.tolist())]
-        each = [teams[at] for at in (np.cumsum(run_starts(own["match"])) - 1).tolist()]
-        calls = self._calls(own, each, np.full(len(rows), np.nan) if credits is None else credits)
-        if self._stamps is not None:
-            calls = [
-                call._replace(notes=" · ".join(filter(None, (call.notes, stamp))))
-                for call, stamp in zip(calls, self._stamps[rows].tolist(), strict=True)
-            ]
-        mean = _means(own, starts)
-        outcome = self._outcome[positions]
-        gave = np.where(
-            outcome == 1,
-            mean["home_prob"],
-            1 - mean["home_prob"] - np.nan_to_num(mean["draw_prob"]),
+        own, labels = {name: values[rows] for name, values in self._columns.items()}, self._labels
+        is_start = run_starts(own["match"])
+        starts, match = np.flatnonzero(is_start), np.cumsum(is_start) - 1
+        positions = own["match"][starts]
+        teams = np.array([*map(labels.teams, positions.tolist())], dtype=object)
+        words = in_words(own, teams[match, 0], teams[match, 1], self._margin_words)
+        worth = np.full(len(rows), -1) if credits is None else np.fmax(credits * 2, -1).astype(int)
+        calls = self._calls(rows, heads, words, worth)
+        used = [~np.isnan(own["home_prob"]), words.draw > 0, worth % 2 == 0, worth == 1]
+        used.append(own["prob_derived"] | own["margin_derived"])
+        mean, winner = _means(own, starts), favoured(self._outcome[positions] - 0.5)
+        no_draw = 1 - or_zero(mean["draw_prob"])
+        gave = np.where(winner == HOME, mean["home_prob"], no_draw - mean["home_prob"])
+        bounds = [*starts.tolist(), len(rows)]
+        is_many = np.diff(bounds) > MOST_IN_VIEW
+        agreed = self._consensus(own, mean, starts, teams) if is_many.any() else is_many
+        return records(
+            Match,
+            *(map(labels.team, side) for side in teams.T.tolist()),
+            *zip(*map(labels.result_words, positions.tolist()), strict=True),
+            winner,
+            each(spoken, labels.day[positions]),
+            (gave <= UPSET * no_draw) & (winner != 0),
+            [calls[first:last] for first, last in pairwise(bounds)],
+            np.where(is_many, agreed, np.array(None)),
+            records(Marks, *np.logical_or.reduceat(used, starts, axis=1)),
+            repeat(None),
         )
-        winner = favoured(outcome - 0.5)
-        is_upset = (gave <= UPSET * (1 - np.nan_to_num(mean["draw_prob"]))) & (winner != 0)
-        agreed = self._consensus(own, mean, starts, teams) if many else [None] * len(starts)
-        labels = self._labels
-        return [
-            Match(
-                labels.team(home),
-                labels.team(away),
-                *labels.result_words(match),
-                won,
-                spoken(labels.day[match]),
-                upset,
-                calls[first:last],
-                consensus if last - first > MOST_IN_VIEW else None,
-            )
-            for match, (home, away), won, upset, (first, last), consensus in zip(
-                positions.tolist(),
-                teams,
-                winner.tolist(),
-                is_upset.tolist(),
-                pairwise(bounds),
-                agreed,
-                strict=True,
-            )
-        ]
 
     def _calls(
-        self, own: Mapping[str, Array], teams: Sequence[tuple[str, str]], credits: Array
+        self, rows: Array, heads: Mapping[str, Cell], words: Words, worth: Array
     ) -> list[Call]:
-        home, draw = own["home_prob"], own["draw_prob"]
-        columns = (
-            *(own[name] for name in ("model", "margin", "pick", *DERIVED)),
-            *(home, draw, *likeliest(home, draw), favoured(own["margin"]), credits),
-        )
-        calls, spec = [], self.margin_spec
-        for (
-            first,
-            second,
-        ), model, margin, pick, p_derived, m_derived, p, d, side, chance, by, credit in zip(
-            teams, *(column.tolist() for column in columns), strict=True
-        ):
-            names = {HOME: first, AWAY: second, DRAW: "Draw", 0: "Even at"}
-            text = notes = ""
-            if has_chance := not math.isnan(p):
-                text = f"{names[side]} {percent(chance)}{'†' if p_derived else ''}"
-            if not math.isnan(margin):
-                said = f"by {abs(margin):{spec}}" if by else "level on points"
-                who = f"{names[by]} " if by and by != side else ""
-                text += f"{', ' if text else ''}{who}{said}{'†' if m_derived else ''}"
-            if pick and (not text or pick != (side or by)):
-                picked = "a draw" if pick == DRAW else names.get(pick, "a side")
-                text = f"{text}; picks {picked}" if text else f"Picks {picked}"
-            if has_draw := has_chance and not math.isnan(d):
-                rest = (
-                    (HOME, first, p),
-                    (DRAW, "draw", d),
-                    (AWAY, second, max(round(1 - p - d, 12), 0)),
-                )
-                notes = ", ".join(f"{name} {percent(q)}" for end, name, q in rest if end != side)
-            look, mark = _MARKS.get(credit, _UNMARKED)
-            bar = round(100 * p) if has_chance else None
-            calls.append(
-                Call(model, mark + text, notes, look, bar, round(100 * d) if has_draw else 0)
-            )
-        return calls
+        named = [heads.get(model, BLANK) for model in self._labels.analysis.models]
+        names = [head.text + "".join(f" ({note})" for note in head.notes) for head in named]
+        labels = np.array([names, [head.swatch for head in named]], dtype=object)
+        labels[0] *= len(heads) > 1
+        notes = words.notes
+        if self._stamps is not None:
+            stamps = self._stamps[rows]
+            notes = np.where((notes != "") & (stamps != ""), notes + " · ", notes) + stamps
+        text = _SIGNS[worth] + words.text
+        return records(Call, *labels[:, self._model[rows]], _LOOKS[worth], text, notes, *words[2:])
 
     def _consensus(
-        self,
-        own: Mapping[str, Array],
-        mean: dict[str, Array],
-        starts: Array,
-        teams: Sequence[tuple[str, str]],
-    ) -> list[Call | None]:
+        self, own: Mapping[str, Array], mean: dict[str, Array], starts: Array, teams: Array
+    ) -> Array:
         """The mean forecast, with how many models agree with it and how far they range."""
         leans = own["pick"].clip(AWAY, HOME) * (own["pick"] != DRAW)
-        chances = 2 * own["home_prob"] + np.nan_to_num(own["draw_prob"]) - 1
+        chances = 2 * own["home_prob"] + or_zero(own["draw_prob"]) - 1
         for other in chances, own["margin"]:
             leans = np.where(leans == 0, favoured(other), leans)
         counted, match = ~own["hindsight"], np.cumsum(run_starts(own["match"])) - 1
-        side = favoured(2 * mean["home_prob"] + np.nan_to_num(mean["draw_prob"]) - 1)
+        side = favoured(2 * mean["home_prob"] + or_zero(mean["draw_prob"]) - 1)
         for other in (
             mean["margin"],
             np.add.reduceat(leans * counted, starts, dtype=int),
             np.ones(len(starts)),
         ):
             side = np.where(side == 0, favoured(other), side)
-        away = np.round(1 - own["home_prob"] - np.nan_to_num(own["draw_prob"]), 12).clip(0)
+        away = np.round(1 - own["home_prob"] - or_zero(own["draw_prob"]), 12).clip(0)
         given = np.where(counted, np.where(side[match] == HOME, own["home_prob"], away), np.nan)
         figures = (
             side,
@@ -231,20 +185,17 @@ class Forecasts:
             np.fmin.reduceat(given, starts),
             np.fmax.reduceat(given, starts),
         )
-        none = np.zeros(len(starts), dtype=int)
-        plain = mean | {"model": none, **dict.fromkeys(DERIVED, none)}
+        plain = mean | dict.fromkeys(DERIVED, np.zeros(len(starts), dtype=bool))
         plain["pick"] = side * (np.isnan(mean["home_prob"]) & np.isnan(mean["margin"]))
-        found: list[Call | None] = []
-        for call, pair, lean, agree, count, low, high in zip(
-            self._calls(plain, teams, np.full(len(starts), np.nan)),
-            teams,
-            *(f.tolist() for f in figures),
-            strict=True,
+        words = in_words(plain, teams[:, 0], teams[:, 1], self._margin_words)
+        found = np.full(len(starts), None)
+        for at, (text, notes, bar, draw, lean, agree, count, low, high) in enumerate(
+            zip(*(column.tolist() for column in (*words, *figures)), strict=True)
         ):
-            spread = f"{agree} of {count} favour {pair[lean == AWAY]}."
+            spread = f"{agree} of {count} favour {teams[at, int(lean == AWAY)]}."
             spread += f" They give it {percent(low)} to {percent(high)}." if low < high else ""
-            notes = f"{call.notes[:1].upper()}{call.notes[1:]}. {spread}" if call.notes else spread
-            found.append(call._replace(notes=notes) if count else None)
+            notes = f"{notes[:1].upper()}{notes[1:]}. {spread}" if notes else spread
+            found[at] = Call("Consensus", None, "", text, notes, bar, draw) if count else None
         return found
 
 
@@ -272,5 +223,5 @@ def _means(own: Mapping[str, Array], starts: Array) -> dict[str, Array]:
 
     # A model that gives a draw no chance of its own has half of it in each side's.
     draw = mean(own["draw_prob"])
-    home = mean(own["home_prob"] + np.nan_to_num(own["draw_prob"]) / 2) - np.nan_to_num(draw) / 2
+    home = mean(own["home_prob"] + or_zero(own["draw_prob"]) / 2) - or_zero(draw) / 2
     return {"home_prob": home.clip(0, 1), "draw_prob": draw, "margin": mean(own["margin"])}

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.arrays import Array, or_zero
 from sitegen.figures.boards import MODEL, gap_in_words, model_head
+from sitegen.figures.calls import likeliest
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import BLANK, Cell, Row, Table, column, count, notes_of
-from sitegen.figures.forecasts import likeliest
 from sitegen.figures.view import View
 from sitegen.matching.forecasts import favoured
 from sitegen.reading.sides import AWAY, DRAW, HOME
@@ -84,7 +84,7 @@ def leader_verdicts(view: View) -> list[Table]:
 def grid(view: View, ranking: Ranking) -> Table:
     """Each row's score against each column's, as a percentage, on the matches that they share."""
     loss, pairs = ranking.loss, view.standings.pairs(ranking.loss)
-    has_met = dict(zip(pairs.models, pairs.field("n").sum(axis=1) > 0, strict=True))
+    has_met = dict(zip(pairs.models, pairs.n.sum(axis=1) > 0, strict=True))
     order = [model for model in (*ranking.order, *ranking.unranked) if has_met[model]]
 
     def entry(model: str, rival: str) -> Cell:
@@ -195,7 +195,7 @@ def statements(sample: Sample, loss: Loss) -> tuple[Array, Array]:
         side, size, words = favoured(calls.margin), np.abs(calls.margin), lambda m: f"by {m:.3g}"
     else:
         (side, size), words = likeliest(calls.home_prob, calls.draw_prob), percent
-    distinct, which = np.unique(np.nan_to_num(size), return_inverse=True)
+    distinct, which = np.unique(or_zero(size), return_inverse=True)
     return side, np.array([*map(words, distinct.tolist())], dtype=object)[which]
 
 

@@ -1,11 +1,13 @@
 """A season's rounds. All are worked out together, since a site can have tens of thousands."""
 
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, compress, pairwise, repeat, starmap
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import sort_order
+from sitegen.arrays import Array, or_zero, records, sort_order, where
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -16,168 +18,196 @@ from sitegen.figures.boards import (
     naive_cells,
     plain_heads,
 )
-from sitegen.figures.data import Cell, Round, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.data import (
+    Cell,
+    Column,
+    Round,
+    Row,
+    Table,
+    column,
+    count,
+    metric_column,
+    notes_of,
+    plain_cells,
+)
 from sitegen.figures.forecasts import MOST_IN_VIEW, Forecasts, Match, Matches
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import ACCURACY
 from sitegen.scoring.summary import summarise
-from sitegen.wording import DASH, counted, joined, out_of, round_title
+from sitegen.wording import DASH, counted, joined, out_of, round_title, spoken_range
 
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
+
+
+def _rights(accuracy: Array, picks: Array) -> list[str]:
+    return [*map(out_of, or_zero(accuracy).tolist(), picks.tolist())]
+
+
+class _Played(NamedTuple):
+    """One round. A model is known by its place in the season's `models`."""
+
+    at: int
+    rows: slice
+    order: list[int]  # its winner first; then the others that forecast it, by their own score
+    leaders: list[int]  # the best of the ranked models that forecast the most of it
+    contenders: int  # how many of those there are
+    are_others: bool  # whether any other ranked model forecast some of it
 
 
 class Rounds:
     def __init__(self, view: View, forecasts: Forecasts) -> None:
         self._view, self._forecasts, standings = view, forecasts, view.standings.with_backtests
         self.all, self._sample = view.labels.rounds(view.scope), standings.sample
-        numbers = [round_.number for round_ in self.all]
-        bounds = pairwise(
-            [*self._sample["round_number"].searchsorted(numbers).tolist(), len(self._sample)]
-        )
-        self._rows = {number: slice(*ends) for number, ends in zip(numbers, bounds, strict=True)}
-        # One naive model for all, so that on the same matches the lower loss has the higher skill.
-        self._summary = summarise(self._sample, ["round_number", "model"], standings.common_naive)
-        self._naive = standings.naive_by("round_number")
-        self._leaders = {round_.number: self._leaders_of(round_) for round_ in self.all}
-        # What is the same in every round's table of scores.
+        self._models, loss = standings.models, view.standings.ranking.loss
         self._metrics = [metric for metric in main_metrics(view) if metric is not ACCURACY]
-        if (headline := view.standings.ranking.loss.headline) not in (*self._metrics, ACCURACY):
-            self._metrics.insert(0, headline)
-        self._columns = {metric: metric_column(metric) for metric in self._metrics}
-        self._heads, self._plain_heads = (
-            {m: model_head(view, m) for m in view.standings.order},
-            plain_heads(view),
+        if loss.headline not in (*self._metrics, ACCURACY):
+            self._metrics.insert(0, loss.headline)
+        # One naive model for all, so that on the same matches the lower loss has the higher skill.
+        by, needed = ["round_number", "model"], {*self._metrics, ACCURACY, loss.score}
+        self._summary = summarise(self._sample, by, standings.common_naive, metrics=needed)
+        self._naive = standings.naive_by("round_number", metrics=needed)
+        self._rights = _rights(*self._summary.arrays(ACCURACY)[:2])
+        self._played = dict(zip((round_.number for round_ in self.all), self._rank(), strict=True))
+
+    def _rank(self) -> list[_Played]:
+        standings, shape = self._view.standings, (len(self.all), len(self._models))
+        score, is_ranked = (
+            standings.ranking.loss.score,
+            np.isin(self._models, standings.ranking.order),
         )
-        self._marks = {
-            model: [derived_mark(view, metric, model) for metric in self._metrics]
-            for model in self._heads
-        }
-        self._orders = {round_.number: self._order(round_) for round_ in self.all}
+        value, n = (part.reshape(shape) for part in self._summary.arrays(score)[:2])
+        badness = or_zero(-value if score.better == "higher" else value)
+        is_full = is_ranked & (n > 0) & (n == (n * is_ranked).max(axis=1, keepdims=True))
+        least = np.where(is_full, badness, np.inf).min(axis=1, keepdims=True)
+        leads = is_full & (badness <= least + 1e-12)
+        took_part = np.reshape(self._summary.sizes, shape) > 0
+        keys = ~took_part, ~leads, ~is_ranked, -n, badness * ~leads, self._season_places
+        order = sort_order(*np.broadcast_arrays(*keys)).tolist()
+        numbers = [round_.number for round_ in self.all]
+        bounds = [*self._sample["round_number"].searchsorted(numbers).tolist(), len(self._sample)]
+        return records(
+            _Played,
+            range(len(order)),
+            starmap(slice, pairwise(bounds)),
+            *(
+                [own[:count] for own, count in zip(order, among.sum(axis=1).tolist(), strict=True)]
+                for among in (took_part, leads)
+            ),
+            is_full.sum(axis=1),
+            (is_ranked & (n > 0) & ~is_full).any(axis=1),
+        )
 
-    def _order(self, round_: Round) -> list[str]:
-        """Its winner first; then the others that forecast it, by their own score there."""
-        leaders, ranking = self._leaders[round_.number][0], self._view.standings.ranking
-        score, keys = ranking.loss.score, {}
-        for model in self._heads:
-            if (record := self._summary[round_.number, model]).n:
-                value, n, *_ = record.of(score)
-                keys[model] = (
-                    model not in leaders,
-                    model not in ranking.place,
-                    -n,
-                    n and score.badness(value),
-                )
-        return sorted(keys, key=keys.__getitem__)
+    @cached_property
+    def _season_places(self) -> list[int]:
+        place = {model: at for at, model in enumerate(self._view.standings.order)}
+        return [place[model] for model in self._models]
 
-    def dates(self, round_: Round) -> str:
-        return self._view.labels.dates(self._sample["match"][self._rows[round_.number]])
+    @cached_property
+    def _dates(self) -> list[str]:
+        days = self._view.labels.day[self._sample["match"]]
+        starts = [played.rows.start for played in self._played.values()]
+        ends = (end.reduceat(days, starts).tolist() for end in (np.fmin, np.fmax))
+        return [*map(spoken_range, *ends)]
 
     def extent(self, round_: Round) -> str:
-        return " · ".join(
-            notes_of(counted(self._naive[round_.number].n, "match"), self.dates(round_))
-        )
+        at = self._played[round_.number].at
+        return " · ".join(notes_of(counted(self._naive.sizes[at], "match"), self._dates[at]))
 
-    def _right(self, round_: Round, model: str) -> str:
-        picks = self._summary[round_.number, model].of(ACCURACY)
-        return out_of(picks.value, picks.n)
-
-    def _leaders_of(self, round_: Round) -> tuple[list[str], int, bool]:
-        """The best of the ranked models that forecast the most of it.
-
-        Then how many of those there are, and whether any other forecast some of it.
-        """
-        ranking = self._view.standings.ranking
-        score = ranking.loss.score
-        figures = {model: self._summary[round_.number, model].of(score) for model in ranking.order}
-        most = max((estimate.n for estimate in figures.values()), default=0)
-        full = {m: score.badness(e.value) for m, e in figures.items() if e.n == most > 0}
-        least = min(full.values(), default=0)
-        are_others = any(0 < estimate.n < most for estimate in figures.values())
-        return (
-            [model for model, value in full.items() if value <= least + 1e-12],
-            len(full),
-            are_others,
-        )
+    def _right(self, played: _Played) -> str:
+        """The picks of its first leader."""
+        return self._rights[played.at * len(self._models) + played.leaders[0]]
 
     def finding(self, round_: Round) -> str:
-        view, (leaders, contenders, are_others) = self._view, self._leaders[round_.number]
-        if not leaders:
+        view, played = self._view, self._played[round_.number]
+        if not played.leaders:
             return "No ranked model was scored in this round."
-        names, right = joined([view.names[m] for m in leaders]), self._right(round_, leaders[0])
-        if contenders == 1:
+        names = joined([view.names[self._models[model]] for model in played.leaders])
+        right = self._right(played)
+        if played.contenders == 1:
             return (
                 f"{names} called {right} right."
                 if right
                 else f"{names} forecast this round, in which every match was drawn."
             )
         on = f"on {view.standings.ranking.loss.subject}"
-        on += " among those that forecast the most of it" if are_others else ""
-        if len(leaders) > 1:
+        on += " among those that forecast the most of it" if played.are_others else ""
+        if len(played.leaders) > 1:
             return f"{names} were level in this round {on}."
         called = f", and called {right} right" if right else ""
-        caveat = (
-            " One round proves little." if self._naive[round_.number].n < FEWEST_FOR_VERDICT else ""
-        )
-        return f"{names} led the round {on}{called}.{caveat}"
+        is_small = self._naive.sizes[played.at] < FEWEST_FOR_VERDICT
+        return f"{names} led the round {on}{called}.{' One round proves little.' * is_small}"
 
     @cached_property
-    def _matches(self) -> dict[int, list[Match]]:
+    def _matches(self) -> list[list[Match]]:
         """With many models, each round's are in its own order; with few, always in the same one."""
-        models, rounds = self._sample.grouping("model"), self._sample.grouping("round_number")
-        many, place = len(self._heads) > MOST_IN_VIEW, []
-        for number in rounds.labels:
-            order = {m: at for at, m in enumerate(self._orders[number] if many else self._heads)}
-            place.append([order.get(model, 0) for model in models.labels])
-        rows = sort_order(self._sample["match"], np.array(place)[rounds.of_row, models.of_row])
-        found: dict[int, list[Match]] = {number: [] for number in rounds.labels}
-        matches = self._forecasts.matches(
-            self._sample.forecasts[rows], self._sample["correct"][rows], many
-        )
-        numbers = self._sample["round_number"][self._sample.match_starts].tolist()
-        for number, match in zip(numbers, matches, strict=True):
-            found[number].append(match)
-        return found
+        sample, place = self._sample, np.tile(self._season_places, (len(self.all), 1))
+        for played in self._played.values() if len(self._models) > MOST_IN_VIEW else ():
+            place[played.at, played.order] = np.arange(len(played.order))
+        rounds, models = (sample.grouping(name).of_row for name in ("round_number", "model"))
+        rows = sort_order(sample["match"], place[rounds, models])
+        heads = plain_heads(self._view)
+        matches = self._forecasts.matches(sample.forecasts[rows], heads, sample["correct"][rows])
+        return [matches[a:b] for a, b in pairwise(accumulate(self._naive.sizes, initial=0))]
 
     def matches(self, round_: Round) -> Matches:
-        label = f"Matches: {round_title(round_.name)}"
-        return Matches(label, self._matches[round_.number], self._plain_heads, self._view.on_paper)
+        own = self._matches[self._played[round_.number].at]
+        return Matches(f"Matches: {round_title(round_.name)}", own, self._view.on_paper)
+
+    @cached_property
+    def _scores(self) -> tuple[list[tuple[Cell, ...]], list[tuple[Cell, ...]]]:
+        """Every cell that a table of scores may have: for each round and model, and the foot."""
+        view, naive, models = self._view, self._naive, self._models
+        heads = [model_head(view, model) for model in models] * len(self.all)
+        cells = [heads, [*map(count, self._summary.sizes)], plain_cells(self._rights)]
+        _, picks, accuracy, *_ = naive.arrays(ACCURACY)
+        foot = [[NAIVE] * len(self.all), [*map(count, naive.sizes)]]
+        foot.append(plain_cells(_rights(accuracy, picks)))
+        for metric in self._metrics:
+            value, n, own_naive, *_ = self._summary.arrays(metric)
+            _, every, usual, *_ = naive.arrays(metric)
+            marks = [derived_mark(view, metric, model) for model in models] * len(self.all)
+            texts = [*map(add, metric.show_each(value), marks)]
+            cells.append(plain_cells(texts))
+            # On only some of the round, the naive figure at the foot is not its own.
+            partial = where((n > 0) & (n < every.repeat(len(models))) & bool(metric.naive))
+            for at, figure in zip(partial, metric.show_each(own_naive[partial]), strict=True):
+                cells[-1][at] = Cell(texts[at], (f"naive {figure}",))
+            foot.append(naive_cells(metric, usual))
+        return [*zip(*cells, strict=True)], [*zip(*foot, strict=True)]
+
+    @cached_property
+    def _columns(self) -> tuple[tuple[Column, ...], list[list[bool]]]:
+        """And which of them each round has. One match has no skill worth showing."""
+        has = [self._naive.arrays(metric)[1] > metric.is_skill for metric in self._metrics]
+        always = np.ones((3, len(self.all)), dtype=bool)
+        columns = MODEL, MATCHES, _RIGHT, *map(metric_column, self._metrics)
+        return columns, np.vstack([always, *has]).T.tolist()
 
     def scores(self, round_: Round) -> Table:
-        """Against the whole season's naive model. One match has no skill worth showing."""
-        rows, naive = [], self._naive[round_.number]
-        shown = {m: naive.of(m).n for m in self._metrics if naive.of(m).n > m.is_skill}
-        for model in self._orders[round_.number]:
-            record = self._summary[round_.number, model]
-            cells = [self._heads[model], count(record.n), Cell(self._right(round_, model) or DASH)]
-            for metric, mark in zip(self._metrics, self._marks[model], strict=True):
-                if metric in shown:
-                    value, n, own_naive, _, _ = record.of(metric)
-                    # On only some of the round, the naive figure at the foot is not its own.
-                    is_partial = 0 < n < shown[metric] and metric.naive
-                    notes = (f"naive {metric.show(own_naive)}",) if is_partial else ()
-                    cells.append(Cell(metric.show(value) + mark, notes))
-            rows.append(Row(cells))
-        right = Cell(out_of(naive.of(ACCURACY).naive, naive.of(ACCURACY).n) or DASH)
-        foot = Row([NAIVE, count(naive.n), right, *naive_cells([*shown], naive)])
-        columns = [MODEL, MATCHES, _RIGHT, *(self._columns[metric] for metric in shown)]
-        return Table("The round's scores", columns, rows, [foot])
+        """Against the whole season's naive model."""
+        played, (cells, foot), (columns, has) = (
+            self._played[round_.number],
+            self._scores,
+            self._columns,
+        )
+        first = played.at * len(self._models)
+        lines = [*(cells[first + model] for model in played.order), foot[played.at]]
+        if not all(shown := has[played.at]):
+            lines = [tuple(compress(line, shown)) for line in lines]
+            columns = tuple(compress(columns, shown))
+        rows = records(Row, lines, repeat(""))
+        return Table("The round's scores", columns, rows[:-1], rows[-1:])
 
     def listing(self) -> Table:
         is_contested, rows = len(self._view.standings.ranking.order) > 1, []
-        for at, round_ in enumerate(self.all):
-            leaders = self._leaders[round_.number][0]
-            led = (
-                self._view.labels.model(leaders[0])
-                if len(leaders) == 1
-                else Cell("level" if leaders else DASH)
-            )
-            name = Cell(
-                round_title(round_.name), notes_of(self.dates(round_)), value=at, link=round_
-            )
-            right = Cell(self._right(round_, leaders[0]) if leaders else DASH)
-            led_by = [led._replace(look="words")] if is_contested else []
-            rows.append(Row([name, count(self._naive[round_.number].n), *led_by, right]))
+        labels = [self._view.labels.model(model)._replace(look="words") for model in self._models]
+        for at, (round_, played) in enumerate(zip(self.all, self._played.values(), strict=True)):
+            led = Cell("level" if played.leaders else DASH, look="words")
+            led_by = [labels[played.leaders[0]] if len(played.leaders) == 1 else led] * is_contested
+            name = Cell(round_title(round_.name), notes_of(self._dates[at]), value=at, link=round_)
+            right = Cell(self._right(played) if played.leaders else DASH)
+            rows.append(Row([name, count(self._naive.sizes[at]), *led_by, right]))
         columns = [
             column("Round", words=True),
             MATCHES,

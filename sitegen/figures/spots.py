@@ -9,6 +9,7 @@ from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Row, Table, column, count, metric_column
 from sitegen.figures.view import View
 from sitegen.scoring.groups import Division
+from sitegen.scoring.metrics import Metric
 from sitegen.scoring.spots import FEWEST_MATCHES, Search, search
 from sitegen.wording import DASH, counted
 
@@ -28,7 +29,9 @@ class Spots:
 
     def __init__(self, view: View) -> None:
         self._divisions = shown_divisions(view)
-        self._summaries = {one: summary_by(view, one) for one in self._divisions}
+        metrics = {ranking.loss.headline for ranking in view.standings.rankings}
+        metrics.update(*(_metrics(view, model) for model in view.standings.models))
+        self._summaries = {one: summary_by(view, one, metrics) for one in self._divisions}
         self._found = search(view.standings, self._divisions) if self._divisions else {}
 
     def of(self, view: View, model: str) -> Weaknesses | None:
@@ -46,8 +49,7 @@ class Spots:
             return None
         method = (
             f"That allows for having looked at {counted(found.groups, 'group')} of matches. "
-            "With so "
-            "many, some gaps in the tables will be large by luck."
+            "With so many, some gaps in the tables will be large by luck."
         )
         return Weaknesses(
             _finding(view.names[model], found), method * bool(found.groups), charts, tables
@@ -65,8 +67,7 @@ class Spots:
         }
         largest = sorted(labels, key=lambda one: (one not in spots, -summary[one, model].n))
         kept = set(largest[:_MOST_ROWS])
-        metrics = [metric for metric in main_metrics(view) if view.summary[model].of(metric).n][:2]
-        rows = []
+        metrics, rows = _metrics(view, model), []
         for at, label in enumerate(label for label in labels if label in kept):
             record, gap = summary[label, model], found.gaps[division][str(label)]
             against = Cell(DASH)
@@ -91,13 +92,16 @@ class Spots:
         return Table(f"By {division.title}{cut}", columns, rows)
 
 
+def _metrics(view: View, model: str) -> list[Metric]:
+    return [metric for metric in main_metrics(view) if view.summary[model].of(metric).n][:2]
+
+
 def _finding(name: str, found: Search) -> str:
     against = "its rivals" if found.has_rivals else "the naive model"
     if not found.groups:
         return (
             f"It is too soon to look for weak spots: a group needs {FEWEST_MATCHES} matches, "
-            "and so "
-            "does the rest."
+            "and so does the rest."
         )
     if not found.spots:
         return f"Nothing stands out: against {against}, {name} has no clear weak or strong spot."

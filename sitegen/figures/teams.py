@@ -1,10 +1,11 @@
 """One team: whether the models over- or under-rate it, and its results beside their forecasts."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from sitegen.arrays import run_starts, sort_order, split_by
+from sitegen.arrays import or_zero, run_starts, sort_order, split_by
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -14,7 +15,7 @@ from sitegen.figures.boards import (
     plain_heads,
 )
 from sitegen.figures.data import Cell, Column, Row, Table, column, count, metric_column, notes_of
-from sitegen.figures.forecasts import MOST_CALLS, MOST_IN_VIEW, Forecasts, Matches
+from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.view import View
 from sitegen.scoring.groups import TEAM, divided
 from sitegen.scoring.summary import Estimate, summarise
@@ -22,6 +23,7 @@ from sitegen.scoring.teams import consensus_bias, team_bias
 from sitegen.wording import DASH, counted, shown, shown_interval
 
 RECENT = 8
+_AT_ONCE = 50
 
 
 class Teams:
@@ -35,13 +37,14 @@ class Teams:
         self._bias = team_bias(view.standings)
         self._consensus = consensus_bias(view.standings, len(self.names))
         twice, by = divided(sample, [TEAM])
-        self._summary = summarise(twice, [*by, "model"], intervals=True)
         self._metrics = main_metrics(view)[:2]
+        self._summary = summarise(twice, [*by, "model"], intervals=True, metrics=self._metrics)
         self._heads = {model: model_head(view, model) for model in view.standings.order}
         self._plain_heads = plain_heads(view)
         place = np.array([view.standings.order.index(model) for model in view.standings.models])
-        day = np.nan_to_num(view.labels.day[sample["match"]])
-        newest = sort_order(-day, -sample["match"], place[sample.grouping("model").of_row])
+        day = or_zero(view.labels.day[sample["match"]])
+        self._place = place[sample.grouping("model").of_row]
+        newest = sort_order(-day, -sample["match"])
         sides = split_by(teams.of_row.reshape(-1, 2)[newest].ravel(), len(teams.labels))
         self._rows = {team: newest[sides[self._number[team]] // 2] for team in self.names}
         self._spec = self._bias.spec
@@ -81,10 +84,10 @@ class Teams:
             verdict = f"There is no clear sign that {team} is over- or under-rated."
         size = format(abs(estimate.value), self._spec.removeprefix("+"))
         what = "margin" if self._bias.by_margin else "share of wins (a draw is half)"
-        size = size.replace("%", " percentage points")
+        way = f"{size} {'worse' if estimate.value > 0 else 'better'} than"
+        way = way.replace("%", " percentage points") if size.strip("0.%") else "just as"
         return verdict, (
-            f"Over {counted(estimate.n, 'match')}, its {what} was on average {size} "
-            f"{'worse' if estimate.value > 0 else 'better'} than forecast."
+            f"Over {counted(estimate.n, 'match')}, its {what} was on average {way} forecast."
         )
 
     @cached_property
@@ -107,18 +110,24 @@ class Teams:
                 rows.append(Row([head, count(record.n), self._bias_cell(bias), *figures]))
         return Table("Each model on this team", self._columns, rows)
 
-    def recent(self, team: str) -> Matches:
-        rows, sample, labels = self._rows[team], self._view.sample, self._view.labels
-        rows = rows[np.cumsum(run_starts(sample["match"][rows])) <= RECENT][:MOST_CALLS]
-        own = sample.take(rows)
-        matches = self._forecasts.matches(
-            own.forecasts, own["correct"], len(self._heads) > MOST_IN_VIEW
-        )
-        rounds = map(labels.round_of, own["match"][own.match_starts].tolist())
-        linked = [
-            match._replace(round=round_) for match, round_ in zip(matches, rounds, strict=True)
-        ]
-        return Matches("Recent results", linked, self._plain_heads)
+    def recent(self) -> Iterator[Matches]:
+        """For each of `names`. They are put into words many at a time, which is much quicker."""
+        sample, labels, match = self._view.sample, self._view.labels, self._view.sample["match"]
+        for first in range(0, len(self.names), _AT_ONCE):
+            latest = [
+                rows[np.cumsum(run_starts(match[rows])) <= RECENT]
+                for rows in map(self._rows.__getitem__, self.names[first : first + _AT_ONCE])
+            ]
+            rows = np.unique(np.concatenate(latest))
+            own = sample.take(rows[sort_order(match[rows], self._place[rows])])
+            found = self._forecasts.matches(own.forecasts, self._plain_heads, own["correct"])
+            linked = {
+                at: one._replace(round=labels.round_of(at))
+                for at, one in zip(own["match"][own.match_starts].tolist(), found, strict=True)
+            }
+            for rows in latest:
+                played = dict.fromkeys(match[rows].tolist())
+                yield Matches("Recent results", [linked[at] for at in played])
 
     def by_competition(self) -> dict[str, list[tuple[Cell, str]]]:
         """Each team with its rating, under the competition of most of its matches."""

@@ -9,14 +9,14 @@ import numpy as np
 
 from sitegen.charts.palette import GREY
 from sitegen.figures.chart import Chart, Key, chart_numbers
-from sitegen.figures.data import Cell, Row, Table, column, notes_of
+from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.form import new_versions
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.periods import Periods, by_round, periods_of
 from sitegen.scoring.rivals import running_leads
 from sitegen.scoring.summary import Estimate, Summary
-from sitegen.wording import DASH
+from sitegen.wording import DASH, shown_each
 
 CHARTED = [metric for metric in METRICS.values() if metric.is_charted]
 NAIVE_KEY = Key("Naive model", "naive")
@@ -36,6 +36,11 @@ def legend(labels: Labels, models: Sequence[str]) -> list[Key]:
     if len(grey) < 2:
         return [*map(labels.key, models)]
     return [*(labels.key(m) for m in models if m not in grey), Key(f"{len(grey)} others", GREY, -1)]
+
+
+def _cells(metric: Metric, values: Sequence[float], counts: Sequence[int]) -> list[Cell]:
+    figures = zip(shown_each(values, metric.spec), counts, strict=True)
+    return [Cell(text, (count(n).text,)) if n else _NONE for text, n in figures]
 
 
 def lines(
@@ -65,24 +70,19 @@ def lines(
     differ = metric.naive and any(
         0 < own.n != usual.n for m in series for own, usual in zip(by_model[m], naive, strict=True)
     )
-    cells = [
-        [
-            Cell(
-                metric.show(e.value),
-                (f"{e.n:,}", f"naive {metric.show(e.naive)}") if differ else (f"{e.n:,}",),
-            )
-            if e.n
-            else _NONE
-            for e in by_model[model]
-        ]
-        for model in series
-    ]
+    cells = [_cells(metric, *columns) for columns in series.values()]
+    for model, own in zip(series, cells, strict=True) if differ else ():
+        for at, estimate in enumerate(by_model[model]):
+            if estimate.n:
+                own[at] = Cell(
+                    own[at].text, (*own[at].notes, f"naive {metric.show(estimate.naive)}")
+                )
     if metric.naive:
         reference = [estimate.naive for estimate in naive]
         dashed += ", on all the matches" if differ else ""
     if metric.naive and not differ:
         named.append((dashed, reference, []))
-        cells.append([Cell(metric.show(e.naive), (f"{e.n:,}",)) if e.n else _NONE for e in naive])
+        cells.append(_cells(metric, reference, [estimate.n for estimate in naive]))
     heads = (Cell(step, value=at) for at, step in enumerate(steps))
     columns = [column(name, "The small figure counts matches.") for name, _, _ in named]
     latest = (
@@ -119,7 +119,7 @@ def lines(
         Table(
             title,
             [column(unit.capitalize(), words=True), *columns],
-            [Row(row) for row in zip(heads, *cells, strict=True) if set(row[1:]) != {_NONE}],
+            [Row(row) for row in zip(heads, *cells, strict=True) if row.count(_NONE) < len(cells)],
         ),
         [*legend(labels, list(series)), *([Key(dashed, "naive")] if metric.against_naive else [])],
         across=unit.capitalize() if steps[0].isdecimal() and unit not in ("season", "year") else "",

@@ -7,7 +7,7 @@ import numpy as np
 
 from sitegen.arrays import Array, group_numbers, sort_order, split_by
 from sitegen.figures.data import Round
-from sitegen.figures.forecasts import MOST_IN_VIEW, Forecasts, Matches
+from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.view import Labels
 
 OVERDUE_DAYS = 21
@@ -36,7 +36,7 @@ class Upcoming:
         self.rows: Array = rows[sort_order(day[self._match[rows]], self._match[rows], best_first)]
         self.matches = len(np.unique(self._match[rows]))
         self.overdue = len(np.unique(self._match[waiting & overdue]))
-        self._models = set(table["model"].iloc[rows])
+        self._heads = {m: labels.model(m) for m in table["model"].iloc[rows].unique()}
 
     @cached_property
     def by_competition(self) -> dict[str, list[UpcomingRound]]:
@@ -62,6 +62,4 @@ class Upcoming:
         return found
 
     def shown(self, label: str, rows: Array) -> Matches:
-        labels = self._labels
-        heads = {m: labels.model(m, linked=False) for m in labels.best_first if m in self._models}
-        return Matches(label, self._forecasts.matches(rows, many=len(heads) > MOST_IN_VIEW), heads)
+        return Matches(label, self._forecasts.matches(rows, self._heads))

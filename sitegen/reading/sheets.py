@@ -1,6 +1,5 @@
 """A file's columns under sitegen's names, as its `[[sources]]` table describes them."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -217,7 +216,9 @@ def _with_columns(sheet: Sheet, headers: Headers, wanted: Mapping[str, Sequence[
         for name, names in wanted.items()
     }
     # Most cells repeat another, so keeping each text once saves memory.
-    cells = {name: tuple(map(sys.intern, headers.cells(name, h))) for name, h in wanted.items()}
+    once: dict[str, str] = {}
+    found_cells = ((name, headers.cells(name, header)) for name, header in wanted.items())
+    cells = {name: tuple(map(once.setdefault, own, own)) for name, own in found_cells}
     return replace(sheet, cells=sheet.cells | cells, headers=sheet.headers | spelt)
 
 

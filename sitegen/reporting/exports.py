@@ -107,7 +107,7 @@ def comparisons(labels: Sequence[Hashable], standings: Standings) -> Rows:
     fewest = FEWEST_FOR_VERDICT if len(models) > A_CROWD else 1
     for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
         pairs = standings.pairs(loss)
-        met = np.nonzero(np.triu(pairs.field("n") >= fewest))
+        met = np.nonzero(np.triu(pairs.n >= fewest))
         figures = ((pairs.verdicts if n == "verdict" else pairs.field(n))[met] for n in _OF_A_PAIR)
         parts.append(
             [np.full(len(met[0]), loss.key, dtype=object), *models[np.array(met)], *figures]

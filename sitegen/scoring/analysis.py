@@ -1,9 +1,8 @@
 """The scored project, and the scopes that it is reported by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -22,8 +21,7 @@ from sitegen.scoring.standings import Standings
 from sitegen.wording import did_you_mean, listed, quoted
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     kind: Literal["all", "level", "competition", "season"]
     level: str = ""
     competition: str = ""

@@ -7,13 +7,12 @@ from functools import cache
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8
 _CAUTION = 0.2
 _DRAWS = 4000
-_MATCHES_AT_ONCE = 5000
 
 
 def _for_few(n: Array) -> Array:
@@ -28,7 +27,7 @@ def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> A
     noise, prior = ratio(variance * _for_few(n), n), 2 * (PRIOR_SHARE * gap) ** 2
     with np.errstate(divide="ignore", invalid="ignore"):
         z = -difference * np.sqrt(prior / (noise * (noise + prior)))
-    return np.where(n > 0, ndtr(np.nan_to_num(z)), np.nan)
+    return np.where(n > 0, ndtr(or_zero(z)), np.nan)
 
 
 def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Array]) -> Array:
@@ -46,13 +45,8 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
 
     def products(values: Array) -> Array:
         """For each two models, the sum over matches of their values' product."""
-        total = np.zeros((size, size))
-        for first in range(0, len(count), _MATCHES_AT_ONCE):
-            rows = slice(*match.searchsorted([first, first + _MATCHES_AT_ONCE]))
-            table = np.zeros((min(_MATCHES_AT_ONCE, len(count) - first), size))
-            table[match[rows] - first, model[rows]] = values[rows]
-            total += table.T @ table
-        return total
+        (total,) = sum_by_pair(lambda _, table: [table.T @ table], match, model, values[None], size)
+        return np.asarray(total)
 
     gap = 2 * (centred(said[0]) * centred(said[1])).sum() / max(len(match) - len(count), 1)
     if contested < 2 or gap < 1e-20:
@@ -69,7 +63,7 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
     drawn = (axes @ (kept * (effects @ axes)))[:, None] + spread @ _normal_draws(size)
     # Copies of one model tie in every draw, and share it.
     wins = drawn <= drawn.min(axis=0) + 1e-6 * gap
-    return np.asarray(wins @ (1 / wins.sum(axis=0)) / _DRAWS)
+    return np.asarray(wins @ (1 / (np.ones(size) @ wins)) / _DRAWS)
 
 
 def within_limits(chances: Array, limits: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts
+from sitegen.arrays import Array, or_zero, ratio, run_starts
 from sitegen.scoring.losses import BRIER
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import each_match_once, naive_calls
@@ -39,7 +39,7 @@ def highlights(standings: Standings) -> Highlights:
     lean = sample["p"] - 0.5 if by_probability else sample["predicted_margin"]
     rows = np.flatnonzero(~np.isnan(lean) & (sample["outcome"] != 0.5) & ~sample["hindsight"])
     matches, home_won = sample["match"][rows], sample["outcome"][rows] == 1
-    draw = np.nan_to_num(sample["draw_prob"][rows])
+    draw = or_zero(sample["draw_prob"][rows])
 
     def for_winner(home: Array, draw: Array) -> Array:
         return np.where(home_won, home, (1 - home - draw).clip(0) if by_probability else 0 - home)

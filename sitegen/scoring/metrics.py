@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sitegen.arrays import Array
 from sitegen.reading.sides import DRAW
-from sitegen.wording import shown
+from sitegen.wording import shown, shown_each
 
 
 class Calls(NamedTuple):
@@ -99,34 +100,37 @@ class Metric:
     on_leaderboard: int = 0  # its place there, if it has one
     is_charted: bool = False
 
-    @property
+    @cached_property
     def column(self) -> str:
         return self.score.__name__
 
-    @property
+    @cached_property
     def is_skill(self) -> bool:
         return self.against_naive == "skill"
 
-    @property
+    @cached_property
     def widest(self) -> float:
         """An interval that is wider than this tells a reader nothing."""
         return 1 if self.is_skill else math.inf
 
-    @property
+    @cached_property
     def naive(self) -> str | None:
         """The export's column for the naive model's figure."""
         return f"naive_{self.key}" if self.against_naive == "beside" else None
 
-    @property
+    @cached_property
     def direction(self) -> str:
         return f"{self.better} is better"
 
-    @property
+    @cached_property
     def in_sentence(self) -> str:
         return self.label if self.label.startswith(("Brier", "R")) else self.label.lower()
 
     def show(self, value: float) -> str:
         return shown(value, self.spec)
+
+    def show_each(self, values: Array) -> list[str]:
+        return shown_each(values.tolist(), self.spec)
 
     def badness(self, value: float) -> float:
         return {"higher": -value, "lower": value, "nearer zero": abs(value)}[self.better]

@@ -1,13 +1,12 @@
 """Each pair of models, compared on the matches that both forecast."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio
+from sitegen.arrays import Array, ratio, sum_by_pair
 from sitegen.scoring.chances import PROBABLE, chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
 from sitegen.scoring.losses import Loss
@@ -16,7 +15,6 @@ from sitegen.scoring.sample import Sample
 
 Verdict = Literal["better", "worse", "undecided"]
 VERDICTS: tuple[Verdict, ...] = "undecided", "worse", "better"
-_PAIRS_AT_ONCE = 30_000
 _ROUNDING_NOISE = 1e-12
 
 
@@ -58,23 +56,37 @@ class Pair(NamedTuple):
         return float((self.loss / self.rival_loss) ** loss.root - 1) if self.difference else 0
 
 
-@dataclass(frozen=True)
 class Pairs:
-    """`table` is square, by `models` and then by rival, with the fields of a Pair at each place."""
+    """Each array is square: by `models`, and then by rival."""
 
-    models: list[str]
-    table: Array
+    def __init__(self, sample: Sample, loss: Loss) -> None:
+        models, values = sample.grouping("model"), losses(sample, loss)
+        self.models: list[str] = list(models.labels)
+        self._number = {model: at for at, model in enumerate(self.models)}
+        self._sample, self._loss, self._values = sample, loss, values
+        self._rows = np.flatnonzero(~np.isnan(values))
+        self.n, self._total = self._summed(_totals, values[None])
+        np.fill_diagonal(self.n, 0)  # no model meets itself
+        self.mean_loss = ratio(self._total, self.n)
 
-    def of(self, model: str, rival: str) -> Pair:
-        n, *rest = self.table[self._number[model], self._number[rival]].tolist()
-        return Pair(int(n), *rest)
+    def _summed(self, products: Callable[..., list[Array]], values: Array) -> Array:
+        match, model = self._sample["match"], self._sample.grouping("model").of_row
+        rows = self._rows
+        return sum_by_pair(products, match[rows], model[rows], values[:, rows], len(self.models))
 
     @cached_property
-    def _number(self) -> dict[str, int]:
-        return {model: at for at, model in enumerate(self.models)}
+    def _table(self) -> Array:
+        """The fields of a Pair, at each place. A ranking needs none of this."""
+        forecasts = _forecasts(self._sample.calls, self._values, self._loss)
+        spreads = self._summed(partial(_spreads, self._loss), forecasts)
+        return _pair_fields(self.n, self._total, *spreads)
+
+    def of(self, model: str, rival: str) -> Pair:
+        n, *rest = self._table[self._number[model], self._number[rival]].tolist()
+        return Pair(int(n), *rest)
 
     def field(self, name: str) -> Array:
-        return self.table[:, :, Pair._fields.index(name)]
+        return self._table[:, :, Pair._fields.index(name)]
 
     @property
     def verdicts(self) -> Array:
@@ -88,68 +100,70 @@ def losses(sample: Sample, loss: Loss) -> Array:
 
 
 def _forecasts(calls: Calls, values: Array, loss: Loss) -> Array:
-    """What `_terms` needs, with a column for each forecast."""
-    return np.stack([values, *loss.said(calls), calls.y])
+    """What `_spreads` needs, with a column for each forecast."""
+    return np.array([values, *loss.said(calls), calls.y == 0.5])
 
 
-def _terms(own: Array, theirs: Array, loss: Loss) -> list[Array]:
-    """What is summed over a pair's shared matches, in the order that `_pair_fields` takes."""
-    difference, first, second = own[:3] - theirs[:3]
-    difference[np.abs(difference) < _ROUNDING_NOISE] = 0
-    terms = [np.ones(len(first)), own[0], theirs[0], difference, difference**2, first * second]
+def _totals(made: Array, loss: Array) -> list[Array]:
+    return [made.T @ made, loss.T @ made]
+
+
+def _spreads(
+    loss: Loss, made: Array, values: Array, first: Array, second: Array, drawn: Array
+) -> list[Array]:
+    """The sums over each pair's shared matches, in the order that `_pair_fields` takes them."""
+    # Taking off each match's mean changes no difference, and keeps the sums' rounding small.
+    size = made.sum(axis=1, keepdims=True)
+    own, one, other = (
+        (table - table.sum(axis=1, keepdims=True) / size) * made
+        for table in (values, first, second)
+    )
+
+    def apart(x: Array, y: Array, mine: Array = made, theirs: Array = made) -> Array:
+        """The sum of (x − the rival's x) (y − the rival's y), times a weight from each side."""
+        both = (x * y * mine).T @ theirs + mine.T @ (x * y * theirs)
+        crossed = (x * mine).T @ (y * theirs) + (y * mine).T @ (x * theirs)
+        return np.where(np.abs(both - crossed) > _ROUNDING_NOISE * np.abs(both), both - crossed, 0)
+
+    total = own.T @ made
+    sums = [total - total.T, apart(own, own), apart(one, other)]
     if not loss.slope:
-        return terms
-    # The variance that the difference would have if the truth lay midway. Without that floor, a
+        return sums
+    # The variance that the difference would have if the truth m lay midway. Without that floor, a
     # bold model's run of luck against a timid one looks like a steady lead.
-    midway = (own[1] + theirs[1]) / 2
-    spread = midway * (1 - midway)
-    return [*terms, (loss.slope * second) ** 2 * spread, spread, own[3] == 0.5]
+    # For chances p and q, m (1 − m) = half(p) + half(q) − pq / 2.
+    half = first / 2 - first**2 / 4
+    floor, spread = apart(other, other, half), half.T @ made
+    floor = floor + floor.T - apart(other, other, first, first) / 2
+    spread = spread + spread.T - first.T @ first / 2
+    return [*sums, loss.slope**2 * floor, spread, drawn.T @ made]
 
 
-def _pair_fields(sums: Array) -> Array:
-    n, own, theirs, total, squares, gap, *of_chances = sums
-    variance = np.maximum(ratio(squares - ratio(total**2, n), np.maximum(n - 1, 0)), 0)
-    floored, mean = variance, ratio(total, n)
+def _pair_fields(
+    n: Array, own: Array, total: Array, squares: Array, gap: Array, *of_chances: Array
+) -> Array:
+    squares = np.where(squares > n * _ROUNDING_NOISE**2, squares, 0)
+    total = np.where((squares > 0) & (total**2 > n * squares * _ROUNDING_NOISE**2), total, 0)
+    mean, mean_loss = ratio(total, n), ratio(own, n)
+    scatter = squares - total * mean
+    scatter = np.where(scatter > _ROUNDING_NOISE * squares, scatter, 0)
+    variance = floored = ratio(scatter, np.maximum(n - 1, 0))
     if of_chances:
         floor, spread, draws = of_chances
         floored = np.fmax(variance, ratio(floor, n) * (1 - draw_share(draws, spread)))
     radius = sequence_radius(n, floored)
     bounds = np.sqrt(ratio(variance, n)), mean - radius, mean + radius
     chance = chance_better(n, mean, floored, ratio(gap, n))
-    return np.stack([n, ratio(own, n), ratio(theirs, n), mean, *bounds, chance], axis=-1)
-
-
-def _row_pairs(match: Array) -> Iterator[tuple[Array, Array]]:
-    """Every two rows of the same match, in batches. A match's rows are adjacent."""
-    later = match.searchsorted(match, "right") - np.arange(len(match)) - 1
-    batch = np.cumsum(later) // _PAIRS_AT_ONCE
-    for rows in np.split(np.arange(len(match)), np.flatnonzero(np.diff(batch)) + 1):
-        one, counts = rows.repeat(later[rows]), later[rows]
-        yield one, one + 1 + np.arange(len(one)) - (np.cumsum(counts) - counts).repeat(counts)
-
-
-def compare(sample: Sample, loss: Loss) -> Pairs:
-    models, values = sample.grouping("model"), losses(sample, loss)
-    size, rows = len(models.labels), np.flatnonzero(~np.isnan(values))
-    match, model = sample["match"][rows], models.of_row[rows]
-    forecasts = _forecasts(sample.calls, values, loss)[:, rows]
-    sums: Array = np.zeros((9 if loss.slope else 6, size * size))
-    for one, other in _row_pairs(match):
-        pair = model[one] * size + model[other]
-        terms = _terms(forecasts.take(one, axis=1), forecasts.take(other, axis=1), loss)
-        sums += [np.bincount(pair, term, size * size) for term in terms]
-    sums = sums.reshape(-1, size, size)
-    mirrored = sums.transpose(0, 2, 1).copy()
-    mirrored[1:4] = sums[2].T, sums[1].T, -sums[3].T
-    return Pairs(list(models.labels), _pair_fields(sums + mirrored))
+    return np.stack([n, mean_loss, mean_loss.T, mean, *bounds, chance], axis=-1)
 
 
 def pair_of(own: Calls, theirs: Calls, loss: Loss) -> Pair:
     """From two models' forecasts of the same matches."""
-    one, other = (
-        _forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, theirs)
-    )
-    n, *rest = _pair_fields(np.sum(_terms(one, other, loss), axis=1, keepdims=True))[0].tolist()
+    both = [_forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, theirs)]
+    tables = np.stack(both, axis=-1)
+    made = np.ones(tables.shape[1:])
+    fields = _pair_fields(*_totals(made, tables[0]), *_spreads(loss, made, *tables))
+    n, *rest = fields[0, 1].tolist()
     return Pair(int(n), *rest)
 
 

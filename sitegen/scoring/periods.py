@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers, split_by
+from sitegen.arrays import Array, group_numbers, or_zero, split_by
 from sitegen.matching.calendar import as_days, week_start
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.wording import spoken
@@ -125,7 +125,7 @@ def is_latest(sample: Sample) -> Array:
 
     A competition with no such match in the sample's last seven days has none.
     """
-    day, number = np.nan_to_num(as_days(sample["date"])), sample["round_number"]
+    day, number = or_zero(as_days(sample["date"])), sample["round_number"]
     latest, competitions = np.zeros(len(day), dtype=bool), sample.grouping("competition")
     for rows in split_by(competitions.of_row, len(competitions.labels)):
         last = number[rows] == number[rows[-1]]
@@ -137,12 +137,12 @@ def is_latest(sample: Sample) -> Array:
 def latest_rounds(sample: Sample) -> list[int]:
     """The rounds of the latest matches, the most recently played first."""
     latest = sample.take(is_latest(sample))
-    number, day = latest["round_number"], np.nan_to_num(as_days(latest["date"]))
+    number, day = latest["round_number"], or_zero(as_days(latest["date"]))
     return list(dict.fromkeys(number[np.lexsort([number, -day])].tolist()))
 
 
 def is_recent(sample: Sample) -> Array:
     """Rows in the last RECENT_WEEKS weeks that had matches (rounds, if there are no dates)."""
     day = as_days(sample["date"])
-    period = sample["round_number"] if np.isnan(day).all() else np.nan_to_num(week_start(day))
+    period = sample["round_number"] if np.isnan(day).all() else or_zero(week_start(day))
     return np.asarray(period >= np.unique(period)[-RECENT_WEEKS:][0])

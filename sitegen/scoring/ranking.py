@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, run_starts, where
+from sitegen.arrays import Array, or_zero, ratio, run_starts
 from sitegen.matching.calendar import as_days
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import Loss
@@ -61,7 +61,7 @@ def fewest_to_rank(most: int) -> int:
 
 def fit_strengths(n: Array, loss: Array) -> Array:
     """Least squares on the pairwise log ratios of mean loss, weighted by shared matches."""
-    logs = np.log(np.nan_to_num(loss) + _PERFECT)
+    logs = np.log(or_zero(loss) + _PERFECT)
     laplacian = np.diag(n.sum(axis=1)) - n
     # Adding ones pins the mean strength at 0, which differences alone leave free.
     return np.linalg.solve(laplacian + 1.0, (n * (logs - logs.T)).sum(axis=1))
@@ -83,7 +83,7 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
         return np.zeros(size)
     mean = total / count
     rivalled = count[match] > 1
-    rivals = np.nan_to_num(ratio(total[match] - own, count[match] - 1))
+    rivals = or_zero(ratio(total[match] - own, count[match] - 1))
 
     def by_model(weights: Array | None) -> Array:
         return np.bincount(season * size + model[rows], weights, (season[-1] + 1) * size).reshape(
@@ -121,26 +121,25 @@ def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ra
     """`n` counts each model's matches, and `score` is its figure on them."""
     hindsight, backtest, skipped, newly_live = traits
     unranked: dict[str, Unranked] = {}
-    shared = pairs.field("n")
+    shared, left = pairs.n, np.ones(len(n), dtype=bool)
 
-    def set_apart(reason: Unranked, among: Array) -> Array:
-        for at in where(among):
-            unranked.setdefault(pairs.models[at], reason)
-        return np.array([model not in unranked for model in pairs.models])
+    def set_apart(reason: Unranked, among: Array) -> None:
+        for at in (among & left).nonzero()[0].tolist():
+            unranked[pairs.models[at]], left[at] = reason, False
 
     set_apart(Unranked.HINDSIGHT, hindsight)
     set_apart(Unranked.CERTAIN, np.isinf(score))
-    left = set_apart(Unranked.SILENT, n == 0)
+    set_apart(Unranked.SILENT, n == 0)
     # Before the count, or a long backtest would make every live model's matches seem few.
-    left = set_apart(Unranked.BACKTEST, backtest & (left & ~backtest).any())
+    set_apart(Unranked.BACKTEST, backtest & (left & ~backtest).any())
     set_apart(Unranked.FEW, ~newly_live & (n < fewest_to_rank(int(n[left].max(initial=0)))))
-    left = set_apart(Unranked.SKIPPED, skipped)
-    left = set_apart(Unranked.ISOLATED, ~_largest_linked_set(shared > 0, n, left))
+    set_apart(Unranked.SKIPPED, skipped)
+    set_apart(Unranked.ISOLATED, ~_largest_linked_set(shared > 0, n, left))
     ranked = np.flatnonzero(left)
     if not len(ranked):
         return Ranking(loss, [], {}, unranked)
-    block = np.ix_(ranked, ranked)
-    strength = fit_strengths(shared[block], pairs.field("loss")[block])
+    block = ranked[:, None], ranked
+    strength = fit_strengths(shared[block], pairs.mean_loss[block])
     gap = strength - strength.min()
     place = 1 + (gap[None, :] < gap[:, None] - _TIE).sum(axis=1)
     models = [pairs.models[at] for at in ranked]
@@ -155,8 +154,8 @@ def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ra
 def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:
     """The models, linked by shared matches, that have the most forecasts between them."""
     reach = (shares | np.eye(len(n), dtype=bool)) & among & among[:, None]
-    for _ in range(len(n).bit_length()):
-        reach = reach @ reach
+    while ((further := reach @ reach.astype(float) > 0) != reach).any():
+        reach = further
     return np.asarray(reach[np.argmax(reach @ n)])
 
 

@@ -1,10 +1,12 @@
 """Each forecast beside what the other models made of the same match."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio
+from sitegen.arrays import Array, ratio, records
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import losses
 from sitegen.scoring.sample import Grouping, Sample
@@ -35,9 +37,9 @@ class Field:
         )
         self._counts, values = counts, values[counts]
         # A match would look easier, and a model worse, where only its best rivals took part.
-        effect = np.zeros(len(values))
+        effect, of_model, of_match = np.zeros(len(values)), *map(_means, (self._model, self._match))
         for _ in range(_FITTING_STEPS):
-            effect = _mean_by(self._model, values - _mean_by(self._match, values - effect))
+            effect = of_model(values - of_match(values - effect))
         said = (form[counts] for form in loss.said(sample.calls))
         self._terms = np.stack([np.ones(len(values)), values - effect, effect, *said])
 
@@ -78,10 +80,10 @@ def running_leads(
         np.bincount(cell, values, size * len(periods.labels)).reshape(size, -1).cumsum(axis=1)
         for values in (None, (others - own)[known])
     )
-    rows = zip(standings.models, np.where(n > 0, total, np.nan).tolist(), n.tolist(), strict=True)
+    leads, rest = np.where(n > 0, total, np.nan), (repeat(0), repeat(np.nan), repeat(np.nan))
     return has_rivals, {
-        model: [Estimate(lead, count, 0, np.nan, np.nan) for lead, count in zip(*own, strict=True)]
-        for model, *own in rows
+        model: records(Estimate, leads[at], n[at], *rest)
+        for at, model in enumerate(standings.models)
     }
 
 
@@ -92,5 +94,7 @@ def _yardstick(totals: Array, model: Array) -> Yardstick:
     return Yardstick(loss + usual[model], (first, second))
 
 
-def _mean_by(group: Array, values: Array) -> Array:
-    return np.asarray(ratio(np.bincount(group, values), np.bincount(group))[group])
+def _means(group: Array) -> Callable[[Array], Array]:
+    """From a value for each row to the mean of its group."""
+    size = np.maximum(np.bincount(group), 1)
+    return lambda values: (np.bincount(group, values) / size)[group]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, where
+from sitegen.arrays import Array, or_zero, ratio, where
 from sitegen.scoring.groups import TEAM, Division, rows_and_groups
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import losses
@@ -90,7 +90,7 @@ class _Differences:
             return np.where(self.known, values - mean[self.model], 0)
 
         x, y = centred(expected), centred(self.own - self.theirs)
-        slope = np.nan_to_num(ratio(self._by_model(x * y), self._by_model(x * x)))
+        slope = or_zero(ratio(self._by_model(x * y), self._by_model(x * x)))
         return np.asarray(y - slope[self.model] * x)
 
     def test(self, rows: Array, groups: Grouping, division: Division, among: Array) -> _Tests:
@@ -101,7 +101,7 @@ class _Differences:
             [np.bincount(cell[counted], term[rows[counted]], self.size * size) for term in terms]
         ).reshape(len(terms), self.size, size)
         whole = np.stack([self._by_model(np.where(among, term, 0)) for term in terms])[..., None]
-        per_gap = np.nan_to_num(ratio(whole[2], whole[3]))
+        per_gap = or_zero(ratio(whole[2], whole[3]))
 
         def figures(sums: Array) -> tuple[Array, Array, Array]:
             n, total, squares, apart, own, theirs = sums

@@ -1,6 +1,6 @@
 """How the models stand on one sample of matches. Each part is worked out when first needed."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
@@ -119,12 +119,17 @@ class Standings:
         return once, covered, naive_scores(once, [], covered)
 
     def naive_by(
-        self, by: str | Grouping, own_naive: bool = False, running: bool = False
+        self,
+        by: str | Grouping,
+        own_naive: bool = False,
+        running: bool = False,
+        metrics: Collection[Metric] = METRICS.values(),
     ) -> Summary:
         """The naive model alone, on every match that any model forecast."""
         (once, covered, naive), grouping = self._each_match_once, self.sample.grouping(by)
         each = Grouping(grouping.of_row[self.sample.match_starts], grouping.labels)
-        return summarise(once, [each], None if own_naive else naive, False, running, covered)
+        usual = None if own_naive else naive
+        return summarise(once, [each], usual, False, running, covered, metrics)
 
     @cached_property
     def naive_record(self) -> Record:
@@ -133,7 +138,7 @@ class Standings:
 
     def pairs(self, loss: Loss) -> Pairs:
         if loss not in self._pairs:
-            self._pairs[loss] = pairwise.compare(self.sample, loss)
+            self._pairs[loss] = Pairs(self.sample, loss)
         return self._pairs[loss]
 
     @cached_property

@@ -1,20 +1,21 @@
 """Every metric for each group of a sample, beside the naive model's figure on the same matches."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio
+from sitegen.arrays import Array, ratio, records
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.intervals import fieller, wilson
 from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric, correct
 from sitegen.scoring.sample import By, Grouping, Sample
 
 Scored = Mapping[str, Array]  # each row's scores, by their column's name
-_MEASURED_AGAINST_NAIVE = {m.column: m.score for m in METRICS.values() if m.against_naive}
+_MEASURED_AGAINST_NAIVE = {m.column for m in METRICS.values() if m.against_naive}
 
 
 class Estimate(NamedTuple):
@@ -51,21 +52,28 @@ class Summary:
         parts: Mapping[str, tuple[Array, ...]],
     ) -> None:
         self.labels, self.sizes, self._parts = labels, list[int](sizes.tolist()), parts
-        keys: Iterable[Hashable] = labels[0] if len(labels) == 1 else product(*labels)
-        self._positions = {key: at for at, key in enumerate(keys)}
-        self._estimates: dict[str, list[Estimate]] = {}
+        self._estimates: dict[Metric, list[Estimate]] = {}
+
+    @cached_property
+    def _records(self) -> dict[Hashable, int]:
+        keys: Iterable[Hashable] = (
+            self.labels[0] if len(self.labels) == 1 else product(*self.labels)
+        )
+        return {key: at for at, key in enumerate(keys)}
 
     def __getitem__(self, key: Hashable) -> Record:
-        return Record(self, self._positions[key])
+        return Record(self, self._records[key])
+
+    def arrays(self, metric: Metric) -> tuple[Array, ...]:
+        """An Estimate's fields, for every group. Skill on one match means nothing, and is NaN."""
+        value, n, *rest = self._parts[metric.key]
+        return np.where(n > 1, value, np.nan) if metric.is_skill else value, n, *rest
 
     def estimates(self, metric: Metric) -> list[Estimate]:
-        """For every group in turn. Skill on one match means nothing, and so has no value."""
-        if metric.key not in self._estimates:
-            value, n, *rest = self._parts[metric.key]
-            value = np.where(n > 1, value, np.nan) if metric.is_skill else value
-            fields = (part.tolist() for part in (value, n, *rest))
-            self._estimates[metric.key] = [*map(Estimate._make, zip(*fields, strict=True))]
-        return self._estimates[metric.key]
+        """For every group in turn."""
+        if metric not in self._estimates:
+            self._estimates[metric] = records(Estimate, *self.arrays(metric))
+        return self._estimates[metric]
 
     def columns(self) -> dict[str, Array]:
         """As exported: each metric after its count, and before its interval and naive figure."""
@@ -86,13 +94,14 @@ class _Totals:
         # Rows that it does not cover go to a spare group, which saves copying every array.
         self._group = np.where(np.isnan(scores), self._size, group)
         self.n = self._sum(None)
+        self._divisor = np.where(self.n, self.n, np.nan)
 
     def _sum(self, values: Array | None) -> Array:
         sums = np.bincount(self._group, values, self._size + 1)[: self._size]
         return sums.reshape(self._shape).cumsum(axis=0).ravel() if self._running else sums
 
     def mean(self, values: Array) -> Array:
-        return ratio(self._sum(values), self.n)
+        return np.asarray(self._sum(values) / self._divisor)
 
 
 def _combined(sample: Sample, by: By) -> tuple[Array, list[Grouping], tuple[int, ...]]:
@@ -112,9 +121,8 @@ def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
 
     def usual(column: str, values: Array, otherwise: float) -> Array:
         scores = np.where(no_home, np.nan, (covered or sample)[column])
-        return np.where(
-            no_home, otherwise, _Totals(group, shape, scores, False).mean(values)[group]
-        )
+        means = _Totals(group, shape, scores, False).mean(values)
+        return np.where(no_home, otherwise, means[group])
 
     side = np.where(usual("correct", calls.y, 0) < 0.5, AWAY, HOME)
     if calls.three_way.any():
@@ -129,9 +137,11 @@ def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
     )
 
 
-def naive_scores(sample: Sample, by: By, covered: Scored | None = None) -> Scored:
+def naive_scores(
+    sample: Sample, by: By, covered: Scored | None = None, wanted: Collection[str] = SCORES
+) -> Scored:
     calls = naive_calls(sample, by, covered)
-    return {name: score(calls) for name, score in _MEASURED_AGAINST_NAIVE.items()}
+    return {name: SCORES[name](calls) for name in wanted if name in _MEASURED_AGAINST_NAIVE}
 
 
 def summarise(
@@ -141,18 +151,20 @@ def summarise(
     intervals: bool = False,
     running: bool = False,
     covered: Scored | None = None,
+    metrics: Collection[Metric] = METRICS.values(),
 ) -> Summary:
     """Each group has its own naive model, unless it is given the `naive` scores of a larger one.
 
     A `running` summary gives the totals so far, along the first grouping.
     """
     (group, groupings, shape), own = _combined(sample, by), covered or sample
-    naive = naive or naive_scores(sample, by, covered)
-    totals = {name: _Totals(group, shape, own[name], running) for name in SCORES}
-    means = {name: totals[name].mean(own[name]) for name in SCORES}
-    naive_means = {name: totals[name].mean(scores) for name, scores in naive.items()}
+    scores = {metric.column: metric.score for metric in metrics}
+    naive = naive or naive_scores(sample, by, covered, scores)
+    totals = {name: _Totals(group, shape, own[name], running) for name in scores}
+    means = {name: totals[name].mean(own[name]) for name in scores}
+    naive_means = {name: totals[name].mean(naive[name]) for name in scores if name in naive}
     none, parts = np.full(math.prod(shape), np.nan), {}
-    for metric in METRICS.values():
+    for metric in metrics:
         name, (low, high) = metric.column, (none, none)
         total, n = totals[name], totals[name].n
         value = metric.from_mean(means[name], n)
@@ -167,7 +179,7 @@ def summarise(
         elif intervals and metric.has_interval:
             low, high = wilson(value, n)
         parts[metric.key] = (value, n, usual, low, high)
-    sizes = _Totals(group, shape, np.zeros(len(group)), running).n
+    sizes = _Totals(group, shape, np.zeros(len(group), dtype=bool), running).n
     return Summary([grouping.labels for grouping in groupings], sizes, parts)
 
 

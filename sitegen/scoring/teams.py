@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio
+from sitegen.arrays import Array, ratio, records
 from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_INTERVAL, student_t
 from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.sample import Sample
@@ -63,7 +63,7 @@ def _by_team(
     error_of_mean = np.sqrt(np.maximum(ratio(squares, n) - mean**2, 0) / degrees)
     half = np.where(n >= FEWEST_FOR_INTERVAL, student_t(degrees, alpha) * error_of_mean, np.inf)
     fields = mean, n.astype(int), np.zeros(n.shape), mean - half, mean + half
-    return [[*map(Estimate, *row)] for row in zip(*(f.tolist() for f in fields), strict=True)]
+    return [records(Estimate, *row) for row in zip(*fields, strict=True)]
 
 
 def team_bias(standings: Standings) -> TeamBias:

@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, assets, and the link-preview tags."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from sitegen import limits
 from sitegen.charts.scripts import ChartScripts
+from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.upcoming import Upcoming
 from sitegen.figures.view import View
@@ -47,8 +47,7 @@ def neighbours(links: Sequence[Link | None], at: int) -> tuple[Link | None, Link
     return links[at - 1] if at else None, links[at + 1] if at + 1 < len(links) else None
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """What base.html needs to know of a page."""
 
     path: str
@@ -157,13 +156,15 @@ class Layout:
         anchors = self.content.anchors.get(page.path)
         return page.path, self.theme.page(template, self.site.addresses(root), anchors, **context)
 
-    def render_matches(
-        self, template: str, page: Page, matches: Matches, **context: Any
+    def render_round(
+        self, page: Page, matches: Matches, extent: str, scores: Table = NO_TABLE
     ) -> Iterator[File]:
         """A page of `matches`, which goes on to further pages if they are too many for one."""
         parts, stem = matches.in_parts(), page.path.removesuffix(".html")
         # No slug ends in an underscore and a short number.
         paths = [page.path, *(f"{stem}_{at + 1}.html" for at in range(1, len(parts)))]
         for path, part in zip(paths, parts, strict=True):
-            own = page if path == page.path else replace(page, path=path)
-            yield self.render(template, own, matches=part, part_paths=paths, **context)
+            own = page if path == page.path else page._replace(path=path)
+            yield self.render(
+                "round.html", own, matches=part, part_paths=paths, extent=extent, scores=scores
+            )

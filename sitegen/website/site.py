@@ -33,7 +33,7 @@ class Site:
             scope: f"{archive.site_folder}/{REPORT}"
             for scope, archive in self.analysis.archived.items()
         }
-        self.path = cache(self._path)
+        self.path, self.addresses = cache(self._path), cache(self._addresses)
         self._round_slugs: dict[Scope, dict[str, str]] = {}
 
     def _scope_paths(self) -> dict[Scope, str]:
@@ -69,9 +69,9 @@ class Site:
                 return f"{folder}{self._round_slugs[season][name]}.html"
         return subject if isinstance(subject, str) else self.paths[subject]
 
-    def addresses(self, root: str) -> Callable[[Subject], str]:
+    def _addresses(self, root: str) -> Callable[[Subject], str]:
         """As seen from a page that reaches the top by `root`."""
-        return lambda subject: root + self.path(subject)
+        return cache(lambda subject: root + self.path(subject))
 
 
 def root_of(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import mimetypes
 import re
 import traceback
@@ -18,8 +19,8 @@ from slugify import slugify
 from sitegen import limits
 from sitegen.config import Settings
 from sitegen.figures.chart import Chart
-from sitegen.figures.data import Cell, Note, Subject, Table
-from sitegen.figures.forecasts import Matches
+from sitegen.figures.data import Cell, Download, Note, Subject, Table
+from sitegen.figures.forecasts import Marks, Matches
 from sitegen.files import is_visible_inside, list_files, read_bytes, read_text
 from sitegen.problems import Problems, UserError
 from sitegen.website.links import folded, name_in_content
@@ -33,7 +34,33 @@ LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
+_FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
 Addresses = Callable[[Subject], str]
+
+
+class _Loader(jinja2.FunctionLoader):
+    """Escaping is half of a template's work, and most texts recur, so each is escaped once.
+
+    A compiled template finds `escape` among its globals. If it ceased to, it would only be slower.
+    """
+
+    def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> Any:
+        template = super().load(environment, name, globals)
+        quicker = _escaped if name in _MACROS else _escaped_unless_markup
+        template.root_render_func.__globals__["escape"] = quicker
+        return template
+
+
+@lru_cache(2**14)  # it keeps a plain text apart from Markup that equals it
+def _escaped(value: object) -> str:
+    return html.escape(value) if type(value) is str else escape(value)
+
+
+def _escaped_unless_markup(value: object) -> str:
+    """Whole tables pass through here, and are not worth keeping."""
+    if type(value) is str:
+        return _escaped(value)
+    return value if type(value) is Markup else escape(value)
 
 
 class Theme:
@@ -48,7 +75,7 @@ class Theme:
         self._anchors: set[str] = set()  # that its charts have taken
         self._modules: dict[str, Any] = {}
         self._macros = jinja2.Environment(
-            loader=jinja2.FunctionLoader(self._source),
+            loader=_Loader(self._source),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -65,7 +92,10 @@ class Theme:
             "numbered": enumerate,
             "address": self._address,
             "slug": _slug,
+            "tuple": tuple,
+            "remembered": lru_cache(1024),
         }
+        self._macros.tests["download"] = lambda link: type(link) is Download
         self._pages = self._macros.overlay(finalize=self._printed)
         self._pages.globals["draw"] = self.draw
 
@@ -76,22 +106,21 @@ class Theme:
         return self
 
     def _macros_of(self, name: str) -> Any:
-        """Escaping is half of their work, and most texts recur."""
         if name not in self._modules:
-            template = self._macros.get_template(name)
-            template.root_render_func.__globals__["escape"] = lru_cache(2**15, typed=True)(escape)
-            self._modules[name] = template.module
+            self._modules[name] = self._macros.get_template(name).module
         return self._modules[name]
 
     def _address(self, subject: Subject | None) -> str:
         return self._addresses(subject) if subject and self._addresses else ""
 
     def _printed(self, value: Any) -> Any:
-        if not isinstance(value, (Table, Matches, Note, Cell)):
+        if (kind := type(value)) not in _FIGURES:
             return value
-        if isinstance(value, (Table, Matches)):
-            macros = self._macros_of("table.html" if isinstance(value, Table) else "matches.html")
+        if kind in (Table, Matches):
+            macros = self._macros_of("table.html" if kind is Table else "matches.html")
             return macros.draw(value) if value else ""
+        if kind is Marks:
+            return self._macros_of("matches.html").key(value)
         cells = value.parts if isinstance(value, Note) else [value]
         return Markup().join(map(self._macros_of("table.html").phrase, cells))
 
@@ -162,7 +191,7 @@ class Theme:
 
     def page(self, name: str, *where: Any, **context: Any) -> str:
         """As `render`, for a whole page."""
-        if (html := self.render(name, *where, **context)).isspace() or not html:
+        if (page := self.render(name, *where, **context)).isspace() or not page:
             blank = [
                 label for label in (_OWN + name, f"{_OWN}base.html") if label in self._overrides
             ]
@@ -171,7 +200,7 @@ class Theme:
                 'of a template, start it with {% extends "theme/NAME.html" %}; to use the built-in '
                 "one, remove it."
             )
-        return html
+        return page
 
     def render(
         self,

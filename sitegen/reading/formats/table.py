@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+import numpy as np
 import pandas as pd
 
 from sitegen import limits
+from sitegen.arrays import where
 from sitegen.columns import SYNONYMS, header_key
 from sitegen.problems import UserError
 
@@ -66,7 +68,8 @@ def from_rows(rows: Sequence[Row], format: str, is_name: IsName) -> Table:
     if later := _later_headers(header, body, columns, is_name):
         header, body = _under_one_header(header, body, later)
         columns = _columns(header, body)
-    overlong = [(index, row) for index, row in enumerate(body) if len(row) > len(header)]
+    lengths = np.fromiter(map(len, body), int, len(body))
+    overlong = [(index, body[index]) for index in where(lengths > len(header))]
     return Table(format, header, columns, at + 2, overlong=overlong)
 
 

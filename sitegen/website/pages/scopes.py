@@ -111,10 +111,5 @@ def season(layout: Layout, scope: Scope) -> Iterator[File | Piece]:
             *neighbours([before, *links, after], at + 1),
             has_charts=False,
         )
-        yield from layout.render_matches(
-            "round.html",
-            page,
-            rounds.matches(round_),
-            extent=rounds.extent(round_),
-            scores=rounds.scores(round_),
-        )
+        own = rounds.matches(round_), rounds.extent(round_), rounds.scores(round_)
+        yield from layout.render_round(page, *own)

@@ -12,7 +12,7 @@ def pages(layout: Layout) -> Iterator[File]:
     if TEAMS not in layout.navigation:
         return
     teams, upcoming = Teams(layout.view(), layout.forecasts), layout.upcoming
-    for team in teams.names:
+    for team, recent in zip(teams.names, teams.recent(), strict=True):
         finding, detail = teams.finding(team)
         rows = upcoming.next_of_team.get(team)
         yield layout.render(
@@ -22,7 +22,7 @@ def pages(layout: Layout) -> Iterator[File]:
             extent=teams.extent(team),
             models=teams.models(team),
             next_match=None if rows is None else upcoming.shown("Next match", rows),
-            recent=teams.recent(team),
+            recent=recent,
         )
     ratings = {team: teams.rating(team) for team in teams.names}
     found = [

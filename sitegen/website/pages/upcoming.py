@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sitegen.figures.forecasts import MOST_CALLS
+from sitegen.figures.forecasts import MOST_CALLS, Marks
 from sitegen.figures.upcoming import UpcomingRound
 from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.names import slugs
@@ -18,7 +18,8 @@ def _extent(one: UpcomingRound) -> str:
 
 def pages(layout: Layout) -> Iterator[File]:
     upcoming = layout.upcoming
-    folders, sections = slugs(upcoming.by_competition), []
+    folders = slugs(upcoming.by_competition)
+    sections: list[dict[str, Any]] = []
     calls = sum(len(rounds[0].rows) for rounds in upcoming.by_competition.values())
     room = MOST_CALLS // 4 // max(len(folders), 1) + 1  # for each competition, in matches
     for name, rounds in upcoming.by_competition.items():
@@ -42,9 +43,7 @@ def pages(layout: Layout) -> Iterator[File]:
                 *neighbours(links, at),
                 has_charts=False,
             )
-            yield from layout.render_matches(
-                "upcoming_round.html", page, shown[at], extent=one.dates
-            )
+            yield from layout.render_round(page, shown[at], one.dates)
         section: dict[str, Any] = {
             "title": title,
             "anchor": f"in-{folders[name]}",
@@ -69,4 +68,5 @@ def pages(layout: Layout) -> Iterator[File]:
         Page(UPCOMING.path, "Upcoming matches", finding, has_charts=False),
         upcoming=upcoming,
         sections=sections,
+        key=Marks.of(*(section["matches"] for section in sections)),
     )
