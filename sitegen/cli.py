@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,8 +51,12 @@ def main() -> None:
     gc.disable()
     try:
         app(prog_name="sitegen")
-    finally:
-        gc.freeze()
+    except SystemExit as done:
+        if not done.code:
+            with suppress(OSError):
+                sys.stdout.flush()
+                os._exit(0)  # freeing every object in turn would only keep the user waiting
+        raise
 
 
 @contextmanager

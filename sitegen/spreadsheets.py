@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from sitegen.arrays import Array
 from sitegen.problems import UserError
 
@@ -34,8 +36,10 @@ def text_cells(values: Iterable[str]) -> list[str]:
 
 def number_cells(values: Array) -> list[str]:
     """The shortest digits that read back as the same number; empty for NaN."""
-    texts = map(repr, (values + 0.0).tolist())
-    return ["" if text == "nan" else text.removesuffix(".0") for text in texts]
+    # As JSON, since `repr` takes five times as long.
+    text = to_json((values + 0.0).tolist(), inf_nan_mode="constants").decode()[1:-1] + ","
+    text = text.replace(".0,", ",").replace("NaN", "").replace("Infinity", "inf")
+    return text.split(",")[: len(values)]
 
 
 def cells_of(values: Array) -> list[str]:

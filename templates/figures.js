@@ -6,7 +6,7 @@ window.sitegenFigures = (() => {
 
   const load = (src) =>
     new Promise((onload, onerror) =>
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
+      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror, charset: "utf-8" })),
     );
   let libraries;
   const views = new Map();

@@ -103,7 +103,8 @@ def model_head(view: View, model: str) -> Cell:
         tags.append("retired")
     if model == view.analysis.benchmark:
         tags.append("benchmark")
-    return view.labels.model(model)._replace(notes=notes_of(", ".join(tags)))
+    name = view.labels.model(model)
+    return name._replace(notes=(", ".join(tags),)) if tags else name
 
 
 def plain_heads(view: View) -> dict[str, Cell]:

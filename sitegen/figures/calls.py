@@ -13,6 +13,8 @@ from sitegen.matching.forecasts import favoured
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.wording import percent
 
+_WHOLE = np.array([percent(n / 100) for n in range(103)], dtype=object)
+
 
 class Words(NamedTuple):
     """Each has an entry for each forecast. `home` and `draw` are chances in per cent."""
@@ -36,6 +38,13 @@ def each(words: Callable[[float], str], values: Array) -> Array:
     return np.fromiter(map(words, values.tolist()), object, len(values))
 
 
+def _percents(chances: Array) -> Array:
+    """Most are whole, and so can be looked up."""
+    found, is_extreme = _WHOLE[np.rint(chances * 100).astype(int)], np.abs(chances - 0.5) > 0.48
+    found[is_extreme] = each(percent, chances[is_extreme])
+    return np.asarray(found)
+
+
 def in_words(
     forecasts: Mapping[str, Array], home: Array, away: Array, margin_words: Callable[[float], str]
 ) -> Words:
@@ -50,7 +59,7 @@ def in_words(
         own[sides[rows] == DRAW], own[sides[rows] == 0] = drawn, "Even at"
         return own
 
-    text[has_chance] = names(side, has_chance) + " " + each(percent, chance[has_chance])
+    text[has_chance] = names(side, has_chance) + " " + _percents(chance[has_chance])
     text[has_chance & forecasts["prob_derived"]] += "†"
     text[has_chance & has_margin] += ", "
     if (rows := (by != 0) & (by != side)).any():
@@ -68,6 +77,6 @@ def in_words(
         for end, name, rest in (*others, (AWAY, away, np.round(1 - p - draw, 12).clip(0))):
             rows = has_draw & (side != end)
             notes[rows & (notes != "")] += ", "
-            notes[rows] += name[rows] + " " + each(percent, rest[rows])
+            notes[rows] += name[rows] + " " + _percents(rest[rows])
     bar, of_draw = (np.round(100 * or_zero(one)).astype(int) for one in (p, p * 0 + draw))
     return Words(text, notes, np.where(has_chance, bar, np.array(None)), of_draw)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
+from sitegen.scoring.losses import Loss
 from sitegen.scoring.metrics import ACCURACY, SKILLS
 from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.standings import Standings
@@ -27,8 +27,9 @@ class Finding(NamedTuple):
 class Findings:
     def __init__(self, standings: Standings, names: Mapping[str, str]) -> None:
         self._standings, self._names = standings, names
+        self._verdicts: dict[Loss, Finding] = {}
 
-    @cached_property
+    @property
     def headline(self) -> Finding:
         return self.verdict(self._standings.ranking)
 
@@ -64,6 +65,11 @@ class Findings:
             )
 
     def verdict(self, ranking: Ranking) -> Finding:
+        if ranking.loss not in self._verdicts:
+            self._verdicts[ranking.loss] = self._verdict(ranking)
+        return self._verdicts[ranking.loss]
+
+    def _verdict(self, ranking: Ranking) -> Finding:
         standings, names = self._standings, self._names
         if not ranking.order:
             first = standings.order[0]

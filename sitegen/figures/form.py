@@ -29,7 +29,8 @@ def news(view: View) -> News | None:
         {} if found.recent is None else {"Recent form": found.recent}
     )
     summaries = [
-        standings.summary_by(Grouping(rows.astype(int), [False, True])) for rows in windows.values()
+        standings.summary_by(Grouping(rows.astype(int), [False, True]), metrics=[metric])
+        for rows in windows.values()
     ]
 
     def figure(estimate: Estimate) -> Cell:

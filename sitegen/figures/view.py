@@ -1,9 +1,9 @@
 """What figures are made from: the names of a project's models and matches, and one sample."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -35,9 +35,11 @@ class Labels:
         self.paged_teams = _teams_with_pages(analysis)
         self.sides = UNSIDED if len(matches) and matches["no_home"].all() else SIDED
         self.day: Array = matches["day"].to_numpy()
-        self._teams: dict[str, Cell] = {}
+        self.team = cache(partial(_team, self.paged_teams))
         self._ids = {key: at for at, key in enumerate(analysis.models)}
-        self._results = matches[["home_score", "away_score", "actual_margin", "outcome"]].to_numpy()
+        self._results = matches[["home_score", "away_score", "actual_margin", "outcome"]].to_numpy(
+            float
+        )
         self._round_number = matches["round_number"].to_numpy()
         self._text = {
             name: np.array([*matches[name].cat.categories, ""], dtype=object)[codes(matches[name])]
@@ -59,11 +61,6 @@ class Labels:
         )
         other._ids = {version: at for at, version in enumerate(versions)}
         return other
-
-    def team(self, name: str) -> Cell:
-        if name not in self._teams:
-            self._teams[name] = Cell(name, link=Team(name) if name in self.paged_teams else None)
-        return self._teams[name]
 
     def model(self, model: str, linked: bool = True) -> Cell:
         return Cell(
@@ -102,11 +99,7 @@ class Labels:
 
     def result_words(self, match: int) -> tuple[str, str]:
         """What goes between the two teams, and what after them."""
-        home_score, away_score, margin, outcome = self._results[match].tolist()
-        if not math.isnan(home_score):
-            return f"{home_score:g}–{away_score:g}", ""
-        verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")
-        return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
+        return _result_words(self._results[match].tobytes())
 
     def result(self, match: int) -> str:
         """Such as `Harbour 24–17 Millers`."""
@@ -132,6 +125,20 @@ class Labels:
         return f"{self.season_title(round_.season)}: {round_title(round_.name)}"
 
 
+@lru_cache(maxsize=2**14)
+def _result_words(result: bytes) -> tuple[str, str]:
+    """From a row's bytes, since a cache would never find a NaN."""
+    home_score, away_score, margin, outcome = np.frombuffer(result).tolist()
+    if not math.isnan(home_score):
+        return f"{home_score:g}–{away_score:g}", ""
+    verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")
+    return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
+
+
+def _team(with_pages: Container[str], name: str) -> Cell:
+    return Cell(name, link=Team(name) if name in with_pages else None)
+
+
 def _teams_with_pages(analysis: Analysis) -> dict[str, int]:
     """With how many scored matches each has."""
     teams = analysis.sample.take(analysis.sample.match_starts).teams
@@ -154,6 +161,8 @@ class View:
         self.standings = standings or self.analysis.standings(scope)
         self.sample, self.summary = self.standings.sample, self.standings.summary
         self.findings = Findings(self.standings, self.names)
+        # Its coloured copies share these.
+        self._periods = cache(partial(choose_periods, self.sample))
         self._by_period: dict[str, tuple[Summary, Summary]] = {}
 
     def coloured(self, *subjects: str) -> "View":
@@ -162,9 +171,9 @@ class View:
         other.labels = self.labels.led_by([*subjects, *self.standings.order])
         return other
 
-    @cached_property
+    @property
     def periods(self) -> Periods | None:
-        return choose_periods(self.sample)
+        return self._periods()
 
     def by_period(self, periods: Periods) -> tuple[Summary, Summary]:
         """The models' figures and the naive model's."""

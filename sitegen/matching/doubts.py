@@ -103,6 +103,10 @@ def warn_of_odd_dates(rows: Rows, confirmed: Confirmed, problems: Problems) -> N
     """A wrong year shows as one date far from those round it, or far from all the others."""
     table = rows.table
     dated = table.loc[table["day"].notna() & ~table["frozen"], ["file", "row", "day"]]
+    by_file = dated.groupby("file")["day"]
+    dated = dated[by_file.transform("max") - by_file.transform("min") > _DAYS_APART]
+    if dated.empty:
+        return
     days = dated.drop_duplicates(["file", "row"]).sort_values(["file", "row"])
     odd = days[
         _is_out_of_line(days) | _is_apart(days, _DAYS_APART) | _is_apart(days, 2 * _DAYS_APART)

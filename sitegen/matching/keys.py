@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
+from sitegen.arrays import Array, codes, group_numbers, records
 
 UNSTATED = -1
 
@@ -54,7 +54,7 @@ def key_columns(table: pd.DataFrame) -> list[Array]:
 
 
 def as_keys(columns: list[Array]) -> list[MatchKey]:
-    return list(map(MatchKey._make, zip(*(column.tolist() for column in columns), strict=True)))
+    return records(MatchKey, *columns)
 
 
 def distinct_keys(table: pd.DataFrame) -> tuple[list[MatchKey], Array]:
@@ -79,7 +79,7 @@ class MatchIndex:
         self.matches: list[MatchKey] = []
         self._any_undated = any_undated
         self._by_id: dict[int, list[int]] = defaultdict(list)
-        self._by_teams: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        self._by_teams: dict[tuple[object, ...], list[int]] = defaultdict(list)
 
     def add(self, key: MatchKey) -> int:
         """The key's match, which is new if no known one fits."""
@@ -102,9 +102,9 @@ class MatchIndex:
             shelves.append(self._by_id[key.match_id])
         if key.home != UNSTATED:
             if key.day != UNSTATED:
-                shelves.append(self._by_teams[*key.teams, key.day])
+                shelves.append(self._by_teams[key.teams, key.day])
             if self._any_undated and UNSTATED not in (key.season, key.round):
-                shelves.append(self._by_teams[*key.teams, key.season, key.round])
+                shelves.append(self._by_teams[key.teams, key.season, key.round])
         for shelf in shelves:
             if match not in shelf:
                 shelf.append(match)
@@ -129,11 +129,11 @@ class MatchIndex:
     def by_teams(self, key: MatchKey) -> int | None:
         """On the same date or, where either has no date, in the same season and round."""
         teams = key.teams
-        found = self._by_teams.get((*teams, key.day), [])
+        found = self._by_teams.get((teams, key.day), [])
         if self._any_undated:
             found = found + [
                 match
-                for match in self._by_teams.get((*teams, key.season, key.round), [])
+                for match in self._by_teams.get((teams, key.season, key.round), [])
                 if key.could_be_undated(self.matches[match]) and match not in found
             ]
         if not found:

@@ -60,10 +60,13 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
     kept = prior / (prior + variances.clip(0))
     # In a large field the favourite is more often a lucky one than a normal prior expects.
     spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T * (1 + _CAUTION * np.log(size / 2))
-    drawn = (axes @ (kept * (effects @ axes)))[:, None] + spread @ _normal_draws(size)
+    drawn = spread @ _normal_draws(2 ** size.bit_length())[:size]
+    drawn += (axes @ (kept * (effects @ axes)))[:, None]
     # Copies of one model tie in every draw, and share it.
     wins = drawn <= drawn.min(axis=0) + 1e-6 * gap
-    return np.asarray(wins @ (1 / (np.ones(size) @ wins)) / _DRAWS)
+    if (counts := np.array([*map(np.count_nonzero, wins)])).sum() > _DRAWS:
+        counts = wins @ (1 / wins.sum(axis=0))
+    return np.asarray(counts / _DRAWS)
 
 
 def within_limits(chances: Array, limits: Array) -> Array:

@@ -71,17 +71,17 @@ def by_round(sample: Sample) -> Periods:
 def choose_periods(sample: Sample) -> Periods | None:
     """The shortest unit that gives a readable line; None if no unit gives two points."""
     usable = []
-    for periods in (periods_of(sample, unit) for unit in _likely_units(sample)):
-        sizes = np.bincount(periods.grouping.of_row[sample.match_starts])
+    once = sample.take(sample.match_starts)
+    for periods in (periods_of(once, unit) for unit in _likely_units(once)):
+        sizes = np.bincount(periods.grouping.of_row)
         sizes = np.sort(sizes[sizes > 0])
         fits = 3 <= len(sizes) <= MOST_PERIODS and len(periods.names) <= 2 * MOST_PERIODS
         if fits and sizes[len(sizes) // 8] >= FEWEST_MATCHES_A_PERIOD:
-            return periods
+            return periods_of(sample, periods.unit)
         if len(sizes) > 1:
-            usable.append((len(sizes) > 2, periods))
-    return next(
-        (p for has_three, p in reversed(usable) if has_three), usable[0][1] if usable else None
-    )
+            usable.append((len(sizes) > 2, periods.unit))
+    units = [*(unit for has_three, unit in reversed(usable) if has_three), *(u for _, u in usable)]
+    return periods_of(sample, units[0]) if units else None
 
 
 def periods_of(sample: Sample, unit: str) -> Periods:

@@ -93,14 +93,20 @@ class _Differences:
         slope = or_zero(ratio(self._by_model(x * y), self._by_model(x * x)))
         return np.asarray(y - slope[self.model] * x)
 
-    def test(self, rows: Array, groups: Grouping, division: Division, among: Array) -> _Tests:
-        residual, size = self.residuals[division.from_forecasts], len(groups.labels)
-        terms = (among, residual, residual**2, self.apart, self.own, self.theirs)
-        cell, counted = self.model[rows] * size + groups.of_row, among[rows]
-        inside = np.stack(
-            [np.bincount(cell[counted], term[rows[counted]], self.size * size) for term in terms]
-        ).reshape(len(terms), self.size, size)
-        whole = np.stack([self._by_model(np.where(among, term, 0)) for term in terms])[..., None]
+    def terms(self, from_forecasts: bool, among: Array) -> tuple[Array, Array]:
+        """What a test adds up, for each forecast that is `among` those counted; and by model."""
+        residual = self.residuals[from_forecasts]
+        terms = np.where(
+            among, [among, residual, residual**2, self.apart, self.own, self.theirs], 0
+        )
+        return terms, np.array([*map(self._by_model, terms)])[..., None]
+
+    def test(self, rows: Array, groups: Grouping, terms: Array, whole: Array) -> _Tests:
+        size = len(groups.labels)
+        terms = terms if len(rows) == len(self.own) else terms.take(rows, axis=1)
+        cell = self.model[rows] * size + groups.of_row
+        inside = np.array([np.bincount(cell, term, self.size * size) for term in terms])
+        inside = inside.reshape(len(terms), self.size, size)
         per_gap = or_zero(ratio(whole[2], whole[3]))
 
         def figures(sums: Array) -> tuple[Array, Array, Array]:
@@ -160,10 +166,11 @@ class _Hunt:
         self._bars = dict(zip(groupings, -ndtri(shares / 2), strict=True))
 
     def _tests(self, among: Array) -> dict[Division, _Tests]:
-        found = {}
-        for division, (rows, groups) in self._groupings.items():
-            found[division] = self._differences.test(rows, groups, division, among)
-        return found
+        terms = {kind: self._differences.terms(kind, among) for kind in (False, True)}
+        return {
+            division: self._differences.test(*grouping, *terms[division.from_forecasts])
+            for division, grouping in self._groupings.items()
+        }
 
     def _clearest(self, tests: Mapping[Division, _Tests], model: int, sign: int) -> _Place | None:
         """A `sign` of 1 asks for a weak spot, -1 for a strong one, and 0 for either."""

@@ -71,9 +71,13 @@ class Standings:
         """Those that were set aside."""
         return Standings(self._whole.take(self._set_aside)) if self._set_aside.any() else None
 
-    @cached_property
+    @property
     def with_backtests(self) -> "Standings":
-        return Standings(self._whole, self._rank_by, live=False) if self.backtests else self
+        return self._on_the_whole if self.backtests else self
+
+    @cached_property
+    def _on_the_whole(self) -> "Standings":
+        return Standings(self._whole, self._rank_by, live=False)
 
     @cached_property
     def naive(self) -> Scored:
@@ -100,7 +104,7 @@ class Standings:
     @cached_property
     def metrics(self) -> list[Metric]:
         """Those that some model has."""
-        return [m for m in METRICS.values() if any(e.n for e in self.summary.estimates(m))]
+        return [m for m in METRICS.values() if self.summary.arrays(m)[1].any()]
 
     def summary_by(
         self,
@@ -108,10 +112,11 @@ class Standings:
         own_naive: bool = False,
         intervals: bool = False,
         running: bool = False,
+        metrics: Collection[Metric] = METRICS.values(),
     ) -> Summary:
         """By group and model: against the whole sample's naive model, unless each has its own."""
         naive = None if own_naive else self.naive
-        return summarise(self.sample, [by, "model"], naive, intervals, running)
+        return summarise(self.sample, [by, "model"], naive, intervals, running, metrics=metrics)
 
     @cached_property
     def _each_match_once(self) -> tuple[Sample, Scored, Scored]:
@@ -155,10 +160,11 @@ class Standings:
         rows = self._rows_by(counts) & ~np.isnan(self.sample[metric.column])
         return int(run_starts(self.sample["match"][rows]).sum()) in sizes
 
+    def _among(self, models: Container[str]) -> Array:
+        return np.array([model in models for model in self.models])
+
     def _rows_by(self, models: Container[str]) -> Array:
-        return np.array([model in models for model in self.models])[
-            self.sample.grouping("model").of_row
-        ]
+        return np.asarray(self._among(models)[self.sample.grouping("model").of_row])
 
     @cached_property
     def _usual_losses(self) -> list[Loss]:
@@ -171,11 +177,11 @@ class Standings:
             backtest=np.array([*map(self.is_mostly_backtested, self.models)]),
             skipped=np.max([skipping_z(self.sample, loss) for loss in self._usual_losses], axis=0)
             > SKIPPING_Z,
-            newly_live=np.isin(self.models, self.backtests.models if self.backtests else []),
+            newly_live=self._among(self.backtests.models if self.backtests else ()),
         )
 
     def ranking_on(self, loss: Loss) -> Ranking:
-        score, n, *_ = np.array(self.summary.estimates(loss.score)).T
+        score, n, *_ = self.summary.arrays(loss.score)
         return rank(loss, self.pairs(loss), n, score, self._traits)
 
     @cached_property
@@ -208,14 +214,14 @@ class Standings:
             return {one: self.pairs(loss).of(one, other).chance_better for one, other in pairs}
         if loss not in self._chances:
             values = pairwise.losses(self.sample, loss)
-            rows = self._rows_by(models) & ~np.isnan(values)
-            ranked, (first, second) = np.isin(self.models, models), loss.said(self.sample.calls)
+            rows = self._rows_by(ranking.place) & ~np.isnan(values)
+            ranked, (first, second) = self._among(ranking.place), loss.said(self.sample.calls)
             model = (np.cumsum(ranked) - 1)[self.sample.grouping("model").of_row[rows]]
             found = chance_best(
                 self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
             )
-            better = self.pairs(loss).field("chance_better")[np.ix_(ranked, ranked)]
-            found = within_limits(found, np.nanmin(better, axis=1))
+            better = self.pairs(loss).field("chance_better")[ranked][:, ranked]
+            found = within_limits(found, np.fmin.reduce(better, axis=1))
             self._chances[loss] = dict(zip(models, found.tolist(), strict=True))
         return self._chances[loss]
 

@@ -92,7 +92,8 @@ class _Totals:
     def __init__(self, group: Array, shape: tuple[int, ...], scores: Array, running: bool) -> None:
         self._size, self._shape, self._running = math.prod(shape), shape, running
         # Rows that it does not cover go to a spare group, which saves copying every array.
-        self._group = np.where(np.isnan(scores), self._size, group)
+        gaps = np.isnan(scores)
+        self._group = np.where(gaps, self._size, group) if gaps.any() else group
         self.n = self._sum(None)
         self._divisor = np.where(self.n, self.n, np.nan)
 
@@ -118,10 +119,13 @@ def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
     Where there is no home side, it tosses a coin.
     """
     (group, _, shape), calls, no_home = _combined(sample, by), sample.calls, sample["no_home"]
+    any_no_home = no_home.any()
 
     def usual(column: str, values: Array, otherwise: float) -> Array:
-        scores = np.where(no_home, np.nan, (covered or sample)[column])
-        means = _Totals(group, shape, scores, False).mean(values)
+        scores = (covered or sample)[column]
+        if not any_no_home:
+            return _Totals(group, shape, scores, False).mean(values).take(group)
+        means = _Totals(group, shape, np.where(no_home, np.nan, scores), False).mean(values)
         return np.where(no_home, otherwise, means[group])
 
     side = np.where(usual("correct", calls.y, 0) < 0.5, AWAY, HOME)
@@ -160,7 +164,10 @@ def summarise(
     (group, groupings, shape), own = _combined(sample, by), covered or sample
     scores = {metric.column: metric.score for metric in metrics}
     naive = naive or naive_scores(sample, by, covered, scores)
-    totals = {name: _Totals(group, shape, own[name], running) for name in scores}
+    # Scores that are counted under one name cover the same rows.
+    columns = {metric.count: metric.column for metric in metrics}
+    by_count = {count: _Totals(group, shape, own[name], running) for count, name in columns.items()}
+    totals = {metric.column: by_count[metric.count] for metric in metrics}
     means = {name: totals[name].mean(own[name]) for name in scores}
     naive_means = {name: totals[name].mean(naive[name]) for name in scores if name in naive}
     none, parts = np.full(math.prod(shape), np.nan), {}
@@ -179,7 +186,7 @@ def summarise(
         elif intervals and metric.has_interval:
             low, high = wilson(value, n)
         parts[metric.key] = (value, n, usual, low, high)
-    sizes = _Totals(group, shape, np.zeros(len(group), dtype=bool), running).n
+    sizes = _Totals(group, shape, np.zeros(1), running).n
     return Summary([grouping.labels for grouping in groupings], sizes, parts)
 
 

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import jinja2
 from markupsafe import Markup, escape
+from pydantic_core import to_json
 from slugify import slugify
 
 from sitegen import limits
@@ -82,11 +83,7 @@ class Theme:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._macros.policies["json.dumps_kwargs"] = {
-            "separators": (",", ":"),
-            "allow_nan": False,
-            "ensure_ascii": False,
-        }
+        self._macros.policies["json.dumps_function"] = lambda value, **_: to_json(value).decode()
         self._macros.filters |= {
             "counted": counted,
             "numbered": enumerate,

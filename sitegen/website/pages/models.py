@@ -1,9 +1,10 @@
 """A page for each model, the list of them, and the comparison page."""
 
-import json
 import math
 from collections.abc import Iterator
 from typing import Any
+
+from pydantic_core import to_json
 
 from sitegen.figures import boards, head_to_head, listings, reliability, trends
 from sitegen.figures.lead_time import lead_time_charts
@@ -149,7 +150,4 @@ def comparison(layout: Layout) -> Iterator[File]:
 
 def _script(name: str, value: Any) -> File:
     """A script and not JSON, since a page that is opened from disk cannot fetch."""
-    return (
-        f"compare/{name}.js",
-        f'sitegenPairs["{name}"]={json.dumps(value, separators=(",", ":"))};\n',
-    )
+    return f"compare/{name}.js", b'sitegenPairs["%s"]=%s;\n' % (name.encode(), to_json(value))
