@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import html
 import mimetypes
 import re
 import traceback
@@ -35,6 +34,7 @@ LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
+_SPECIAL = re.compile("[<>&'\"]")
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
 Addresses = Callable[[Subject], str]
 
@@ -54,7 +54,7 @@ class _Loader(jinja2.FunctionLoader):
 
 @lru_cache(2**14)  # it keeps a plain text apart from Markup that equals it
 def _escaped(value: object) -> str:
-    return html.escape(value) if type(value) is str else escape(value)
+    return value if type(value) is str and not _SPECIAL.search(value) else escape(value)
 
 
 def _escaped_unless_markup(value: object) -> str:
