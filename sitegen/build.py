@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sitegen import workers
 from sitegen.config import Settings, load_settings
-from sitegen.dataset import Dataset, load_dataset
 from sitegen.problems import Problems, UserError
-from sitegen.record.format import Amendment
+
+if TYPE_CHECKING:
+    from sitegen.dataset import Dataset
+    from sitegen.record.format import Amendment
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Built:
 
 
 def build(
-    project: Path, out: Path, problems: Problems, amendments: Sequence[Amendment] = ()
+    project: Path, out: Path, problems: Problems, amendments: Sequence["Amendment"] = ()
 ) -> Built:
     settings, cores = load_settings(project), workers.usable_cores()
     with workers.started([partial(_read, project, settings)], cores) as reading:
@@ -48,7 +51,9 @@ def build(
     )
 
 
-def _read(project: Path, settings: Settings) -> tuple[Dataset | UserError, Problems]:
+def _read(project: Path, settings: Settings) -> "tuple[Dataset | UserError, Problems]":
+    from sitegen.dataset import load_dataset
+
     problems = Problems()
     try:
         return load_dataset(project, settings, problems), problems

@@ -10,15 +10,32 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 MOST_WORKERS = 4
-_jobs: list[Callable[[], Any]] = []  # a worker's own, inherited, since they cannot be pickled
+_shared: list["_Jobs[Any]"] = []  # a worker's own, inherited, since jobs cannot be pickled
 
 
 def usable_cores() -> int:
     return min(len(os.sched_getaffinity(0)), MOST_WORKERS) if sys.platform == "linux" else 1
+
+
+class _Jobs(Generic[T]):
+    """Each is taken once: by a worker from the front, or by the command's process from the back."""
+
+    def __init__(self, jobs: Sequence[Callable[[], T]]) -> None:
+        self._jobs = jobs
+        self._taken = multiprocessing.get_context("fork").Array("q", 2)
+
+    def run_one(self, from_back: bool = False) -> list[T]:
+        """Its result; or nothing, if all have been taken."""
+        with self._taken.get_lock():
+            front, back = self._taken[:]
+            if front + back == len(self._jobs):
+                return []
+            self._taken[from_back] += 1
+        return [self._jobs[-1 - back if from_back else front]()]
 
 
 @contextmanager
@@ -27,28 +44,29 @@ def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]
     if cores == 1:
         yield (job() for job in jobs)
         return
-    fork = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(cores - 1, len(jobs)), fork, _begin, (jobs,))
+    fork, shared = multiprocessing.get_context("fork"), _Jobs(jobs)
+    pool = ProcessPoolExecutor(min(cores - 1, len(jobs)), fork, _begin, (shared,))
     try:
-        yield _results(jobs, [pool.submit(_run, number) for number in range(len(jobs))])
+        yield _results(shared, deque(pool.submit(_run_one) for _ in jobs))
     except BrokenProcessPool:
         raise ChildProcessError("a helper process was stopped; run the command again") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _results(jobs: Sequence[Callable[[], T]], futures: list[Future[T]]) -> Iterator[T]:
-    """This process works too, on the jobs that no worker has begun, from the last."""
-    waiting = deque(zip(jobs, futures, strict=True))
-    while waiting:
-        if len(waiting) > 1 and not waiting[0][1].done() and waiting[-1][1].cancel():
-            yield waiting.pop()[0]()
-        else:
-            yield waiting.popleft()[1].result()
+def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:
+    while own := jobs.run_one(from_back=True):
+        yield from own
+        if waiting and waiting[-1].cancel():
+            waiting.pop()
+        while waiting and waiting[0].done():
+            yield from waiting.popleft().result()
+    for future in waiting:
+        yield from future.result()
 
 
-def _begin(jobs: Sequence[Callable[[], Any]]) -> None:
-    _jobs[:] = jobs
+def _begin(jobs: _Jobs[Any]) -> None:
+    _shared[:] = [jobs]
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -60,5 +78,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run(number: int) -> Any:
-    return _jobs[number]()
+def _run_one() -> list[Any]:
+    return _shared[0].run_one()

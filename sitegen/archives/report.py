@@ -10,7 +10,7 @@ from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
 from sitegen.website.layout import Page
-from sitegen.website.pages.scopes import season_context
+from sitegen.website.pages.scopes import season_contexts
 from sitegen.website.site import archived_download, root_of
 from sitegen.website.theme import Theme
 from sitegen.wording import round_title
@@ -32,7 +32,7 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -
     every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
     return theme.page(
         "report.html",
-        **season_context(view),
+        **season_contexts([view])[0],
         **theme.inlined(settings),
         page=Page(path, title, view.findings.headline.text, has_charts=False),
         root=root_of(path),

@@ -1,6 +1,6 @@
 """One team: whether the models over- or under-rate it, and its results beside their forecasts."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,6 @@ from sitegen.scoring.teams import consensus_bias, team_bias
 from sitegen.wording import DASH, counted, shown, shown_interval
 
 RECENT = 8
-_AT_ONCE = 50
 
 
 class Teams:
@@ -110,24 +109,20 @@ class Teams:
                 rows.append(Row([head, count(record.n), self._bias_cell(bias), *figures]))
         return Table("Each model on this team", self._columns, rows)
 
-    def recent(self) -> Iterator[Matches]:
-        """For each of `names`. They are put into words many at a time, which is much quicker."""
-        sample, labels, match = self._view.sample, self._view.labels, self._view.sample["match"]
-        for first in range(0, len(self.names), _AT_ONCE):
-            latest = [
-                rows[np.cumsum(run_starts(match[rows])) <= RECENT]
-                for rows in map(self._rows.__getitem__, self.names[first : first + _AT_ONCE])
-            ]
-            rows = np.unique(np.concatenate(latest))
-            own = sample.take(rows[sort_order(match[rows], self._place[rows])])
-            found = self._forecasts.matches(own.forecasts, self._plain_heads, own["correct"])
-            linked = {
-                at: one._replace(round=labels.round_of(at))
-                for at, one in zip(own["match"][own.match_starts].tolist(), found, strict=True)
-            }
-            for rows in latest:
-                played = dict.fromkeys(match[rows].tolist())
-                yield Matches("Recent results", [linked[at] for at in played])
+    def recent(self, teams: Sequence[str]) -> list[Matches]:
+        """For several at once, which is much quicker than for each alone."""
+        sample, match = self._view.sample, self._view.sample["match"]
+        every = (self._rows[team] for team in teams)
+        latest = [rows[np.cumsum(run_starts(match[rows])) <= RECENT] for rows in every]
+        rows = np.unique(np.concatenate(latest))
+        own = sample.take(rows[sort_order(match[rows], self._place[rows])])
+        found = self._forecasts.matches(own.forecasts, self._plain_heads, own["correct"])
+        linked = {
+            at: one._replace(round=self._view.labels.round_of(at))
+            for at, one in zip(own["match"][own.match_starts].tolist(), found, strict=True)
+        }
+        played = (dict.fromkeys(match[rows].tolist()) for rows in latest)
+        return [Matches("Recent results", [linked[at] for at in matches]) for matches in played]
 
     def by_competition(self) -> dict[str, list[tuple[Cell, str]]]:
         """Each team with its rating, under the competition of most of its matches."""

@@ -81,7 +81,7 @@ class Analysis:
         self.has_record = dataset.has_record
         self._alike: dict[tuple[int, int], Scope] = {}
         # Standings hold every pair of models, so with many models only the latest few are kept.
-        kept = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, 8)
+        kept = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, 24)
         self._standings = lru_cache(kept)(
             lambda scope: Standings(self.samples[scope], settings.rank_by)
         )

@@ -1,16 +1,20 @@
 """Everything that the site holds, as jobs that can run in any order and in any process."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from sitegen.console import progress
 from sitegen.problems import Problems
-from sitegen.scoring.analysis import Scope
+from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, Piece, staging
 from sitegen.website.pages import data, models, overview, record, reference, scopes, teams, upcoming
 from sitegen.website.site import Site as Site
 from sitegen.workers import started
+
+_SCOPES_AT_ONCE = 12
+_ROWS_AT_ONCE = 5000
 
 
 def write_site(layout: Layout, out: Path, problems: Problems, cores: int) -> int:
@@ -44,8 +48,20 @@ def _jobs(layout: Layout) -> list[Job]:
         *(reference.not_found, reference.essays, reference.archives, reference.feed, record.pages),
     )
     jobs: list[Job] = [partial(pages, layout) for pages in whole]
-    jobs += (partial(scopes.level_or_competition, layout, s) for s in site.analysis.scopes("level"))
+    in_turn = site.analysis.scopes("level")
     for name, seasons in site.seasons.items():
-        jobs.append(partial(scopes.level_or_competition, layout, Scope("competition", "", name)))
-        jobs += (partial(scopes.season, layout, scope) for scope in seasons)
-    return jobs
+        in_turn += [*seasons, Scope("competition", "", name)]
+    batches = _batches(site.analysis, in_turn)
+    return jobs + [partial(scopes.pages, layout, batch) for batch in batches]
+
+
+def _batches(analysis: Analysis, scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
+    """Small enough to hold in memory, and to share out evenly."""
+    batch: list[Scope] = []
+    for scope in scopes:
+        batch.append(scope)
+        rows = sum(len(analysis.samples[one]) for one in batch if one.kind != "competition")
+        if len(batch) == _SCOPES_AT_ONCE or rows > _ROWS_AT_ONCE:
+            yield batch
+            batch = []
+    yield from [batch] if batch else []

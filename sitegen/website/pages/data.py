@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from sitegen.figures.data import Cell, Row, Table, column, count
+from sitegen.figures.view import View
 from sitegen.matching.status import Status
 from sitegen.reporting import exports as tables
-from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import DATA, Layout, Page
 from sitegen.website.output import File, Piece
@@ -14,10 +14,10 @@ from sitegen.wording import counted
 MOST_BYTES = 45 * 10**6  # in one export; GitHub warns of files over 50 MB
 
 
-def of_scope(layout: Layout, scope: Scope) -> Iterator[Piece]:
+def of_scope(layout: Layout, view: View) -> Iterator[Piece]:
     """Its rows of the exports, which are made beside its page, while its standings are at hand."""
-    analysis, place = layout.site.analysis, layout.site.scope_order[scope]
-    labels, standings = tables.labels_of(scope), analysis.standings(scope)
+    analysis, place = layout.site.analysis, layout.site.scope_order[view.scope]
+    labels, standings = tables.labels_of(view.scope), view.standings
     yield Piece("metrics", place, tables.metrics(analysis, labels, standings).as_csv())
     yield Piece("comparisons", place, tables.comparisons(labels, standings).as_csv())
 
@@ -26,7 +26,7 @@ def overall(layout: Layout) -> Iterator[File | Piece]:
     analysis = layout.site.analysis
     yield from layout.assets
     if analysis.samples:
-        yield from of_scope(layout, OVERALL)
+        yield from of_scope(layout, layout.view())
         for at, rows in enumerate(tables.groups(analysis, layout.site.labels.paged_teams)):
             yield Piece("groups", at, rows.as_csv())
     for at, versions in enumerate(layout.versions.values()):

@@ -15,10 +15,10 @@ from sitegen.scoring.groups import TEAM
 from sitegen.scoring.periods import latest_rounds
 from sitegen.website.layout import BREAKDOWNS, COMPETITIONS, Layout, Link, Page
 from sitegen.website.output import File
-from sitegen.website.pages.scopes import standings_context
+from sitegen.website.pages.scopes import standings_contexts
 from sitegen.wording import counted
 
-_LATEST_MATCHES = 4
+_LATEST_MATCHES = 3
 _MOST_PLACES = 12
 
 
@@ -44,7 +44,7 @@ def home(layout: Layout) -> Iterator[File]:
     yield layout.render(
         "home.html",
         Page("index.html", site.settings.title, view.findings.headline.text),
-        **standings_context(view),
+        **standings_contexts([view])[0],
         form=news(view),
         latest=latest | {"matches": matches.first(_LATEST_MATCHES)},
         same_week=[Link(site.labels.round_title(one), site.path(one)) for one in others],
