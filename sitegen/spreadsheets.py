@@ -48,10 +48,14 @@ def cells_of(values: Array) -> list[str]:
     return ["" if value is None else guard(str(value)) for value in values.tolist()]
 
 
-def csv_lines(columns: Iterable[Sequence[str]]) -> str:
+def csv_rows(columns: Iterable[Sequence[str]]) -> list[str]:
     """From cells that are text already. `DataFrame.to_csv` takes several times as long."""
     quoted = [map(_quoted, own) if _has_marks("".join(own)) else own for own in columns]
-    return "\n".join([*map(",".join, zip(*quoted, strict=True)), ""])
+    return [*map(",".join, zip(*quoted, strict=True))]
+
+
+def csv_lines(columns: Iterable[Sequence[str]]) -> str:
+    return "\n".join([*csv_rows(columns), ""])
 
 
 def _has_marks(text: str) -> bool:

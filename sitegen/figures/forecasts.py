@@ -121,7 +121,7 @@ class Forecasts:
         is_start = run_starts(own["match"])
         starts, match = np.flatnonzero(is_start), np.cumsum(is_start) - 1
         positions = own["match"][starts]
-        teams = np.array([*map(labels.teams, positions.tolist())], dtype=object)
+        teams = labels.teams_of(positions)
         words = in_words(own, teams[match, 0], teams[match, 1], self._margin_words)
         worth = np.full(len(rows), -1) if credits is None else np.fmax(credits * 2, -1).astype(int)
         calls = self._calls(rows, heads, words, worth)

@@ -41,7 +41,7 @@ class Picker:
         """Each of `rounds` stands for its address."""
         labels, matches = self._view.labels, self._matches
         facts = labels.analysis.matches.iloc[matches]
-        home, away = np.array([*map(labels.teams, matches.tolist())], dtype=object).T
+        home, away = labels.teams_of(matches).T
 
         def by(names: list[str], describe: Any) -> dict[str, list[Any]]:
             which, first = group_numbers(*(facts[name].fillna(0.25).to_numpy() for name in names))

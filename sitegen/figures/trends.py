@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from sitegen.charts.palette import GREY
 from sitegen.figures.chart import Chart, Key, chart_numbers
-from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
+from sitegen.figures.data import Cell, Row, Table, column, notes_of, plain_cells
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.form import new_versions
 from sitegen.scoring.metrics import METRICS, Metric
@@ -40,7 +41,7 @@ def legend(labels: Labels, models: Sequence[str]) -> list[Key]:
 
 def _cells(metric: Metric, values: Sequence[float], counts: Sequence[int]) -> list[Cell]:
     figures = zip(shown_each(values, metric.spec), counts, strict=True)
-    return [Cell(text, (count(n).text,)) if n else _NONE for text, n in figures]
+    return [Cell(text, (f"{n:,}",)) if n else _NONE for text, n in figures]
 
 
 def lines(
@@ -54,6 +55,7 @@ def lines(
     versions: Sequence[dict[str, Any]] = (),
     dashed: str = NAIVE_KEY.name,
     about: str = "",
+    is_total: bool = False,
 ) -> Chart | None:
     """Each model's estimate at each of the `steps`; None if there are not two to join."""
     present = [model for model, own in by_model.items() if any(estimate.n for estimate in own)]
@@ -70,13 +72,14 @@ def lines(
     differ = metric.naive and any(
         0 < own.n != usual.n for m in series for own, usual in zip(by_model[m], naive, strict=True)
     )
-    cells = [_cells(metric, *columns) for columns in series.values()]
+    cells = [
+        plain_cells(shown_each(values, metric.spec)) if is_total else _cells(metric, values, counts)
+        for values, counts in series.values()
+    ]
     for model, own in zip(series, cells, strict=True) if differ else ():
-        for at, estimate in enumerate(by_model[model]):
-            if estimate.n:
-                own[at] = Cell(
-                    own[at].text, (*own[at].notes, f"naive {metric.show(estimate.naive)}")
-                )
+        for at, e in enumerate(by_model[model]):
+            if e.n:
+                own[at] = Cell(own[at].text, (*own[at].notes, f"naive {metric.show(e.naive)}"))
     if metric.naive:
         reference = [estimate.naive for estimate in naive]
         dashed += ", on all the matches" if differ else ""
@@ -84,12 +87,14 @@ def lines(
         named.append((dashed, reference, []))
         cells.append(_cells(metric, reference, [estimate.n for estimate in naive]))
     heads = (Cell(step, value=at) for at, step in enumerate(steps))
-    columns = [column(name, "The small figure counts matches.") for name, _, _ in named]
+    columns = [
+        column(name, "" if is_total else "The small figure counts matches.") for name, _, _ in named
+    ]
     latest = (
         f"{name} {metric.show(next((v for v in reversed(values) if not math.isnan(v)), math.nan))}"
         for name, values, _ in named[:_MOST_DESCRIBED]
     )
-    has_gap = any(math.isinf(value) for values in at_each_step for value in values)
+    has_gap = any(map(math.isinf, chain.from_iterable(at_each_step)))
     remarks = notes_of(
         about or f"{metric.direction.capitalize()}.",
         "An infinite value leaves a gap." if has_gap else "",
@@ -183,6 +188,7 @@ def race(view: View) -> list[Chart]:
             _version_marks(view, rounds),
             other.capitalize(),
             f"Total {loss.saved} saved so far, against {other} on the same matches.",
+            is_total=True,
         )
         charts += [chart] if chart else []
     return charts

@@ -109,7 +109,10 @@ def _advantages(view: View, versions: Versions, new: str, old: str) -> list[str]
 
 def _table(view: View, versions: Versions, before: dict[str, str], yardstick: str) -> Table:
     loss, standings, relative = versions.loss, view.standings, versions.relative[1]
-    has_yardstick, rows = any(one.n for one in relative.values()), []
+    # On their own matches they can be in the other order, so that is shown only for want of better.
+    shared = (standings.pairs(loss).of(*pair).n for pair in before.items())
+    has_yardstick = min(shared) < FEWEST_FOR_VERDICT and any(one.n for one in relative.values())
+    rows = []
     for at, version in enumerate(standings.models):
         dates = view.labels.dates(view.sample["match"][view.sample.is_by(version)])
         backtests = standings.marks[version].backtest

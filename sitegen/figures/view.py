@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array, codes, run_starts
+from sitegen.arrays import Array, codes, run_starts, where
 from sitegen.charts.palette import assign_slots
 from sitegen.figures.chart import Key
 from sitegen.figures.data import Cell, Model, Round, Team, notes_of
@@ -37,9 +37,8 @@ class Labels:
         self.day: Array = matches["day"].to_numpy()
         self.team = cache(partial(_team, self.paged_teams))
         self._ids = {key: at for at, key in enumerate(analysis.models)}
-        self._results = matches[["home_score", "away_score", "actual_margin", "outcome"]].to_numpy(
-            float
-        )
+        results = matches[["home_score", "away_score", "actual_margin", "outcome"]]
+        self._results = np.ascontiguousarray(results, float).view("V32").ravel().tolist()
         self._round_number = matches["round_number"].to_numpy()
         self._text = {
             name: np.array([*matches[name].cat.categories, ""], dtype=object)[codes(matches[name])]
@@ -89,6 +88,13 @@ class Labels:
             for at in first.tolist()
         ]
 
+    def teams_of(self, matches: Array) -> Array:
+        """A row of two names for each."""
+        names = np.column_stack([self._text["home"][matches], self._text["away"][matches]])
+        for at in where(names[:, 0] == ""):
+            names[at] = self.teams(matches[at])
+        return names
+
     def teams(self, match: int) -> tuple[str, str]:
         if home := self._text["home"][match]:
             return home, self._text["away"][match]
@@ -99,7 +105,7 @@ class Labels:
 
     def result_words(self, match: int) -> tuple[str, str]:
         """What goes between the two teams, and what after them."""
-        return _result_words(self._results[match].tobytes())
+        return _result_words(self._results[match])
 
     def result(self, match: int) -> str:
         """Such as `Harbour 24–17 Millers`."""

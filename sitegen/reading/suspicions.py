@@ -49,7 +49,7 @@ def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
             if any(row[len(table.header) :]) or not (ends_filled or has_points)
             if sum(bool(_DECIMAL.fullmatch(cell)) for cell in row) < _POINTS_THAT_SETTLE_IT
         ]
-        if name.endswith("_prob") and set(table.columns[at]) <= {"0", ""}:
+        if name.endswith("_prob") and all(cell in ("0", "") for cell in table.columns[at]):
             for next_column in table.columns[at + 1 : at + 2]:
                 suspects += zip(count(), table.columns[at], next_column)
         for index, whole, fraction in suspects:

@@ -6,21 +6,26 @@ from sitegen.arrays import Array
 from sitegen.columns import RESULT, STANDARD, SYNONYMS, group_column, header_key
 from sitegen.reporting.stored_rows import ROLE_COLUMNS, StoredRows
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.spreadsheets import guard, to_csv
+from sitegen.spreadsheets import csv_lines, csv_rows, guard, to_csv
 
 
 class SeasonFiles:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._stored = analysis, StoredRows(analysis.dataset)
+        self._match = analysis.dataset.forecasts["match"].to_numpy()
 
     def download(self, rows: Array) -> str:
         """Some of the dataset's forecasts with their results, as a valid data file."""
-        cells = self._stored.predictions(rows, ROLE_COLUMNS)
+        matches, which = np.unique(self._match[rows], return_inverse=True)
+        of_match, cells = self._stored.matches(matches), self._stored.forecasts(rows, ROLE_COLUMNS)
         for name in self._analysis.settings.groups:
-            is_free = header_key(name) not in (*STANDARD, *SYNONYMS, *cells)
+            is_free = header_key(name) not in (*STANDARD, *SYNONYMS, *of_match, *cells)
             if is_free and group_column(name) in cells:
                 cells[guard(name)] = cells.pop(group_column(name))
-        return to_csv(cells)
+        # Each match's cells are joined once, however many models forecast it.
+        starts = np.array(csv_rows(of_match.values()), dtype=object)[which].tolist()
+        lines = map("{},{}\n".format, starts, csv_rows(cells.values()))
+        return csv_lines([name] for name in (*of_match, *cells)) + "".join(lines)
 
     def _played(self, scope: Scope) -> Array:
         matches, season = self._analysis.matches, self._analysis.season_number(scope)
@@ -31,6 +36,5 @@ class SeasonFiles:
 
     def archive_predictions(self, scope: Scope) -> str:
         """Earlier forecasts too, which the lead-time chart needs, and each version's."""
-        match = self._analysis.dataset.forecasts["match"].to_numpy()
-        rows = np.flatnonzero(np.isin(match, self._played(scope)))
+        rows = np.flatnonzero(np.isin(self._match, self._played(scope)))
         return to_csv(self._stored.predictions(rows, RESULT))

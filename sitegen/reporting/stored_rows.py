@@ -24,7 +24,7 @@ def _names(column: "pd.Series[Any]") -> Array:
 
 
 def _numbers(values: Array) -> Array:
-    distinct, which = np.unique(values, return_inverse=True)
+    which, distinct = pd.factorize(values, use_na_sentinel=False)
     return np.array(number_cells(distinct), dtype=object)[which]
 
 
@@ -55,8 +55,8 @@ class StoredRows:
     def _forecast_cells(self) -> dict[str, Array]:
         forecasts = self._forecasts
         match, pick = forecasts["match"].to_numpy(), forecasts["pick"].to_numpy()
-        teams = {side: self._match_cells[side][match] for side in ("home", "away")}
-        home, away = (np.where(names == "", side, names) for side, names in teams.items())
+        teams = {side: self._match_cells[side] for side in ("home", "away")}
+        home, away = (np.where(names == "", side, names)[match] for side, names in teams.items())
         marks = (*MARKS, *DERIVED, *["recorded"] * self._dataset.has_record)
         flags = np.array(["false", "true"], dtype=object)
         return {
@@ -84,7 +84,10 @@ class StoredRows:
 
     def predictions(self, rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
         of_match = self.matches(self._forecasts["match"].to_numpy()[rows], leave_out)
-        return of_match | _taken(self._forecast_cells, rows, leave_out)
+        return of_match | self.forecasts(rows, leave_out)
+
+    def forecasts(self, rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
+        return _taken(self._forecast_cells, rows, leave_out)
 
 
 def _taken(cells: dict[str, Array], rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:

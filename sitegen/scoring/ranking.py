@@ -81,20 +81,17 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
     count, total = np.bincount(match), np.bincount(match, own)
     if not len(rows) or count.min() == size:
         return np.zeros(size)
-    mean = total / count
+    mean, cell = total / count, season * size + model[rows]
     rivalled = count[match] > 1
     rivals = or_zero(ratio(total[match] - own, count[match] - 1))
 
     def by_model(weights: Array | None) -> Array:
-        return np.bincount(season * size + model[rows], weights, (season[-1] + 1) * size).reshape(
-            -1, size
-        )
+        return np.bincount(cell, weights, (season[-1] + 1) * size).reshape(-1, size)
 
-    powers = range(4)
-    entered = [by_model(rivalled * rivals**power) for power in powers]
+    entered = [*map(by_model, np.vander(rivals, 4, increasing=True).T * rivalled)]
     skipped = [
-        np.bincount(season[starts], mean**power)[:, None] - by_model(mean[match] ** power)
-        for power in powers
+        np.bincount(season[starts], power)[:, None] - by_model(power[match])
+        for power in np.vander(mean, 4, increasing=True).T
     ]
     usable = (entered[0] > 0) & (skipped[0] > 0.5)
     kept, left = entered[0] * usable, skipped[0] * usable

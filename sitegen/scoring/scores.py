@@ -59,7 +59,8 @@ def score(
     """
     forecasts = forecasts[matches["outcome"].notna().to_numpy()[forecasts["match"].to_numpy()]]
     played = matches.iloc[forecasts["match"]].set_axis(forecasts.index)
-    rule, y = played["competition"].map(rules), played["outcome"].to_numpy()
+    rule = matches["competition"].map(rules).astype("category").iloc[forecasts["match"]]
+    y = played["outcome"].to_numpy()
     three_way = (rule == "three-way").to_numpy()
     side = picked_side(forecasts, three_way)
     calls = Calls(
