@@ -102,6 +102,11 @@ window.sitegenFigures = (() => {
     const tooltip = (await viewOf(box)).tooltip();
     hideTooltip = () => tooltip(null, event, null, null);
     tooltip(null, event, item, item.tooltip);
+    const note = document.getElementById("vg-tooltip-element");
+    note.style.left = "0px";
+    const room = document.documentElement.clientWidth - note.offsetWidth - 4;
+    note.style.left = `${Math.max(4, Math.min(event.clientX - note.offsetWidth / 2, room))}px`;
+    note.style.top = `${Math.max(4, event.clientY - note.offsetHeight - 20)}px`;
   }
   document.addEventListener("click", (event) => {
     const box = event.target.closest(".chart");

@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from repositories import connect, git
 from support import REPOSITORY, Project
 
 import sitegen.charts.specs  # noqa: F401 (imported once here, not in each build's helper process)
@@ -46,3 +48,21 @@ def shared():
     if not (folder / "cases").is_dir():
         pytest.skip("the public data in ../shared is not here")
     return folder
+
+
+@pytest.fixture
+def remote(tmp_path, monkeypatch):
+    config = tmp_path / "gitconfig"
+    config.write_text(
+        "[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main\n"
+        "[core]\nautocrlf = true\n"
+    )
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    monkeypatch.setenv("GIT_CONFIG_SYSTEM", os.devnull)
+    git(tmp_path, "init", "--bare", "remote.git")
+    return tmp_path / "remote.git"
+
+
+@pytest.fixture
+def repository(league, remote):
+    return connect(league, remote)

@@ -78,7 +78,7 @@ def _text(html):
 def matches(html):
     """Each match's line, with {model: forecast}. A lone model is not named, and so is ""."""
     found = []
-    for item in re.findall(r'<li><p class="sides">(.*?)</li>', html, re.DOTALL):
+    for item in re.findall(r'<p class="sides">(.*?)</li>', html, re.DOTALL):
         calls = re.findall(r'<p class="call.*?">(?:<span>(.*?)</span>)?(.*?)</p>', item, re.DOTALL)
         found.append((_text(item.partition("</p>")[0]), {_text(m): _text(c) for m, c in calls}))
     return found

@@ -1,11 +1,22 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import PREDICTIONS, REPOSITORY, odd_names, read_csv, run, simulated_league, tree
+from support import (
+    PREDICTIONS,
+    REPOSITORY,
+    SITEGEN,
+    odd_names,
+    read_csv,
+    run,
+    simulated_league,
+    tree,
+)
 
 from sitegen.archives.format import checksum
 
@@ -28,7 +39,9 @@ def archived(seasons):
 
 def test_the_report_is_self_contained_and_copied_byte_for_byte(archived):
     report = (archived.folder / ARCHIVE / "index.html").read_text(encoding="utf-8")
-    assert not re.search(r"<script|https?:|src=|<a ", report)
+    assert not re.search(r"<script|https?:|src=", report)
+    links = set(re.findall(r'<a [^>]*href="([^"]*)"', report))
+    assert links >= {"results.csv", "predictions.csv", "metrics.csv", "../../../index.html"}
     assert all(
         part in report
         for part in ("<svg", "The race", "Biggest upsets", "Calibration: sharp", "Round 8")
@@ -266,3 +279,38 @@ def test_half_a_winter_season_is_not_finished(project, days, offered):
     )
     assert re.findall(r"Would archive All matches (\S+)", done.out) == offered
     assert ("season_starts" in done.err) == (not offered)
+
+
+def test_the_report_has_the_logo_and_the_authors_footer(seasons):
+    seasons.write("content/logo.svg", "<svg/>").settings('logo = "content/logo.svg"').write(
+        "templates/base.html", '{% extends "theme/base.html" %}{% block footer %}Mine{% endblock %}'
+    ).ok("archive", "--finished")
+    report = (seasons.folder / ARCHIVE / "index.html").read_text(encoding="utf-8")
+    assert '<img src="data:image/svg+xml;base64,PHN2Zy8+"' in report
+    assert re.search(r"<footer>\s*Mine\s*</footer>", report)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs ulimit -v")
+def test_with_little_address_space_it_works_or_explains_itself(seasons):
+    command = ["sh", "-c", 'ulimit -v 8000000; exec "$@"', "sh", *SITEGEN, "archive", "--finished"]
+    done = subprocess.run(command, cwd=seasons.folder, capture_output=True, text=True)
+    is_written = (seasons.folder / ARCHIVE).exists()
+    assert (done.returncode, "ulimit -v" in done.stderr) == (
+        (0, False) if is_written else (1, True)
+    )
+    assert done.stderr.count("\n") <= 1
+
+
+def test_an_archive_with_groups_versions_and_a_record_opens_whole(project):
+    shutil.copytree(
+        Path(__file__).with_name("fixtures") / "archive-format-2-versions",
+        project.folder / "content/archive/cup/2025",
+    )
+    project.settings('groups = ["weather"]').ok("archive", "--verify")
+    project.ok("build", "--strict")
+    figures = project.metrics()
+    assert (figures["brier"], figures["n_recorded"]) == (pytest.approx((0.09 + 0.16) / 2), 1)
+    versions = read_csv(project.page("data/versions.csv"))[0]
+    assert float(versions["difference"]) == pytest.approx((0.04 + 0.01 - 0.09 - 0.16) / 2)
+    groups = read_csv(project.page("data/groups.csv"))
+    assert [row["value"] for row in groups if row["group"] == "weather"] == ["dry", "wet"]

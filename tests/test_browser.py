@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import threading
 import time
+import xml.etree.ElementTree as etree
 from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
@@ -19,28 +21,12 @@ from support import PREDICTIONS, SITEGEN, odd_names, simulated_league
 SEASON = "competitions/coast-league/2026"
 REPORT = "archive/coast-league/2024/index.html"
 PAGES = [
-    *(
-        "index.html",
-        "competitions/index.html",
-        "levels/pro.html",
-        "competitions/meridian-cup/index.html",
-    ),
-    *(
-        f"{SEASON}/index.html",
-        f"{SEASON}/3.html",
-        "models/index.html",
-        "models/club.html",
-        "compare.html",
-    ),
-    *(
-        "upcoming.html",
-        "scoring.html",
-        "data/index.html",
-        "team-sheets.html",
-        "archive/index.html",
-        REPORT,
-        "404.html",
-    ),
+    *("index.html", "competitions/index.html", "levels/pro.html", "breakdowns/index.html"),
+    *("competitions/meridian-cup/index.html", f"{SEASON}/index.html", f"{SEASON}/3.html"),
+    *("models/index.html", "models/club.html", "compare.html", "compare.html?a=minutes&b=club"),
+    *("teams/index.html", "teams/capstan.html", "upcoming.html"),
+    *("upcoming/coast-league/2026-18.html", "scoring.html", "data/index.html", "team-sheets.html"),
+    *("archive/index.html", REPORT, "404.html"),
 ]
 MARKS = ".role-mark :is(path, line)"
 
@@ -81,7 +67,7 @@ def visit(browser, sample_site):
             page.on(
                 "request",
                 lambda request: (
-                    request.url.startswith((base, "data:")) or faults.append(request.url)
+                    request.url.startswith((base, "data:", "blob:")) or faults.append(request.url)
                 ),
             )
             page.goto(base + path)
@@ -149,7 +135,7 @@ def test_tooltips_and_the_legend(visit):
         figure.scroll_into_view_if_needed()
         figure.locator(".mark-symbol path").last.hover()
         expect(page.locator("#vg-tooltip-element")).to_contain_text(
-            re.compile(r"Model.*When.*\d%.*Matches", re.DOTALL)
+            re.compile(r"Model.*When.*\.\d{3}.*Matches", re.DOTALL)
         )
         figure.get_by_role("button", name="Club rating").press("Enter")
         expect(figure.locator(".mark-line path[opacity='0.12']")).to_have_count(2)
@@ -286,6 +272,7 @@ def test_serve_reloads_the_browser(browser, league, preview):
     page = browser.new_page()
     page.goto(f"http://127.0.0.1:{preview[0]}/tips/")
     for name, content in (
+        ("content/index.md", "Fresh start <style>"),
         ("content/index.md", "Fresh words"),
         ("sitegen.toml", 'url = "https://name.github.io/tips/"\nfooter = "Fresh footer"'),
     ):
@@ -302,3 +289,173 @@ def test_a_long_table_keeps_its_header_in_view(visit, project, width):
         table = page.locator("table").first
         table.locator("tbody tr").nth(30).scroll_into_view_if_needed()
         expect(table.locator("thead th").first).to_be_in_viewport()
+
+
+def test_serve_notices_a_logo_that_comes_later(browser, league, preview):
+    page = browser.new_page()
+    page.goto(f"http://127.0.0.1:{preview[0]}/tips/")
+    league.settings('url = "https://name.github.io/tips/"\nlogo = "art/logo.svg"')
+    preview[1]("is not an image")
+    league.write("art/logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
+    expect(page.locator(".brand img")).to_be_attached(timeout=30_000)
+
+
+def test_the_record_and_a_crowd_of_models_on_a_phone(visit, project):
+    league = simulated_league(
+        seasons=[2024], noise={f"A long model name {n}": n for n in range(12)}
+    )
+    future = league[league["round"] == 1].drop(columns=["home_score", "away_score"])
+    project.write("data/a.csv", league).write(
+        "data/b.csv", future.assign(date="2199-03-01", season=2199)
+    )
+    project.ok("record")
+    project.ok("build")
+    for path in "record/index.html", "upcoming.html", "competitions/league/2024/2.html":
+        with visit(path, project.site) as page:
+            draw_every_chart(page)
+            assert not scrolls_sideways(page) and serious_findings(page) == []
+    with visit(path, project.site) as page:
+        match = page.locator(".matches > li").first
+        expect(match.locator(".call:visible")).to_have_text(re.compile(r"Consensus.* of 12 favour"))
+        match.get_by_text("Each of 12 models").click()
+        winner = page.locator(".finding").inner_text().partition(" led")[0]
+        expect(match.locator(".call:visible span").nth(1)).to_have_text(winner)
+
+
+@pytest.mark.parametrize("path", [f"{SEASON}/index.html", "models/club.html"])
+def test_a_tap_on_any_chart_shows_a_tooltip(visit, path):
+    with visit(path, has_touch=True, is_mobile=True) as page:
+        draw_every_chart(page)
+        tooltip = page.locator("#vg-tooltip-element")
+        for chart in page.locator(".chart").all():
+            chart.scroll_into_view_if_needed()
+            page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+            chart.tap()
+            expect(tooltip).to_be_in_viewport(ratio=1)
+            expect(tooltip).to_be_visible()
+            expect(tooltip).to_contain_text(re.compile(r"\d"))
+            page.locator("h1").dispatch_event("click")
+            expect(tooltip).to_be_hidden()
+
+
+def test_the_home_page_on_a_phone(visit):
+    with visit("index.html", width=375) as page:
+        cells = page.locator("tbody tr").first.locator("> *")
+        expect(cells.nth(2)).to_have_text(re.compile(r"\d%"))
+        for at in range(3):
+            expect(cells.nth(at)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.body.scrollHeight") <= 3750
+        page.get_by_text("What the columns mean").first.click()
+        expect(page.get_by_text("Its chance of being the best ranked model")).to_be_visible()
+
+
+def test_the_picker_shows_any_pair_and_keeps_it_in_the_address(visit, sample_site):
+    pairs = pd.read_csv(sample_site / "data/comparisons.csv").set_index(
+        ["metric", "model", "rival"]
+    )
+    pair = pairs.query("scope == 'all'").loc["squared_error", "club", "minutes"]
+    with visit("compare.html", width=1280) as page:
+        for name, value in ("a", "club"), ("b", "minutes"), ("on", "squared_error"):
+            page.locator(f"select[name={name}]").select_option(value)
+        assert page.url.endswith("compare.html?a=club&b=minutes&on=squared_error")
+        page.reload()
+        expect(page.locator("#pair h2")).to_have_text(
+            "Club rating against Minutes played (hindsight)"
+        )
+        expect(page.locator(".tiles dd").first).to_have_text(pair["verdict"].capitalize())
+        lead = f"{-pair['difference'] * pair['n']:+,.0f}".replace("-", "−")
+        expect(page.locator("#pair .numbers td").last).to_have_text(lead)
+        expect(page.locator("#pair .wordy tbody tr")).to_have_count(5)
+        # The script and the build must agree on the pair that the page comes with.
+        rows = "rows => rows.map(row => row.textContent.replace(/\\s/g, ''))"
+        page.goto(page.url.partition("?")[0])
+        built = page.locator("#pair tbody tr").evaluate_all(rows)
+        page.goto(page.url + "?a=lineup&b=club&on=brier", wait_until="networkidle")
+        assert page.locator("#pair tbody tr").evaluate_all(rows) == built
+
+
+def test_a_chart_has_an_anchor_and_downloads_with_its_words(visit):
+    with visit("index.html#chart-brier-skill-by-quarter", width=1280) as page:
+        figure, files = page.locator("figure:target"), {}
+        for kind in "SVG", "PNG":
+            with page.expect_download() as download:
+                figure.get_by_label(f"Download as {kind}").click()
+            assert download.value.suggested_filename == f"brier-skill-by-quarter.{kind.lower()}"
+            files[kind] = download.value.path().read_bytes()
+    texts = set(etree.fromstring(files["SVG"]).itertext())
+    assert texts >= {"Brier skill by quarter", "Club rating", "Naive model", "Rugby model accuracy"}
+    assert b"var(" not in files["SVG"] and files["PNG"].startswith(b"\x89PNG")
+
+
+def test_filters_find_names_say_when_nothing_matches_and_survive_back(visit, project):
+    noise = {f"Model {letter}": at for at, letter in enumerate("ABCDEFGHIJKLMNOP")} | {"Punters": 0}
+    project.write("data/a.csv", simulated_league(noise=noise)).ok("build")
+    with visit("models/index.html", project.site) as page:
+        cards, box = page.locator(".cards li:visible"), page.get_by_label("Filter: Models")
+        box.fill("nobody")
+        expect(page.get_by_role("status")).to_have_text("Nothing here matches “nobody”.")
+        box.fill("punters")
+        cards.get_by_role("link").click()
+        page.go_back()
+        expect(cards).to_have_count(1)
+        expect(box).to_have_value("punters")
+    with visit("upcoming.html") as page:
+        page.get_by_label("Filter: Upcoming").fill("capstan")
+        expect(page.locator(".matches li:visible")).to_have_text(re.compile("Capstan"))
+        page.get_by_label("Filter: Upcoming").fill("coast round 18")
+        expect(page.locator("main li:visible")).to_have_text("Round 18")
+
+
+def test_sorting_reads_signs_and_bounds(visit, league):
+    ordered = ["−20", "+10", "99%", "99.9%", ">99.9%", "1,200", "–"]
+    rows = "".join(f"| x | {ordered[at]} |\n" for at in (4, 6, 3, 1, 5, 2, 0))
+    league.write("content/a.md", f"| a | b |\n|---|---|\n{rows}").ok("build")
+    with visit("a.html", league.site) as page:
+        page.get_by_role("button", name="b").click()
+        expect(page.locator("td:nth-child(2)")).to_have_text(ordered)
+
+
+def test_an_image_with_a_size_keeps_its_shape(visit, league):
+    league.write("content/wide.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>')
+    league.write("content/a.md", '<img src="wide.svg" alt="" width="1200" height="600">').ok(
+        "build"
+    )
+    with visit("a.html", league.site) as page:
+        box = page.locator("main img").bounding_box()
+        assert box["width"] == pytest.approx(2 * box["height"], abs=1) and box["width"] < 360
+
+
+A4_WITHIN_MARGINS = round((210 - 2 * 14) / 25.4 * 96)
+
+
+def as_printed(page):
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_WITHIN_MARGINS, "height": 1000})
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+
+
+def test_an_article_prints_every_chart_whole_without_scrolling(visit, project):
+    source = "\n\n".join(['{{ chart("rmse") }}', *["Words."] * 99, '{{ chart("margins") }}'])
+    project.write("data/a.csv", simulated_league()).write("content/a.md", source).ok("build")
+    with visit("a.html", project.site, 1280) as page:
+        expect(page.locator(".chart.drawn")).to_have_count(3)
+        as_printed(page)
+        for chart in page.locator(".chart").all():
+            box, drawn = chart.bounding_box(), chart.locator("svg").bounding_box()
+            assert 0 < drawn["width"] <= box["width"] + 1 and drawn["height"] <= box["height"] + 1
+
+
+@pytest.mark.parametrize("models", [1, 3, 4, 12, 40])
+def test_an_archive_prints_whole_on_a4(visit, project, models):
+    noise = {f"gradient_boosting_with_tuned_depth_{n}": n for n in range(models)}
+    league = simulated_league(seasons=[2024], rounds=6, noise=noise)
+    league = league.assign(home_prob=league["home_prob"] * 0.9, draw_prob=0.1)
+    project.write("data/a.csv", league[1:]).ok("archive", "--season", "2024")
+    with visit("archive/league/2024/index.html", project.folder / "content") as page:
+        as_printed(page)
+        overflowing = page.evaluate(
+            """[...document.querySelectorAll('main :is(table, p, h2, h3, .legend, .chart)')]
+            .filter(e => Math.max(e.offsetWidth, e.scrollWidth) > e.parentNode.clientWidth + 1)
+            .map(e => e.textContent.slice(0, 80))"""
+        )
+        assert overflowing == [] and not scrolls_sideways(page)

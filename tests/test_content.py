@@ -50,7 +50,7 @@ def test_embeds(league):
     )
     league.write("content/essay.md", source).ok("build")
     page = league.page("essay.html")
-    assert "It got 70.0% . {{ kept }}" in words(page) and "too few scored matches" in page
+    assert "It got 70.0%. {{ kept }}" in words(page) and "too few scored matches" in page
     assert '"kind":"lines"' in page and "Naive model" in page and "<p><div" not in page
 
 
@@ -60,7 +60,7 @@ def test_data_is_never_run_as_markdown_or_jinja(project):
     ).ok("build")
     page = project.page("essay.html")
     assert "{{ 7*7 }} **x**" in words(page) and re.search(
-        r"<span>[^<]*\+_elo.v2 \[&lt;/script&gt;", page
+        r"<p>[^<]*\+_elo.v2 \[&lt;/script&gt;", page
     )
     assert "<strong>" not in page and "<img" not in page
 
@@ -81,6 +81,9 @@ def test_data_is_never_run_as_markdown_or_jinja(project):
         ("templates/round.html", "{{ 1 / 0 }}", ["templates/round.html", "division"]),
         ("templates/base.html", '{% extends "base.html" %}', ["templates/base.html"]),
         ("templates/home.html", '{% include "nope.html" %}', ["no template nope.html"]),
+        ("templates/base.html", "", ["templates/base.html makes an empty page"]),
+        ("content/a.md", "Half: $\\nothing{x}$", ["a.md, line 1", "nothing"]),
+        ("content/a.md", '# {{ chart("rmse") }}', ["a.md"]),
         ("sitegen.toml", 'logo = "../outside.png"', ["logo"]),
     ],
 )

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 import yaml
+from repositories import git
 from support import PREDICTIONS, RESULTS, run, tree
 
 from sitegen.publishing import workflow
@@ -183,6 +184,7 @@ def test_the_workflow(league, monkeypatch):
     [
         ([], "--install-from"),
         (["--install-from", "sitegen"], "PyPI"),
+        (["--install-from", "git+ssh://git@github.com/a/b"], "SSH"),
         (["--install-from", "git+https://a:b@example.org/c"], "token"),
     ],
 )
@@ -190,6 +192,18 @@ def test_sources_that_a_workflow_cannot_use(project, monkeypatch, tmp_path, opti
     installed_from(monkeypatch, {"url": (tmp_path / "a.whl").as_uri()})
     project.refuses(mention, command="init", options=["--workflow", *options])
     assert tree(project.folder) == {}
+
+
+def test_the_workflow_has_no_ssh_address_and_the_branchs_own_name(repository, monkeypatch):
+    ssh = {"url": "ssh://git@github.com/a/b.git", "vcs_info": {"commit_id": "abc123"}}
+    installed_from(monkeypatch, ssh)
+    git(repository.folder, "tag", "main")  # which makes git call the branch heads/main
+    repository.settings("").ok("init", "--workflow")
+    written = yaml.safe_load((repository.folder / workflow.PATH).read_text())
+    build = written["jobs"]["build"]
+    assert build["env"]["SITEGEN_SOURCE"] == "git+https://github.com/a/b@abc123"
+    assert written[True]["push"]["branches"] == ["main"]  # YAML reads `on` as true
+    assert build["steps"][0]["with"]["lfs"] is True
 
 
 def test_braces_in_a_files_name(project):

@@ -1,64 +1,13 @@
 """Publishing, with real git and a bare repository as the remote."""
 
-import os
 import shutil
-import subprocess
 
 import pytest
+from repositories import clone, commit_and_push, commits, connect, git, published
 from support import PREDICTIONS, RIVAL, Project, simulated_league, tree
 
 from sitegen.config import load_settings
 from sitegen.publishing import publish
-
-
-def git(folder, *arguments):
-    return subprocess.run(
-        ["git", "-C", folder, *arguments], check=True, capture_output=True, text=True
-    ).stdout.strip()
-
-
-@pytest.fixture
-def remote(tmp_path, monkeypatch):
-    config = tmp_path / "gitconfig"
-    config.write_text(
-        "[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main\n"
-        "[core]\nautocrlf = true\n"
-    )
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
-    monkeypatch.setenv("GIT_CONFIG_SYSTEM", os.devnull)
-    git(tmp_path, "init", "--bare", "remote.git")
-    return tmp_path / "remote.git"
-
-
-def commit_and_push(folder, branch="main"):
-    git(folder, "add", "-A")
-    git(folder, "commit", "-m", "Change")
-    git(folder, "push", "origin", f"HEAD:refs/heads/{branch}")
-
-
-def connect(project, remote):
-    git(project.folder, "init")
-    git(project.folder, "remote", "add", "origin", remote.as_uri())
-    commit_and_push(project.folder)
-    return project
-
-
-@pytest.fixture
-def repository(league, remote):
-    return connect(league, remote)
-
-
-def clone(remote, name, *options):
-    git(remote.parent, "clone", *options, remote.as_uri(), name)
-    return Project(remote.parent / name)
-
-
-def published(remote):
-    return git(remote, "ls-tree", "-r", "--name-only", "gh-pages").splitlines()
-
-
-def commits(remote):
-    return int(git(remote, "rev-list", "--count", "gh-pages"))
 
 
 def test_first_publish_then_no_change(repository, remote):
@@ -220,3 +169,40 @@ def test_renaming_and_small_losses_need_no_flag(project, remote):
     games = games.replace({"League": "Premiership", "sharp": "keen", "Team 0": "Nought"})
     project.write("data/a.csv", games[16:]).ok("publish")
     project.write("data/a.csv", games[32:]).refuses("16 of the 144", command="publish")
+
+
+def test_a_file_over_githubs_limit(repository, remote, monkeypatch):
+    monkeypatch.setattr(publish, "FILE_BYTES", 2**20)
+    repository.write("content/film.gif", bytes(2**21))
+    repository.refuses("film.gif is 2.0 MiB", command="publish")
+    assert git(remote, "branch") == "* main"
+
+
+def test_a_local_hooks_own_message_is_shown(repository):
+    hook = repository.write(".git/hooks/pre-push", "#!/bin/sh\necho Not on a Friday\nexit 1\n")
+    (hook.folder / ".git/hooks/pre-push").chmod(0o755)
+    repository.refuses("Not on a Friday", command="publish")
+
+
+def test_the_commit_is_signed_if_git_is_set_to_sign(repository, remote):
+    signer = repository.folder.parent / "sign"
+    signer.write_text(
+        "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\n"
+        "printf -- '-----BEGIN PGP SIGNATURE-----\\nsigned\\n-----END PGP SIGNATURE-----\\n'\n"
+    )
+    signer.chmod(0o755)
+    git(repository.folder, "config", "gpg.program", signer)
+    git(repository.folder, "config", "commit.gpgsign", "yes")
+    repository.ok("publish")
+    assert "gpgsig -----BEGIN PGP" in git(remote, "cat-file", "commit", "gh-pages")
+
+
+def test_the_projects_own_cname_is_published(repository, remote):
+    repository.write("content/CNAME", "https://tips.example.org/")
+    repository.refuses("only the site's domain", command="publish")
+    for domain in "tips.example.org", "new.example.org":
+        assert (
+            f"https://{domain}/"
+            in repository.write("content/CNAME", f"{domain}\r\n").ok("publish").err
+        )
+        assert git(remote, "show", "gh-pages:CNAME") == domain

@@ -9,18 +9,26 @@ import pytest
 from model_diagnostics.scoring import SquaredError, decompose
 from pytest import approx
 from scipy import stats
-from scipy.special import expit, ndtr
+from scipy.special import expit, logit, ndtr
 from sklearn.isotonic import IsotonicRegression
 from support import RIVAL, read_csv, simulated_league, standings_of
 
 from sitegen.figures.findings import Findings
 from sitegen.scoring.calibration import calibrate
 from sitegen.scoring.highlights import highlights
-from sitegen.scoring.intervals import student_t, wilson
+from sitegen.scoring.intervals import sequence_radius, student_t, wilson
 from sitegen.scoring.lead_time import lead_time
 from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.margins import error_spread, margin_fit
-from sitegen.scoring.pairs import Pair, _forecasts, _pair_fields, _terms, pair_of, shared_matches
+from sitegen.scoring.pairs import (
+    Pair,
+    _forecasts,
+    _pair_fields,
+    _spreads,
+    _totals,
+    pair_of,
+    shared_matches,
+)
 from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings
@@ -60,28 +68,14 @@ def test_intervals_cover(matches):
         ), key
 
 
-def so_far(own, rival, loss):
-    """The fields of a Pair after each match."""
-    one, other = (
-        _forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, rival)
-    )
-    return _pair_fields(np.cumsum(_terms(one, other, loss), axis=1))
-
-
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
     """Whether, after any round, some model has beaten every rival."""
-    after_each_round = np.arange(1, rounds + 1) * per_round - 1
-    calls = [own.calls for _, own in standings.sample.split(["model"])]
-    for own in calls:
-        is_best = np.ones(rounds, dtype=bool)
-        for rival in calls:
-            if rival is not own and is_best.any():
-                is_best &= (
-                    so_far(own, rival, loss)[after_each_round, Pair._fields.index("high")] < 0
-                )
-        if is_best.any():
-            return True
-    return False
+    sample, size = standings.sample, len(standings.models)
+    values, made = loss.of(sample[loss.score.column]), np.ones((per_round, size))
+    tables = _forecasts(sample.calls, values, loss).reshape(4, rounds, per_round, size)
+    each = [[*_totals(made, one[0]), *_spreads(loss, made, *one)] for one in tables.swapaxes(0, 1)]
+    high = (_pair_fields(*sums)[:, :, Pair._fields.index("high")] for sums in np.cumsum(each, 0))
+    return any(((one < 0).sum(axis=1) == size - 1).any() for one in high)
 
 
 @pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
@@ -175,6 +169,25 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
     own, rival = shared_matches(standings.sample, "A", "B", BRIER)
     assert pair_of(own.calls, rival.calls, BRIER) == approx(pair)
     assert (reverse.low, reverse.high) == approx((-pair.high, -pair.low))
+
+
+@pytest.mark.parametrize("rank_by", ["brier", "log_loss"])
+def test_the_variance_is_at_least_that_of_a_truth_midway(rank_by):
+    rng, loss = np.random.default_rng(5), LOSSES[rank_by]
+    p = rng.uniform(0.6, 0.9, (20_000, 3))  # enough matches to be summed in several parts
+    p[:9000, 2] = np.nan
+    pair = standings_of(np.ones(len(p)), p).pairs(loss).of("A", "C")
+    one, other = p[9000:, 0], p[9000:, 2]
+    slope = 2 * (one - other) if loss is BRIER else logit(one) - logit(other)
+    floor = np.mean(slope**2 * (one + other) / 2 * (1 - (one + other) / 2))
+    assert pair.high - pair.difference == approx(sequence_radius(np.array(11_000), floor))
+
+
+def test_identical_models_differ_by_exactly_nothing():
+    y, p, margin, actual = world(np.random.default_rng(5), 700, [2, 5])
+    standings = standings_of(y, p[:, [0, 1, 0]], margin[:, [0, 1, 0]], actual)
+    for loss in LOSSES.values():
+        assert standings.pairs(loss).of("A", "C")[3:] == (0, 0, 0, 0, 0.5)
 
 
 def test_no_verdict_under_25_matches():

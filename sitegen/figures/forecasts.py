@@ -207,7 +207,7 @@ def _stamps(labels: Labels) -> Array | None:
     recorded, instant = table["recorded"].to_numpy(), Times.of(table, MADE).instant
     instants, which = np.unique(np.where(recorded, instant, np.nan), return_inverse=True)
     times = [f"on record {spoken_time(one)}".strip() for one in instants.tolist()]
-    is_before = labels.day[table["match"]] < np.fmin.reduce(instants, initial=np.inf) // DAY
+    is_before = (labels.day[table["match"]] + 1) * DAY <= np.fmin.reduce(instants, initial=np.inf)
     return np.where(
         recorded, np.array(times, dtype=object)[which], np.where(is_before, "", "not on record")
     )

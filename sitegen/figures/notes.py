@@ -39,14 +39,20 @@ def _on_ranking(view: View) -> Iterator[str]:
             "matches that both forecast. It can differ from the order of their own averages, "
             "which are not like for like."
         )
+    chances = view.standings.chances(ranking)
+    if chances and max(chances.values()) > chances[ranking.order[0]] + 0.01:
+        yield (
+            "The leader is not the likeliest to be the best. The further a model's forecasts are "
+            "from the rest, the more of its results, good or bad, are put down to luck."
+        )
     finding = view.findings.headline
     if len(ranking.order) == 1 and finding.strength != "proved":
         _, _, naive, low, high = view.summary[ranking.order[0]].of(ranking.loss.headline)
         if low > naive or high < naive:
             yield (
                 "The interval is clear of the naive model, but it allows for only one look at "
-                "the results. "
-                "Proof here must survive a look after every round, which takes more matches."
+                "the results. Proof here must survive a look after every round, which takes more "
+                "matches."
             )
     for why in Unranked:
         models = [model for model, reason in ranking.unranked.items() if reason is why]

@@ -133,8 +133,7 @@ def _diagram(view: View, model: str, fit: Calibration, reading: str, with_draws:
         f"Calibration of {view.names[model]}",
         f"A curve fitted to the {home} side's results in {counted(fit.n, 'match')}"
         f"{', with a draw as half a win' if has_draws else ''}. Nearer the diagonal is "
-        "better, though "
-        "luck usually takes it outside the band somewhere. Bars count forecasts.",
+        "better, though luck usually takes it outside the band somewhere. Bars count forecasts.",
         f"Reliability diagram. {reading}",
         {
             "curves": [series | curve],

@@ -67,6 +67,16 @@ def already_recorded(forecasts: pd.DataFrame) -> Array:
     return np.asarray(beside.agrees & (beside.versions_latest >= 0) & ~moved)
 
 
+def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
+    """Of forecasts that met no result, those on record that data/ has too, and can mend."""
+    if not unscored["recorded"].any():
+        return []
+    fixtures = rows.table.loc[unscored.index, ["home", "away", "day"]]
+    figures = fixtures.join(unscored[["model", "status", *VALUES]].round(9))
+    in_data = figures[~unscored["recorded"]].drop_duplicates()
+    return list(figures[unscored["recorded"]].reset_index().merge(in_data)["index"])
+
+
 def weigh(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Weighed:
     beside, row = _Beside(forecasts), forecasts.index.to_numpy()
     made, on_record = beside.made, beside.made.take(beside.models_latest)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers, sort_order, where
 from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
-from sitegen.matching.recorded import OTHER, already_recorded, weigh
+from sitegen.matching.recorded import OTHER, already_recorded, unscored_copies, weigh
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.matching.versions import version_numbers
@@ -50,6 +50,9 @@ def select(
     unscored = forecasts[
         forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
     ]
+    twins = unscored_copies(rows, unscored)
+    forecasts.loc[twins, ["status", "is_copy"]] = int(Status.DUPLICATE), True
+    unscored = unscored.drop(twins)
     repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
     if to_record and contenders["recorded"].any():

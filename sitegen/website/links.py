@@ -68,7 +68,8 @@ class Links:
             self.used.add(found)
             path = self._targets[found]
         elif parts.path:
-            path = name.lower()  # as every address that sitegen makes is
+            # It may be a generated page, whose address is in small letters.
+            path = re.sub(r"\.(md|markdown)$", ".html", name.lower())
         self._links.append(_Link(written_in, address, path, unquote(parts.fragment)))
         return urlunsplit(parts._replace(path=root_of(page) + quote(path) if parts.path else ""))
 

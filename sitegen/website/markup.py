@@ -28,11 +28,11 @@ _ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'>]+)""")
 class Embeds:
     """Runs what an author wrote between {{ and }}. What comes out is never run again."""
 
-    def __init__(self, functions: Mapping[str, object], on_fault: OnFault) -> None:
-        self._functions, self.on_fault = functions, on_fault
+    def __init__(self, functions: Mapping[str, object], on_fault: OnFault, is_title: bool) -> None:
+        self._functions, self.on_fault, self._is_title = functions, on_fault, is_title
         self._jinja = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined)
 
-    def run(self, embed: re.Match[str], must_be_text: bool = False) -> Markup:
+    def run(self, embed: re.Match[str]) -> Markup:
         try:
             expression = re.sub("[“”]", '"', embed[1].replace("&quot;", '"'))
             value = self._jinja.compile_expression(expression, undefined_to_none=False)(
@@ -40,7 +40,7 @@ class Embeds:
             )
             if callable(value) and not isinstance(value, jinja2.Undefined):
                 raise UserError("It needs brackets, as in finding().")
-            if must_be_text and isinstance(value, Markup):
+            if self._is_title and isinstance(value, Markup):
                 raise UserError(
                     "A title can hold a figure() or a finding(), but no chart or table."
                 )
@@ -57,11 +57,9 @@ class Embeds:
             flags=re.DOTALL,
         )
 
-    def in_title(self, text: str) -> str:
+    def in_text(self, text: str) -> str:
         """Plain text in, and plain text out."""
-        return re.sub(_EMBED, lambda m: self.run(m, must_be_text=True).unescape(), text).replace(
-            "\\{{", "{{"
-        )
+        return re.sub(_EMBED, lambda m: self.run(m).unescape(), text).replace("\\{{", "{{")
 
 
 class _SetAside(InlineProcessor):

@@ -205,12 +205,12 @@ class Content:
         functions = embeds(
             self._site, self._theme, root_of(page.path), self.anchors.setdefault(page.path, set())
         )
-        live = Embeds(functions, partial(self._fault, page))
+        live, titles = (Embeds(functions, partial(self._fault, page), one) for one in (False, True))
         relink = partial(self.links.relink, f"content/{name}", posixpath.dirname(name), page.path)
-        heading, body, title = _TITLE.match(page.body), page.body, live.in_title(page.front.title)
+        heading, body, title = _TITLE.match(page.body), page.body, titles.in_text(page.front.title)
         try:
             if heading and page.front.title in ("", heading[1]):
-                title = Markup(to_html(heading[0], live, relink)).striptags()
+                title = Markup(to_html(heading[0], titles, relink)).striptags()
                 body = body if page.is_addition else body[heading.end() :]
             html = to_html(body, live, relink)
         except RecursionError:
@@ -219,8 +219,8 @@ class Content:
         self.pages[page.path] = Prose(
             page.path,
             title,
-            live.in_title(page.front.nav_title) or title,
-            live.in_title(page.front.description)
+            titles.in_text(page.front.nav_title) or title,
+            titles.in_text(page.front.description)
             or Markup(paragraph[1] if paragraph else "").striptags()[:300],
             page.front.order,
             page.front.nav and not page.is_addition,

@@ -1,0 +1,243 @@
+"""Forecasts on record before the match."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from reader import matches
+from repositories import clone, commit_and_push, connect, git, published
+from support import RESULTS, read_csv, simulated_league, tree, words
+
+from sitegen.record import writing
+
+HEAD = "date,home,away,model,home_prob"
+TIPS = f"{HEAD}\n2025-04-26,Seals,Otters,elo,0.77\n2025-04-27,Herons,Terns,elo,0.4\n"
+PLAYED = """\
+date,home,away,home_score,away_score
+2025-04-26,Seals,Otters,3,30
+2025-04-27,Herons,Terns,8,9
+"""
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    def set_to(time):
+        now = datetime.fromisoformat(str(time)).replace(tzinfo=UTC)
+        monkeypatch.setattr(writing, "now", lambda: now)
+
+    set_to("2025-04-24 09:30")
+    return set_to
+
+
+@pytest.fixture
+def recorded(project, clock):
+    project.settings('timezone = "UTC"').write("data/results.csv", RESULTS)
+    project.write("data/tips.csv", TIPS).ok("record")
+    return project
+
+
+def record(project):
+    files = sorted(project.folder.glob("content/record/*"))
+    return {path.name: read_csv(path.read_text()) for path in files}
+
+
+def chances(project):
+    return project.scored()["home_prob"].tolist()
+
+
+def test_ten_weeks_of_one_overwritten_file(project, remote, clock):
+    league = simulated_league(seasons=[2024], rounds=10)
+    results = league.drop(columns=["model", "home_prob", "predicted_margin"]).drop_duplicates()
+    tips = league.drop(columns=["home_score", "away_score"])
+    connect(project.settings('timezone = "Europe/London"'), remote)
+    for week, own in tips.groupby("round"):
+        clock(pd.Timestamp(own["date"].iat[0]) - pd.Timedelta(hours=30))
+        project.write("data/tips.csv", own).write(
+            "data/results.csv", results[results["round"] < week]
+        )
+        assert (
+            "Recorded 8 forecasts of 4 matches" in project.ok("publish", "--record", "--strict").err
+        )
+        commit_and_push(project.folder)
+    # Afterwards, the author mends one miss and deletes another.
+    project.write("data/results.csv", results).write(
+        "data/tips.csv", own.assign(home_prob=[0.2, *own["home_prob"][1:]])[:-1]
+    )
+    project.refuses("The record stands", command="publish", options=["--strict"])
+    project.ok("publish")
+
+    pages = clone(remote, "pages", "-b", "gh-pages").folder
+    scored = pd.read_csv(pages / "data/predictions/league/2024.csv")
+    keys = ["date", "home", "model", "home_prob", "predicted_margin"]
+    assert sorted(scored[keys].to_numpy().tolist()) == sorted(league[keys].to_numpy().tolist())
+    assert scored["recorded"].all() and scored["predicted_at"].nunique() == 10
+    assert pd.read_csv(pages / "data/metrics.csv")["n_recorded"].unique().tolist() == [40]
+    assert "On record before the match : 40 of 40" in words(
+        (pages / "models/sharp.html").read_text()
+    )
+    assert len([path for path in published(remote) if path.startswith("record/2024")]) == 10
+
+
+def test_only_what_is_new_or_changed_is_added(recorded, clock):
+    before = tree(recorded.folder / "content/record")
+    assert list(before) == ["2025-04-24T093000Z.csv"]
+    clock("2025-04-25 08:00")
+    assert "Nothing new" in recorded.ok("record").err
+    recorded.write("data/tips.csv", TIPS.replace("0.4", "0.45"))
+    assert "Would record 1 forecast" in recorded.ok("record", "--dry-run").err
+    assert tree(recorded.folder / "content/record") == before
+    recorded.ok("record")
+    assert tree(recorded.folder / "content/record").items() >= before.items()
+    assert [row["home_prob"] for row in record(recorded)["2025-04-25T080000Z.csv"]] == ["0.45"]
+    recorded.write("data/played.csv", PLAYED).ok("build", "--strict")
+    assert chances(recorded) == [0.77, 0.45]
+    assert recorded.counts() == {"scored": 2, "superseded": 1}
+
+
+def test_two_records_in_one_second_both_stay(recorded):
+    recorded.write("data/tips.csv", TIPS.replace("0.4", "0.45")).ok("record")
+    assert list(record(recorded)) == ["2025-04-24T093000Z.csv", "2025-04-24T093001Z.csv"]
+
+
+@pytest.mark.parametrize(
+    ("kick_off", "is_recorded"),
+    [
+        ("2025-04-24 09:31", True),
+        ("2025-04-24 09:30", False),
+        ("2025-04-23", False),
+        ("2025-04-24T10:00+01:00", False),
+    ],
+)
+def test_a_match_that_has_kicked_off_is_left_out(project, clock, kick_off, is_recorded):
+    project.settings('timezone = "UTC"').write(
+        "data/tips.csv", f"{HEAD}\n{kick_off},Seals,Otters,elo,0.7"
+    )
+    said = project.ok("record").err
+    assert (bool(record(project)), "having kicked off: 1 match" in said) == (
+        is_recorded,
+        not is_recorded,
+    )
+
+
+def test_a_kick_off_with_no_zone_that_may_have_passed_is_a_question(project, clock):
+    project.write("data/tips.csv", f"{HEAD}\n2025-04-24 15:00,Seals,Otters,elo,0.7")
+    project.refuses("Set timezone", command="record")
+
+
+def test_a_changed_forecast_that_claims_no_later_time_does_not_count(recorded):
+    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", TIPS.replace("0.77", "0.2"))
+    assert "The record stands" in recorded.ok("build").err
+    assert chances(recorded) == [0.77, 0.4]
+
+
+def test_a_later_forecast_in_time_is_scored_but_is_not_on_record(recorded):
+    later = f"{HEAD},predicted_at\n2025-04-26,Seals,Otters,elo,0.2,2025-04-25 12:00\n"
+    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", later).ok("build", "--strict")
+    assert chances(recorded) == [0.2, 0.4] and recorded.metrics()["n_recorded"] == 1
+    assert [calls[""] for _, calls in matches(recorded.page())] == [
+        "✓ Otters 80% not on record",
+        "✓ Terns 60% on record 24 Apr 2025, 09:30 UTC",
+    ]
+
+
+@pytest.mark.parametrize("tips", [TIPS, HEAD], ids=["kept", "overwritten"])
+def test_it_follows_aliases_and_moved_fixtures_and_counts_once(recorded, tips):
+    played = PLAYED.replace("Seals", "Grey Seals").replace("04-27", "05-20")
+    recorded.write("data/played.csv", played).write("data/tips.csv", tips)
+    recorded.settings('timezone = "UTC"\n[teams]\n"Grey Seals" = ["Seals"]').ok("build", "--strict")
+    assert recorded.counts() == {"scored": 2} and recorded.metrics()["n_recorded"] == 2
+
+
+def test_an_unmatched_forecast_counts_once_too(recorded):
+    recorded.write(
+        "data/played.csv", PLAYED.replace("Herons", "Cranes") + "2025-06-01,Terns,Seals,1,2"
+    )
+    assert recorded.counts() == {"scored": 1, "unmatched": 1}
+
+
+def test_it_keeps_groups_and_versions_but_no_other_column(project, clock):
+    tips = f"{HEAD},version,weather,stake\n2025-04-26,Seals,Otters,elo,0.77,v3,wet,PRIVATE\n"
+    project.settings('timezone = "UTC"\ngroups = ["weather"]').write("data/tips.csv", tips).ok(
+        "record"
+    )
+    project.write("data/tips.csv", HEAD).write("data/played.csv", PLAYED).ok("build", "--strict")
+    (row,) = read_csv(project.page("data/predictions/all-matches/2025.csv"))
+    assert (row["version"], row["weather"]) == ("v3", "wet")
+    assert not [name for name, content in tree(project.folder).items() if b"PRIVATE" in content]
+
+
+def test_the_record_and_the_upcoming_forecasts_are_published(recorded):
+    recorded.ok("build", "--strict")
+    assert (
+        tree(recorded.site / "record").items() >= tree(recorded.folder / "content/record").items()
+    )
+    assert [row["home_prob"] for row in read_csv(recorded.page("data/upcoming.csv"))] == [
+        "0.77",
+        "0.4",
+    ]
+    assert "The witness is the public history" in words(recorded.page("record/index.html"))
+
+
+def test_a_project_with_no_record_shows_none_of_this(league):
+    league.ok("build")
+    files = tree(league.site)
+    assert not [name for name in files if name.startswith("record/")]
+    assert not [n for n, text in files.items() if b"on record" in text or b"n_recorded" in text]
+
+
+@pytest.mark.parametrize("was", ["altered", "removed"])
+def test_publish_guards_the_record_and_the_site_remembers(recorded, remote, was):
+    connect(recorded, remote).ok("publish")
+    path = recorded.folder / "content/record/2025-04-24T093000Z.csv"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert "Nothing changed" in recorded.ok("publish").err
+    path.write_text(path.read_text().replace("0.77", "0.2")) if was == "altered" else path.unlink()
+    recorded.refuses(f"{path.name} was {was}", "--amend-record", command="publish")
+    recorded.ok("publish", "--amend-record")
+    recorded.write("data/played.csv", PLAYED).ok("publish")
+    assert f"{path.name} was {was} on" in git(remote, "show", "gh-pages:record/index.html")
+    assert "changed since it was published" in git(remote, "show", "gh-pages:index.html")
+
+
+def test_an_archive_keeps_the_marks(recorded):
+    recorded.write(
+        "data/played.csv",
+        PLAYED.replace("date,", "competition,date,").replace("\n2", "\nBay Cup,2"),
+    )
+    before = recorded.export()
+    recorded.ok("archive", "--season", "2025")
+    recorded.ok("build", "--strict")
+    assert recorded.export() == before
+    for folder in "data", "content/record":
+        shutil.rmtree(recorded.folder / folder)
+    assert recorded.export() == before and recorded.metrics()["n_recorded"] == 2
+
+
+def test_a_record_in_format_1_opens_whole(project):
+    """The fixture is never regenerated: it stands for the records that users already hold."""
+    shutil.copytree(
+        Path(__file__).with_name("fixtures") / "record-format-1", project.folder / "content/record"
+    )
+    project.settings('groups = ["weather"]').write("data/played.csv", PLAYED).ok(
+        "build", "--strict"
+    )
+    (row,) = read_csv(project.page("data/predictions/cup/2025.csv"))
+    names = "model", "version", "home_prob", "weather", "predicted_at", "recorded"
+    assert [row[name] for name in names] == [
+        "elo",
+        "v1",
+        "0.7",
+        "wet",
+        "2025-04-24T09:30:00+00:00",
+        "true",
+    ]
+
+
+def test_a_renamed_or_newer_file_is_refused(recorded):
+    path = recorded.folder / "content/record/2025-04-24T093000Z.csv"
+    path = path.rename(path.with_name("2025-04-20T093000Z.csv"))
+    recorded.refuses("has been renamed")
+    path.write_text(path.read_text().replace("\n1,", "\n9,"))
+    recorded.refuses("format 9", "Upgrade")
