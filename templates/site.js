@@ -50,6 +50,22 @@
     }
   }
 
+  // A long table of models starts with its first few. Filtering it shows them all.
+
+  for (const table of all(".table:has(tbody th > i)")) {
+    const count = table.querySelector("tbody").rows.length;
+    if (count <= 20 || table.closest(".numbers")) continue;
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "unfold" });
+    button.textContent = `Show all ${count}`;
+    table.classList.add("folded");
+    table.after(button);
+    button.addEventListener("click", () => {
+      table.classList.remove("folded");
+      button.remove();
+      table.focus({ preventScroll: true });
+    });
+  }
+
   // A table that fits its box lets its header stick to the screen. One that scrolls sideways
   // cannot, so its header is moved by hand, and a fade at its edge shows that there is more.
 
@@ -81,7 +97,7 @@
     const details = make("details", make("summary", "What the columns mean"), make("dl", ...terms));
     details.className = "meanings";
     details.lastChild.className = "glossary";
-    box.after(details);
+    (box.parentNode.querySelector(":scope > .unfold") ?? box).after(details);
   }
 
   const tableSizes = new ResizeObserver((entries) =>
@@ -122,6 +138,8 @@
     input.after(status);
     function filter() {
       const wanted = wordsOf(input.value);
+      listing.querySelector(".unfold")?.remove();
+      listing.querySelector(".folded")?.classList.remove("folded");
       for (const item of items) item.hidden = !holds(nameOf(item).join(" "), wanted);
       for (const part of all(".group, .group > details", listing)) {
         part.hidden = !part.querySelector("tbody tr:not([hidden]), li:not([hidden])");

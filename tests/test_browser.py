@@ -287,6 +287,8 @@ def test_a_long_table_keeps_its_header_in_view(visit, project, width):
     ).ok("build")
     with visit("index.html", project.site, width) as page:
         table = page.locator("table").first
+        expect(table.locator("tbody tr:visible")).to_have_count(12)
+        page.get_by_role("button", name="Show all 40").click()
         table.locator("tbody tr").nth(30).scroll_into_view_if_needed()
         expect(table.locator("thead th").first).to_be_in_viewport()
 

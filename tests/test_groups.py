@@ -219,3 +219,14 @@ def test_the_pickers_figures_are_those_of_the_export(site):
         ROWS.query("model == 'm0'")["brier"].sum(), abs=1e-3
     )
     assert str(pair["n"]) in [figures[3] for figures in own["against"] if figures]
+
+
+def test_a_run_of_likely_defeats_proves_no_team_over_rated(project):
+    days = pd.date_range("2025-01-01", periods=10)
+    run = pd.DataFrame(
+        {"date": days, "home": "Owls", "away": "Bats", "home_prob": 0.1, "outcome": 0}
+    )
+    project.write("data/a.csv", run).ok("build")
+    assert sentences(project.page("teams/owls.html"), "finding") == [
+        "There is no clear sign that Owls is over- or under-rated."
+    ]

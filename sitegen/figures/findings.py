@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import Loss
@@ -159,8 +161,12 @@ class Findings:
     def record(self, model: str) -> str:
         record, parts = self._standings.summary[model], []
         if (picks := record.of(ACCURACY)).n:
+            sample = self._standings.sample
+            drawn = sample["draw_credit"][(sample["outcome"] == 0.5) & sample.is_by(model)]
+            worth = {0.5: "half right", 1: "right"}.get(np.fmax.reduce(drawn, initial=0))
             parts.append(
-                f"called {ACCURACY.show(picks.value)} of {counted(picks.n, 'match')} right "
+                f"called {ACCURACY.show(picks.value)} of {counted(picks.n, 'match')} right"
+                f"{f', counting a draw as {worth}' if worth else ''} "
                 f"(the naive pick: {ACCURACY.show(picks.naive)})"
             )
         for skill in [metric for metric in SKILLS if math.isfinite(record.of(metric).value)][:1]:

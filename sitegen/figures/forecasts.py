@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, codes, or_zero, ratio, records, run_starts
-from sitegen.figures.calls import Words, each, in_words
+from sitegen.figures.calls import Words, each, in_words, likeliest
 from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import DERIVED, MADE, favoured
@@ -170,12 +170,9 @@ class Forecasts:
             leans = np.where(leans == 0, favoured(other), leans)
         counted, match = ~own["hindsight"], np.cumsum(run_starts(own["match"])) - 1
         side = favoured(2 * mean["home_prob"] + or_zero(mean["draw_prob"]) - 1)
-        for other in (
-            mean["margin"],
-            np.add.reduceat(leans * counted, starts, dtype=int),
-            np.ones(len(starts)),
-        ):
+        for other in mean["margin"], np.add.reduceat(leans * counted, starts, dtype=int):
             side = np.where(side == 0, favoured(other), side)
+        is_split, side = side == 0, np.where(side == 0, HOME, side)
         away = np.round(1 - own["home_prob"] - or_zero(own["draw_prob"]), 12).clip(0)
         given = np.where(counted, np.where(side[match] == HOME, own["home_prob"], away), np.nan)
         figures = (
@@ -186,16 +183,20 @@ class Forecasts:
             np.fmax.reduceat(given, starts),
         )
         plain = mean | dict.fromkeys(DERIVED, np.zeros(len(starts), dtype=bool))
-        plain["pick"] = side * (np.isnan(mean["home_prob"]) & np.isnan(mean["margin"]))
+        plain["pick"] = side * ~is_split * (np.isnan(mean["home_prob"]) & np.isnan(mean["margin"]))
         words = in_words(plain, teams[:, 0], teams[:, 1], self._margin_words)
+        won = favoured(self._outcome[own["match"][starts]] - 0.5)
+        picks_draw = likeliest(mean["home_prob"], mean["draw_prob"])[0] == DRAW
+        worth = np.where((won == 0) | is_split | picks_draw, -1, 2 * (side == won))
+        columns = _LOOKS[worth], _SIGNS[worth] + words.text, *words[1:], *figures
         found = np.full(len(starts), None)
-        for at, (text, notes, bar, draw, lean, agree, count, low, high) in enumerate(
-            zip(*(column.tolist() for column in (*words, *figures)), strict=True)
+        for at, (look, text, notes, bar, draw, lean, agree, count, low, high) in enumerate(
+            zip(*(column.tolist() for column in columns), strict=True)
         ):
             spread = f"{agree} of {count} favour {teams[at, int(lean == AWAY)]}."
             spread += f" They give it {percent(low)} to {percent(high)}." if low < high else ""
             notes = f"{notes[:1].upper()}{notes[1:]}. {spread}" if notes else spread
-            found[at] = Call("Consensus", None, "", text, notes, bar, draw) if count else None
+            found[at] = Call("", None, look, text or "Split", notes, bar, draw) if count else None
         return found
 
 

@@ -174,7 +174,8 @@ class View:
     def coloured(self, *subjects: str) -> "View":
         """For a page of its own: the colours go to its subjects, and then to its leaders."""
         other = copy(self)
-        other.labels = self.labels.led_by([*subjects, *self.standings.order])
+        leaders = (ranking.order[0] for ranking in self.standings.rankings if ranking.order)
+        other.labels = self.labels.led_by([*subjects, *leaders, *self.standings.order])
         return other
 
     @property

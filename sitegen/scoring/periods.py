@@ -75,7 +75,8 @@ def choose_periods(sample: Sample) -> Periods | None:
     for periods in (periods_of(once, unit) for unit in _likely_units(once)):
         sizes = np.bincount(periods.grouping.of_row)
         sizes = np.sort(sizes[sizes > 0])
-        fits = 3 <= len(sizes) <= MOST_PERIODS and len(periods.names) <= 2 * MOST_PERIODS
+        most_steps = min(2 * MOST_PERIODS, 3 * len(sizes))  # or the gaps would leave no line
+        fits = 3 <= len(sizes) <= MOST_PERIODS and len(periods.names) <= most_steps
         if fits and sizes[len(sizes) // 8] >= FEWEST_MATCHES_A_PERIOD:
             return periods_of(sample, periods.unit)
         if len(sizes) > 1:

@@ -49,7 +49,7 @@ def _errors(standings: Standings) -> tuple[bool, Array]:
 
 
 def _by_team(
-    sample: Sample, error: Array, group: Array, size: int, alpha: float = ALPHA
+    sample: Sample, error: Array, by_margin: bool, group: Array, size: int, alpha: float = ALPHA
 ) -> list[list[Estimate]]:
     """For each of `size` groups of the rows, each team's mean error."""
     teams, signed = sample.teams, np.column_stack([error, -error]).ravel()
@@ -60,7 +60,14 @@ def _by_team(
         for power in range(3)
     )
     mean, degrees = ratio(total, n), np.maximum(n - 1, 1)
-    error_of_mean = np.sqrt(np.maximum(ratio(squares, n) - mean**2, 0) / degrees)
+    variance = np.maximum(ratio(squares, n) - mean**2, 0)
+    if not by_margin:
+        # A run of defeats has errors that are all alike, but the chances say how they could vary.
+        p = (error + sample["outcome"]).repeat(2)[known]
+        expected = np.bincount(cell, p * (1 - p), width * size).reshape(size, width)
+        draws = draw_share(np.sum(sample["outcome"].repeat(2)[known] == 0.5), expected.sum())
+        variance = np.maximum(variance, ratio(expected, n) * (1 - draws))
+    error_of_mean = np.sqrt(variance / degrees)
     half = np.where(n >= FEWEST_FOR_INTERVAL, student_t(degrees, alpha) * error_of_mean, np.inf)
     fields = mean, n.astype(int), np.zeros(n.shape), mean - half, mean + half
     return [records(Estimate, *row) for row in zip(*fields, strict=True)]
@@ -68,7 +75,9 @@ def _by_team(
 
 def team_bias(standings: Standings) -> TeamBias:
     (by_margin, error), sample = _errors(standings), standings.sample
-    found = _by_team(sample, error, sample.grouping("model").of_row, len(standings.models))
+    found = _by_team(
+        sample, error, by_margin, sample.grouping("model").of_row, len(standings.models)
+    )
     by_model = {
         model: own
         for model, own in zip(standings.models, found, strict=True)
@@ -80,13 +89,14 @@ def team_bias(standings: Standings) -> TeamBias:
 
 def consensus_bias(standings: Standings, teams_tried: int) -> list[tuple[Estimate, bool]]:
     """For each team, the bias of the models' mean, and whether it stands out among so many."""
-    sample, error = standings.sample, _errors(standings)[1]
+    sample, (by_margin, error) = standings.sample, _errors(standings)
     known = ~np.isnan(error) & (~sample["hindsight"] | sample["hindsight"].all())
     match = np.cumsum(sample.match_starts) - 1
     mean = ratio(np.bincount(match, np.where(known, error, 0)), np.bincount(match, known))
     once, one_group = sample.take(sample.match_starts), np.zeros(len(mean), dtype=int)
     (usual,), (strict,) = (
-        _by_team(once, mean, one_group, 1, alpha) for alpha in (ALPHA, ALPHA / max(teams_tried, 1))
+        _by_team(once, mean, by_margin, one_group, 1, alpha)
+        for alpha in (ALPHA, ALPHA / max(teams_tried, 1))
     )
     return [
         (one, other.low > 0 or other.high < 0) for one, other in zip(usual, strict, strict=True)
