@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from sitegen.archives import format as archive_format
-from sitegen.charts.static import to_svg
+from sitegen.charts.static import to_svg, with_own_ids
 from sitegen.figures.chart import Chart
 from sitegen.figures.forecasts import Forecasts, Marks
 from sitegen.figures.reliability import calibration
@@ -30,7 +30,7 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -
     calibrations = ((view.names[model], calibration(view, model)) for model in view.standings.order)
     path, title = f"{folder}/{archive_format.REPORT}", view.labels.season_title(view.scope)
     every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
-    return theme.page(
+    page = theme.page(
         "report.html",
         **season_contexts([view])[0],
         **theme.inlined(settings),
@@ -55,3 +55,4 @@ def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -
         rounds=every_match,
         key=Marks.of(*(matches for _, matches in every_match)),
     )
+    return with_own_ids(page)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from sitegen.archives.format import Archive, Manifest
 from sitegen.archives.losses import lost_from_archive
 from sitegen.archives.reading import find_archives
 from sitegen.archives.report import season_report
-from sitegen.charts.static import check_renderer
+from sitegen.charts.static import check_renderer, has_started
 from sitegen.config import Settings
 from sitegen.dataset import load_dataset
 from sitegen.figures.forecasts import Forecasts
@@ -29,10 +31,12 @@ from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 from sitegen.wording import counted, listed
+from sitegen.workers import started, usable_cores
 
 _DAYS_A_SEASON_MAY_RESUME = 45
 _DAYS_OF_OFF_SEASON = 150
 _DAYS_OF_A_FULL_YEAR = 300
+_FEW = 5
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,11 @@ def _archive(
     else:
         check_renderer()
         writer = _Writer(project, analysis, problems)
-        yield from (writer.write(scope, old.get(scope)) for scope in chosen)
+        jobs = [partial(writer.render, scope, old.get(scope)) for scope in chosen]
+        # The renderer takes a second to start, and its threads do not survive a fork.
+        cores = usable_cores() if len(jobs) > _FEW and not has_started() else 1
+        with started(jobs, cores) as rendered:
+            yield from (writer.write(one, old.get(one.scope)) for one in rendered)
         yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
 
 
@@ -162,6 +170,13 @@ def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
     return int((matches["to_come"] & ((matches["season_number"] == own) | perhaps)).sum())
 
 
+class _Rendered(NamedTuple):
+    scope: Scope
+    folder: Path
+    contents: dict[str, bytes]
+    manifest: Manifest
+
+
 class _Writer:
     def __init__(self, project: Path, analysis: Analysis, problems: Problems) -> None:
         self._top = project / archive_format.FOLDER
@@ -169,7 +184,7 @@ class _Writer:
         self._theme, self._forecasts = Theme(project, problems), Forecasts(self._site.labels)
         self._files = SeasonFiles(analysis)
 
-    def write(self, scope: Scope, old: Archive | None) -> str:
+    def render(self, scope: Scope, old: Archive | None) -> _Rendered:
         view = View(self._site.labels, scope, on_paper=True).coloured()
         folder = (
             self._top / old.label.removeprefix(archive_format.FOLDER + "/")
@@ -188,7 +203,10 @@ class _Writer:
                 header, exports.metrics_by_scope(self._analysis, [scope])
             ).encode(),
         }
-        manifest = self._manifest(view, contents)
+        return _Rendered(scope, folder, contents, self._manifest(view, contents))
+
+    def write(self, rendered: _Rendered, old: Archive | None) -> str:
+        scope, folder, contents, manifest = rendered
         with staging_folder(self._top) as draft:
             for name, content in contents.items():
                 write_whole(draft / "new" / name, content)

@@ -58,6 +58,7 @@ def _finish(layers: list[alt.Chart], **params: object) -> alt.LayerChart:
         "labelColor": "var(--muted)",
         "labelFontSize": 12,
         "labelPadding": 6,
+        "labelLimit": 0,  # or each label is measured twice as often
         "labelOverlap": "greedy",
         "labelSeparation": 8,
         "gridColor": "var(--grid)",
@@ -147,7 +148,6 @@ def dots() -> alt.LayerChart:
             labelExpr="lines[datum.value]",
             labelOffset=_expr("6 - 6 * length(lines[datum.value] || [0])"),
             labelLineHeight=12,
-            labelLimit=0,
             labelOverlap=False,
             labelFontSize=11.5,
             labelColor="var(--ink)",

@@ -33,19 +33,42 @@ def check_renderer() -> None:
         )
 
 
+@cache
+def _compiled(kind: str) -> dict[str, Any]:
+    """In Vega's own language. Compiling takes longer than drawing, and needs no data."""
+    spec = _specs()[kind]
+    # Text is measured here, not in the browser, so the font must have known widths.
+    config = spec["config"] | {"font": "Helvetica, Arial, Liberation Sans, sans-serif"}
+    return vl_convert.vegalite_to_vega(spec | {"config": config, "width": 1, "height": 1})
+
+
+def has_started() -> bool:
+    """Whether the renderer is running in this process."""
+    return _compiled.cache_info().currsize > 0
+
+
 def to_svg(
     kind: str, data: Mapping[str, Any], params: Mapping[str, Any], width: int, height: int
 ) -> str:
-    """The counterpart of `draw` in site.js."""
-    spec = _specs()[kind]
-    filled = spec | {
-        # Text is measured here, not in the browser, so the font must have known widths.
-        "config": spec["config"] | {"font": "Helvetica, Arial, Liberation Sans, sans-serif"},
-        "width": width,
-        "height": height,
-        "datasets": spec["datasets"] | dict(data),
-        "params": [p | {"value": params.get(p["name"], p["value"])} for p in spec["params"]],
-    }
-    svg = vl_convert.vegalite_to_svg(filled, allowed_base_urls=[])
+    """The counterpart of `draw` in figures.js."""
+    spec = _compiled(kind)
+
+    def given(parts: str, field: str, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return [p | {field: values[p["name"]]} if p["name"] in values else p for p in spec[parts]]
+
+    filled = {"data": given("data", "values", data), "signals": given("signals", "value", params)}
+    svg = vl_convert.vega_to_svg(
+        spec | filled | {"width": width, "height": height}, allowed_base_urls=[]
+    )
     # Inline SVG needs no namespace, and without one the report holds no address at all.
     return re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+
+
+def with_own_ids(page: str) -> str:
+    """The renderer numbers its clips on from the last page that it drew. These start again."""
+    numbers: dict[str, int] = {}
+    return re.sub(
+        r'(<clipPath id="clip|clip-path="url\(#clip)(\d+)',
+        lambda found: f"{found[1]}{numbers.setdefault(found[2], len(numbers))}",
+        page,
+    )

@@ -90,12 +90,14 @@ class Builder:
             str(time.time_ns()),
         )
         problems.stop_on_errors()
-        if (outline := _outline(layout)) == self._outline:
-            folder = self.preview.folder
-            for path, content in [*reference.essays(layout), *overview.home(layout)]:
+        outline, folder = _outline(layout), self.preview.folder
+        if self._outline:
+            # What the author is likeliest to be looking at comes first, and is often all.
+            for path, content in (*reference.essays(layout), *overview.home(layout)):
                 write_whole(folder / path, content)
+            self.preview = replace(self.preview, build=f"{build}-words")
+        if outline == self._outline:
             layout.content.links.check(parse_manifest((folder / MANIFEST).read_bytes()), folder)
-            self.preview = replace(self.preview, build=build)
             return
         # One core, since this process has threads, and so is unsafe to fork.
         write_site(layout, self._scratch / build, problems, cores=1)

@@ -32,7 +32,7 @@ _NO_SITE = (
 
 
 class _Server(ThreadingHTTPServer):
-    preview: Preview
+    builder: Builder
     # On Windows this option would let two servers share a port.
     allow_reuse_address = os.name != "nt"
 
@@ -48,7 +48,7 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
-        preview, path = self.server.preview, unquote(urlsplit(self.path).path)
+        preview, path = self.server.builder.preview, unquote(urlsplit(self.path).path)
         # A page on another site could reach this server by pointing its own name at loopback.
         if self.headers.get("Host", "").rsplit(":", 1)[0] not in (HOST, "localhost"):
             return self._send(HTTPStatus.FORBIDDEN, b"", "text/plain")
@@ -115,8 +115,7 @@ def serve(project: Path, port: int, reporting: Reporting) -> None:
         tempfile.TemporaryDirectory(prefix="sitegen-") as scratch,
         suppress(KeyboardInterrupt),
     ):
-        builder = Builder(project.resolve(), Path(scratch), reporting)
-        server.preview = builder.preview
+        builder = server.builder = Builder(project.resolve(), Path(scratch), reporting)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         changes = watchfiles.watch(
             *builder.folders,
@@ -132,6 +131,5 @@ def serve(project: Path, port: int, reporting: Reporting) -> None:
             is_built = builder.update({Path(path) for _, path in changed})
             if not is_built and builder.preview.folder.exists():
                 say("The last good site stays up.")
-            server.preview = builder.preview
-            address = f"http://{HOST}:{server.server_port}{quote(server.preview.base)}"
+            address = f"http://{HOST}:{server.server_port}{quote(builder.preview.base)}"
             say(f"Serving {address} (Ctrl+C stops)")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -87,12 +88,17 @@ def _later_headers(
     def is_column_name(cell: str) -> bool:
         return cell.lstrip()[:1].isalpha() and (is_name(cell) or header_key(cell) in own)
 
+    @cache
+    def is_a_figure(cell: str) -> bool:
+        return cell.lstrip()[:1].isdigit() and header_key(cell) not in own
+
     def is_another_header(row: Row) -> bool:
-        filled = [cell for cell in row if cell.strip()]
         # Teams may be called Home and Away, but a header has no date or number of its own.
-        has_figures = any(c.strip()[0].isdigit() and header_key(c) not in own for c in filled)
+        if any(map(is_a_figure, row)):
+            return False
+        filled = [cell for cell in row if cell.strip()]
         names = {header_key(cell) for cell in filled if is_column_name(cell)}
-        return is_header(row, is_name) and len(names) > len(filled) / 2 and not has_figures
+        return is_header(row, is_name) and len(names) > len(filled) / 2
 
     suspects: set[int] = set()
     for column in columns[:_COLUMNS_SEARCHED_FOR_HEADERS]:
