@@ -97,7 +97,11 @@ class Draft:
 
 def _source_text(proposal: Proposal) -> str:
     left_out = f"Not used, and never published: {', '.join(proposal.left_out[:40])}."
-    remarks = [f"{proposal.about}.", *proposal.notes, *[left_out] * bool(proposal.left_out)]
+    remarks = [
+        f"{proposal.about}. Check each line.",
+        *proposal.notes,
+        *[left_out] * bool(proposal.left_out),
+    ]
     files = proposal.files if len(proposal.files) > 1 else proposal.files[0]
     source = _table({"files": files} | proposal.source, proposal.questions, SOURCE)
     if columns := _table(proposal.columns, proposal.questions, COLUMNS):

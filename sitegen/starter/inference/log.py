@@ -31,7 +31,7 @@ class Log:
 
     def __init__(self, tables: Mapping[str, Table]) -> None:
         self.labels, self.part = list(tables), next(iter(tables.values())).name
-        self.proposal = Proposal("Worked out from the headers and the values: check each line")
+        self.proposal = Proposal("Worked out from the headers and the values")
         named = [
             dict(zip(_names(t.header), zip(t.header, t.columns, strict=True), strict=True))
             for t in tables.values()
