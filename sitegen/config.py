@@ -128,6 +128,7 @@ class Competition(_Table):
 
 class Model(_Table):
     name: Name | None = None
+    aliases: Names = []
     hindsight: bool = False
     backtest: bool = False
     margin_scale: Positive | None = None
@@ -208,6 +209,10 @@ class Settings(_Table):
     def competition_aliases(self) -> dict[str, list[str]]:
         return {name: table.aliases for name, table in self.competitions.items() if table.aliases}
 
+    @property
+    def model_aliases(self) -> dict[str, list[str]]:
+        return {name: table.aliases for name, table in self.models.items() if table.aliases}
+
     def competition(self, name: str) -> Competition:
         key = name_key(name)
         return next((v for k, v in self.competitions.items() if name_key(k) == key), Competition())
@@ -221,7 +226,7 @@ class Settings(_Table):
         tables: dict[str, dict[str, list[str]]] = {
             "teams": self.teams,
             "competitions": {name: table.aliases for name, table in self.competitions.items()},
-            "models": {name: [] for name in self.models},
+            "models": {name: table.aliases for name, table in self.models.items()},
         }
         for table, aliases in tables.items():
             owners: dict[str, str] = {}

@@ -13,7 +13,7 @@ from sitegen.archives.reading import archive_sheets, find_archives
 from sitegen.arrays import Array, codes, sort_order
 from sitegen.config import Settings
 from sitegen.console import tracked
-from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
+from sitegen.matching import averages, calendar, doubts, hints, identity, own, recorded, twins
 from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
@@ -28,6 +28,7 @@ from sitegen.matching.matches import describe_matches, settle_results
 from sitegen.matching.selection import ROLES, select
 from sitegen.matching.status import Status, Tally
 from sitegen.problems import Problems
+from sitegen.reading.market import PRICED
 from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import find_files
@@ -35,7 +36,7 @@ from sitegen.record.format import Amendment, RecordFile, find_record, record_she
 
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
-    *("frozen", "recorded"),
+    *("frozen", "recorded", *PRICED),
 ]
 
 
@@ -113,6 +114,7 @@ def match_sheets(
     confirmed = doubts.Confirmed(rows, settings)
     doubts.warn_of_odd_dates(rows, confirmed, problems)
     identity.mark_identities(rows, confirmed)
+    recorded.forget_reused_ids(rows)
     links = link_rows(rows, problems)
     stated = describe_matches(rows, links.size, links.key, links.listed, links.predicted)
     stated, replaced_results = settle_results(rows, stated, links.listed, problems)

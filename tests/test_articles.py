@@ -124,3 +124,8 @@ def test_the_404_page_has_the_logo_and_footer_with_no_url(league):
     page = league.page("404.html")
     assert 'src="data:image/svg+xml;base64,PHN2Zy8+"' in page and "By us" in page
     assert re.findall(r'href="([^#d].*?)"', page) == []
+
+
+def test_aligned_formulas_have_rows(league):
+    page = article(league, r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$")
+    assert page.count("<mtr>") == 2 and "&amp;" not in page

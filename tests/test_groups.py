@@ -230,3 +230,22 @@ def test_a_run_of_likely_defeats_proves_no_team_over_rated(project):
     assert sentences(project.page("teams/owls.html"), "finding") == [
         "There is no clear sign that Owls is over- or under-rated."
     ]
+
+
+def test_with_picks_alone_no_team_is_said_to_be_well_rated(project):
+    picks = PREDICTIONS.assign(pick=np.where(PREDICTIONS["home_prob"] > 0.5, "H", "A"))
+    project.write("data/results.csv", RESULTS)
+    project.write("data/a.csv", picks[["date", "home", "away", "model", "pick"]]).ok("build")
+    assert sentences(project.page("teams/index.html"), "finding")[0].startswith("With picks alone")
+
+
+def test_groups_in_the_api():
+    results = RESULTS.assign(
+        n="x", notes=[[1]] * len(RESULTS), sky=RESULTS["weather"].replace("wet", "")
+    )
+    report = sitegen.evaluate(PREDICTIONS, results)
+    assert report.metrics(favourite="50-60%").equals(report.metrics(favourite="50–60%"))
+    assert report.metrics("sky")["sky"].dropna().unique().tolist() == ["dry", "windy"]
+    assert report.metrics("notes")["notes"].unique().tolist() == ["[1]"]
+    with pytest.raises(sitegen.UserError, match="its own column"):
+        report.compare("n")

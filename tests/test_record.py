@@ -241,3 +241,97 @@ def test_a_renamed_or_newer_file_is_refused(recorded):
     recorded.refuses("has been renamed")
     path.write_text(path.read_text().replace("\n1,", "\n9,"))
     recorded.refuses("format 9", "Upgrade")
+
+
+@pytest.mark.parametrize("prices", ["home_odds,away_odds", "home_spread,note"])
+def test_recording_prices_changes_no_name_and_no_figure(project, clock, prices):
+    head = f"date,home,away,model,home_prob,predicted_margin,{prices},actual_margin"
+    rows = "{0},Seals,Otters,book,,,1.5,3,{1}\n{0},Seals,Otters,me,0.6,2,1.25,5,{1}\n"
+    project.write(
+        "data/a.csv", f"{head}\n{rows.format('2025-04-19', 3)}{rows.format('2025-04-26', '')}"
+    )
+    before = project.export()
+    project.ok("record")
+    assert [row.rsplit(",", 2)[0] for row in project.export().splitlines()[1:]] == [
+        row.rsplit(",", 1)[0] for row in before.splitlines()[1:]
+    ]
+    assert "Nothing new" in project.ok("record").err
+
+
+DOUBLEHEADERS = 'timezone = "UTC"\n[[sources]]\nfiles = "data/*.csv"\ndoubleheaders = true'
+EARLY, LATE = "2025-04-26 13:00,Seals,Otters,elo,0.8\n", "2025-04-26 19:00,Seals,Otters,elo,0.3\n"
+
+
+@pytest.mark.parametrize(
+    ("weeks", "scored"),
+    [
+        ([LATE], [[0.3, 0]]),
+        ([LATE, EARLY + LATE], [[0.8, 1], [0.3, 0]]),
+        ([EARLY + LATE, LATE.replace("0.3", "0.2")], [[0.8, 1], [0.2, 0]]),
+    ],
+)
+def test_each_game_of_a_doubleheader_keeps_its_own_record(project, clock, weeks, scored):
+    for rows in weeks:
+        project.settings(DOUBLEHEADERS).write("data/tips.csv", f"{HEAD}\n{rows}").ok("record")
+    results = (
+        "date,home,away,outcome\n2025-04-26 13:00,Seals,Otters,1\n2025-04-26 19:00,Seals,Otters,0"
+    )
+    project.write("data/results.csv", results).ok("check", "--strict")
+    assert project.scored()[["home_prob", "outcome"]].to_numpy().tolist() == scored
+
+
+def test_a_match_that_is_brought_forward_stays_on_record(recorded):
+    recorded.write("data/played.csv", PLAYED.replace("04-27", "04-26"))
+    recorded.write("data/tips.csv", TIPS.replace("04-27", "04-26").replace("0.4", "0.1"))
+    assert "The record stands" in recorded.ok("check").err
+    assert sorted(chances(recorded)) == [0.4, 0.77]
+
+
+def test_tomorrows_game_of_a_series_is_not_scored_today(project, clock):
+    series = f"{HEAD}\n2025-04-26,Seals,Otters,elo,0.7\n2025-04-27,Seals,Otters,elo,0.2\n"
+    project.write("data/tips.csv", series).ok("record")
+    project.write("data/tips.csv", HEAD).write(
+        "data/a.csv", "date,home,away,outcome\n2025-04-26,Seals,Otters,1"
+    )
+    assert chances(project) == [0.7] and project.counts() == {"scored": 1, "upcoming": 1}
+
+
+def test_a_renamed_model_is_noticed_and_an_alias_joins_it(recorded):
+    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", TIPS.replace("elo", "glicko"))
+    recorded.settings(recorded.ok("check").err.partition("sitegen.toml:\n")[2]).ok(
+        "check", "--strict"
+    )
+    assert recorded.counts() == {"scored": 2} and recorded.metrics("glicko")["n_recorded"] == 2
+
+
+@pytest.mark.parametrize("scores", ["", ",home_score,away_score"])
+def test_ids_may_start_again_each_week(project, clock, scores):
+    for row in "2025-04-26,Seals,Otters,elo,0.77,1", "2025-04-27,Herons,Terns,elo,0.4,1":
+        project.write("data/tips.csv", f"{HEAD},match_id{scores}\n{row}").ok("record")
+    assert chances(project.write("data/played.csv", PLAYED)) == [0.77, 0.4]
+
+
+def test_a_result_with_only_an_id_finds_its_record(project, clock):
+    project.write("data/tips.csv", f"{HEAD},match_id\n2025-04-26,Seals,Otters,elo,0.77,m7").ok(
+        "record"
+    )
+    assert chances(project.write("data/tips.csv", "match_id,outcome\nm7,1")) == [0.77]
+
+
+def test_when_a_version_is_withdrawn_the_other_is_recorded_as_standing(project, clock):
+    old, new = "2025-04-26,Seals,Otters,elo,0.7,v1\n", "2025-04-26,Seals,Otters,elo,0.4,v2\n"
+    project.write("data/tips.csv", f"{HEAD},version\n{old}{new}").ok("record")
+    assert "Nothing new" in project.ok("record").err
+    project.write("data/tips.csv", f"{HEAD},version\n{new}").ok("record")
+    assert "Nothing new" in project.ok("record").err
+    assert chances(project.write("data/played.csv", PLAYED)) == [0.4]
+
+
+def test_a_cancelled_match_leaves_no_warning_once_its_season_is_archived(recorded):
+    played = (
+        "date,competition,home,away,outcome,status\n2025-04-26,Bay Cup,Seals,Otters,,cancelled\n"
+    )
+    recorded.write("data/played.csv", f"{played}2025-04-27,Bay Cup,Herons,Terns,1,")
+    recorded.ok("archive", "--season", "2025")
+    shutil.rmtree(recorded.folder / "data")
+    recorded.ok("build", "--strict")

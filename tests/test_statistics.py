@@ -463,3 +463,13 @@ def test_a_long_backtest_is_never_best_over_a_new_live_model():
     y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12, 4])
     p[:1450, 2] = np.nan
     assert standings_of(y, p, backtest=[0, 1]).ranking.order == ["C"]
+
+
+@pytest.mark.parametrize("rivals", [1, 4])
+def test_a_proved_winners_chance_is_at_least_95_per_cent(rivals):
+    at = np.arange(100)[:, None]
+    picks = np.where(at < [70, *[60] * rivals], 0.9, 0.1)
+    standings = standings_of(np.ones(100), picks, rank_by="accuracy")
+    assert headline(standings).startswith("A is the best")
+    chances = standings.chances(standings.ranking)
+    assert chances["A"] >= 0.95 and sum(chances.values()) == approx(1)

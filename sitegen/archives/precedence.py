@@ -38,7 +38,7 @@ def defer_to_archives(
     differing = live.index.difference(agreeing["live"].tolist())
     problems.warnings.add_each(
         "predictions that differ from an archive",
-        differing,
+        differing[~forecasts.loc[differing, "recorded"]],  # nobody can mend the record
         lambda row: (
             f"{rows.place(row)}: the forecast of {rows.fixture(row)} by "
             f"{quoted(rows.table['model'].iat[row])} is not the one in its season's archive. "

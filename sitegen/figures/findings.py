@@ -108,6 +108,8 @@ class Findings:
             )
             return Finding(text, "probable", model)
         odds = ", ".join(f"{names[model]} {chance(chances[model])}" for model in likeliest)
+        if leader not in likeliest:
+            odds += f"; {names[leader]} comes first, with {chance(chances[leader])}"
         few = (
             f"After only {counted(shared, 'shared match')} there"
             if shared < FEWEST_FOR_VERDICT

@@ -18,7 +18,7 @@ from sitegen.figures.data import (
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.losses import LOSSES
-from sitegen.scoring.ranking import Ranking
+from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
 from sitegen.wording import DASH, chance, counted, joined, ordinal
@@ -101,28 +101,33 @@ class Placed(NamedTuple):
 
     scope: Scope
     summary: Summary
-    ranking: Ranking
+    rankings: list[Ranking]
 
     @classmethod
     def of(cls, analysis: Analysis, scope: Scope) -> "Placed":
         standings = analysis.standings(scope)
-        return cls(scope, standings.summary, standings.ranking)
+        return cls(scope, standings.summary, standings.rankings)
+
+
+def _place(model: str, rankings: list[Ranking]) -> Cell:
+    """In the first ranking that is on the kind of forecast that it makes."""
+    own = next((r for r in rankings if r.unranked.get(model) is not Unranked.SILENT), rankings[0])
+    if model not in own.place or len(own.order) < 2:
+        return Cell(DASH)
+    measure = () if own is rankings[0] else (f"on {own.loss.subject}",)
+    return Cell(f"{ordinal(own.place[model])} of {len(own.order)}", measure)
 
 
 def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
     """One model's figures in each scope that it has a part in."""
     metrics = [metric for metric in main_metrics(view) if view.summary[model].of(metric).n]
     rows = []
-    for scope, summary, ranking in scopes:
-        if model in ranking.place or model in ranking.unranked:
+    for scope, summary, rankings in scopes:
+        if model in summary.labels[0]:
             record = summary[model]
-            place = (
-                f"{ordinal(ranking.place[model])} of {len(ranking.order)}"
-                if model in ranking.place and len(ranking.order) > 1
-                else DASH
-            )
             figures = [metric_cell(m, record, mark=derived_mark(view, m, model)) for m in metrics]
-            rows.append([_name(scope), *figures[:1], count(record.n), Cell(place), *figures[1:]])
+            place = _place(model, rankings)
+            rows.append([_name(scope), *figures[:1], count(record.n), place, *figures[1:]])
     kind = "scope" if scopes[0].scope.kind == "all" else scopes[0].scope.kind
     heads = [*map(metric_column, metrics)]
     columns = [

@@ -35,6 +35,7 @@ class Teams:
         self.names = [team for team in view.labels.paged_teams if team in self._number]
         self._bias = team_bias(view.standings)
         self._consensus = consensus_bias(view.standings, len(self.names))
+        self.can_be_rated = bool(self._bias.by_model)
         twice, by = divided(sample, [TEAM])
         self._metrics = main_metrics(view)[:2]
         self._summary = summarise(twice, [*by, "model"], intervals=True, metrics=self._metrics)

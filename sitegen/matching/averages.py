@@ -16,6 +16,7 @@ from sitegen.matching.forecasts import (
 )
 from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems, UserError
+from sitegen.reading.market import PRICED
 from sitegen.wording import did_you_mean, quoted
 
 
@@ -102,6 +103,7 @@ def _average(members: pd.DataFrame) -> pd.DataFrame:
             version_number=0,
             frozen=False,
             **dict.fromkeys(MADE, np.nan),
+            **dict.fromkeys(PRICED, False),
         )
         .reset_index()
     )

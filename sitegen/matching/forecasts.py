@@ -8,6 +8,7 @@ from sitegen.config import Settings
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
 from sitegen.problems import Problems
+from sitegen.reading.market import PRICED
 from sitegen.reading.orientation import turned_pick
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
@@ -20,7 +21,7 @@ MADE = ("made_day", "made_time", "made_offset")
 CLAIMED = ("claimed_day", "claimed_time", "claimed_offset")  # by a forecast, when it was recorded
 VALUES = ["home_prob", "draw_prob", "margin", "pick"]
 _KEPT = (
-    *(*CLAIMED, "recorded"),
+    *(*CLAIMED, *PRICED, "recorded"),
     *("model", "version", *MADE, "home_prob", "draw_prob", "margin", *MARKS, *DERIVED),
     *("frozen", "scored", "stands_for_version", "earlier", "quoted", "last_wins", "file", "row"),
 )

@@ -39,6 +39,11 @@ def warn_of_unmatched(
     """`matches` is as the files describe it, before any defaults."""
     unlisted = ~np.append(matches["listed"], False)[forecasts["match"]]
     lost = rows.table.loc[forecasts.index[unlisted & ~forecasts["frozen"]]]
+    if (frozen := rows.table[rows.table["frozen"]]).size:
+        # The record outlives the fixture list that said which matches were called off.
+        teams = pd.concat([frozen["home"], frozen["away"]])
+        is_past = lost["recorded"] & (lost["day"] <= frozen["day"].max())
+        lost = lost[~(is_past & lost["home"].isin(teams) & lost["away"].isin(teams))]
     if lost.empty:
         return
     keys = dict(zip(lost.index.tolist(), as_keys(key_columns(lost)), strict=True))

@@ -101,7 +101,10 @@ class _Linker:
         table = describe_matches(self.rows, links.size, self.key, links.listed, links.predicted)
         schedule = Schedule(as_keys(key_columns(table)), self.played, self.rows.table, links.listed)
         self.to_come = schedule.fixtures_to_come()
-        in_data = set(self.key[pending & ~self.rows.table["recorded"].to_numpy()].tolist())
+        recorded = self.rows.table["recorded"].to_numpy()
+        in_data = set(self.key[pending & ~recorded].tolist())
+        matches = self.predicted[self.key]
+        never_recorded = set(np.setdiff1d(matches[self.predicts], matches[recorded]).tolist())
         for number in sorted(
             self._fullest_first(pending), key=lambda number: number not in in_data
         ):
@@ -117,7 +120,9 @@ class _Linker:
                 self.status[number] = Status.UPCOMING if new in self.to_come else Status.NOT_PLAYED
                 continue
             if fixture == NO_MATCH:
-                is_to_come = schedule.is_still_to_come(key)
+                # If data/ has given it an earlier date, it is not tomorrow's game of a series.
+                was_brought_forward = is_stranded and schedule.moved(key) in never_recorded
+                is_to_come = schedule.is_still_to_come(key) and not was_brought_forward
             else:
                 is_to_come = fixture in self.to_come
             if is_to_come:

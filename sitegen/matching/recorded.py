@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import tomlkit
 
 from sitegen.arrays import Array, codes, group_numbers, sort_order
 from sitegen.matching.forecasts import CLAIMED, MADE, MARKS, VALUES, same_values
@@ -64,7 +65,10 @@ def already_recorded(forecasts: pd.DataFrame) -> Array:
     """Whether each forecast is its version's latest record, for the match's present date."""
     beside = _Beside(forecasts)
     moved = forecasts["moved"].to_numpy()[beside.latest] & ~forecasts["moved"].to_numpy()
-    return np.asarray(beside.agrees & (beside.versions_latest >= 0) & ~moved)
+    # If the version that stood has been withdrawn, another takes its place.
+    stood = ~beside.recorded & (beside.of_version == beside.of_version[beside.models_latest])
+    is_known = beside.agrees & (beside.versions_latest >= 0) & beside.any_in(beside.of_model, stood)
+    return np.asarray(is_known & ~moved)
 
 
 def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
@@ -115,3 +119,34 @@ def weigh(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Weighed:
     )
     precedence = np.where(beside.recorded, ON_RECORD, np.where(is_later, LATER, OTHER))
     return Weighed(precedence, is_copy & ~differs, differs & is_own_version)
+
+
+def warn_of_renamed_models(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> None:
+    """A model that only the record has, with the very forecasts of one that data/ has."""
+    recorded, figures = forecasts["recorded"], forecasts[["match", "model", *VALUES]]
+    figures = figures[figures[["home_prob", "margin"]].notna().any(axis=1)].round(9)
+    in_data = figures[~recorded.loc[figures.index]]
+    gone = figures[~figures["model"].isin(in_data["model"])].reset_index(names="row")
+    twins = gone.merge(in_data, on=["match", *VALUES], suffixes=("_old", ""))
+    for old, new, row in twins.drop_duplicates("model_old")[
+        ["model_old", "model", "row"]
+    ].to_numpy():
+        lines = tomlkit.dumps({"models": {new: {"aliases": [old]}}}).strip()
+        problems.warnings.add(
+            "renamed models",
+            f"{rows.place(row)}: the record has the model {quoted(old)}, and data/ has the same "
+            f"forecast by {quoted(new)}. If it was renamed, put this in sitegen.toml:\n{lines}",
+        )
+
+
+def forget_reused_ids(rows: Rows) -> None:
+    """A file that is overwritten each week may number its matches from 1 each time."""
+    table = rows.table
+    named = table["match_id"].notna() & table["home"].notna()
+    if not (on_record := named & table["recorded"] & ~table["frozen"]).any():
+        return
+    sides = np.sort([codes(table["home"]), codes(table["away"])], axis=0)
+    pairings = pd.Series(group_numbers(*sides)[0])[named].groupby(codes(table["match_id"])[named])
+    if (pairings.nunique() > 1).any():
+        is_placed = table["day"].notna() | (table["season"].notna() & table["round"].notna())
+        table.loc[on_record & is_placed, "match_id"] = np.nan

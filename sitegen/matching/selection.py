@@ -8,7 +8,13 @@ import pandas as pd
 
 from sitegen.arrays import Array, codes, group_numbers, sort_order, where
 from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
-from sitegen.matching.recorded import OTHER, already_recorded, unscored_copies, weigh
+from sitegen.matching.recorded import (
+    OTHER,
+    already_recorded,
+    unscored_copies,
+    warn_of_renamed_models,
+    weigh,
+)
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.matching.versions import version_numbers
@@ -60,6 +66,7 @@ def select(
         contenders = contenders.assign(known=known)[~contenders["recorded"]]
         forecasts.loc[contenders.index, "recorded"] = contenders["known"]
     elif contenders["recorded"].any():
+        warn_of_renamed_models(rows, contenders, problems)
         precedence, is_copy, is_overruled = weigh(rows, contenders, problems)
         forecasts.loc[contenders.index[is_copy], ["status", "is_copy"]] = (
             int(Status.DUPLICATE),

@@ -66,7 +66,7 @@ def _timestamp(dataset: Dataset, settings: Settings, now: datetime | None) -> da
     zone = ZoneInfo(settings.timezone) if settings.timezone else None
     now = (now or datetime.now().astimezone()).replace(microsecond=0)
     now = now.astimezone(zone) if zone else now
-    if not zone and dataset.matches["offset"].isna().all():
+    if not (zone or dataset.record) and dataset.matches["offset"].isna().all():
         now = now.replace(tzinfo=None)
     made = dataset.forecasts["made_day"] * DAY + dataset.forecasts["made_time"]
     taken = set(made[(made - _seconds(now)).abs() < 60].tolist())

@@ -50,10 +50,19 @@ def game_numbers(stack: StackedSheets, table: pd.DataFrame) -> Array:
     made = (np.where(one_each, 0, filled(name)) for name in ("made_day", "made_time"))
     count_off(counted & ~lists, series, *made)
 
-    # A kick-off time that one listed game has settles it, whatever the row's place in its file.
+    # A record numbers games as that week's file did, which may have had only the later one.
     slot, _ = group_numbers(meeting, time)
+    recorded = table["recorded"].to_numpy()
+    timed = ~lists & (time >= 0) & (np.isnan(stated) | recorded)
+    if ((numbered := timed & (game > 0)) & recorded).any():
+        place = pd.Series(time[numbered]).groupby(meeting[numbered]).rank(method="dense")
+        both = pd.DataFrame({"times": place, "games": game[numbered]})
+        most = both.groupby(meeting[numbered]).transform("max")
+        game[numbered] = np.where(most["times"] == most["games"], place, game[numbered])
+
+    # A kick-off time that one listed game has settles it, whatever the row's place in its file.
     listed = pd.Series(game[lists]).groupby(slot[lists]).agg(["min", "max"]).reindex(slot)
-    settled = ~lists & (time >= 0) & np.isnan(stated) & (listed["min"] == listed["max"]).to_numpy()
+    settled = timed & (listed["min"] == listed["max"]).to_numpy()
     game[settled] = listed["min"].to_numpy()[settled]
     return game
 

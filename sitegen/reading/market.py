@@ -8,6 +8,7 @@ from sitegen.config import Settings
 from sitegen.names import name_key, natural_key
 
 MARKET = "market"
+PRICED = ("prob_priced", "margin_priced")  # whether a model's figure came from a price
 PRICES = {"priced_home": "home_prob", "priced_draw": "draw_prob", "handicap": "margin"}
 
 
@@ -19,14 +20,19 @@ def credit_prices(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     has_odds, has_handicap = (
         table[name].notna().to_numpy() for name in ("priced_home", "handicap")
     )
-    odds_go = _models_with(table, "home_prob", "pick") & has_odds
+    odds_go = _models_with(table, table["home_prob"].mask(table["prob_priced"]), table["pick"])
+    odds_go = odds_go & has_odds
     odds_went = np.isin(codes(table["model"]), codes(table["model"])[odds_go])
-    handicap_goes = (_models_with(table, "margin") | odds_went) & has_handicap
+    has_margins = _models_with(table, table["margin"].mask(table["margin_priced"]))
+    handicap_goes = (has_margins | odds_went) & has_handicap
     odds_stay = table["home_prob"].isna() & ~odds_go
+    handicap_stays = table["margin"].isna() & has_handicap & ~handicap_goes
     own = table.drop(columns=list(PRICES)).assign(
         home_prob=table["home_prob"].mask(odds_stay, table["priced_home"]),
         draw_prob=table["draw_prob"].mask(odds_stay, table["priced_draw"]),
         margin=table["margin"].fillna(table["handicap"].mask(handicap_goes)),
+        prob_priced=table["prob_priced"] | (odds_stay & has_odds),
+        margin_priced=table["margin_priced"] | handicap_stays,
         quoted=False,
     )
     own["predicts"] = own[["home_prob", "margin", "pick"]].notna().any(axis=1)
@@ -46,14 +52,14 @@ def credit_prices(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     return both.assign(model=both["model"].where(both["predicts"]).cat.remove_unused_categories())
 
 
-def _models_with(table: pd.DataFrame, *figures: str) -> Array:
+def _models_with(table: pd.DataFrame, *figures: "pd.Series[float]") -> Array:
     """Whether each row's model, unless it is the market, states one of these figures anywhere."""
     model = codes(table["model"])
     is_market = np.array([*(name_key(n) == MARKET for n in table["model"].cat.categories), False])
     frozen = table["frozen"].to_numpy()
-    # An archive does not say which chances were odds, but one that has the market kept them apart.
+    # An archive may not say which chances were odds, but one that has the market kept them apart.
     telling = ~frozen | is_market[model[frozen]].any()
-    states = table[list(figures)].notna().any(axis=1).to_numpy() & telling
+    states = ~np.isnan(figures).all(axis=0) & telling
     return np.asarray(np.isin(model, model[states]) & ~is_market[model])
 
 

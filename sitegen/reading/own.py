@@ -1,6 +1,6 @@
 """The author's own columns, such as a venue, which are carried along and never interpreted."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
 import pandas as pd
@@ -44,7 +44,10 @@ def _values(cells: Row) -> "pd.Series[str]":
 def _typed(table: Table) -> pd.DataFrame:
     """A DataFrame's columns as they came; a file's as numbers where they hold nothing else."""
     if table.frame is not None:
-        return table.frame.loc[:, ~table.frame.columns.duplicated()]
+        frame = table.frame.loc[:, ~table.frame.columns.duplicated()]
+        for name in frame.columns[frame.dtypes.eq(object)]:
+            frame[name] = [c if isinstance(c, Hashable) else str(c) for c in frame[name]]
+        return frame.replace({name: {"": None} for name in frame.select_dtypes([object, "str"])})
     columns = {}
     for header, cells in zip(map(str.strip, table.header), table.columns, strict=True):
         columns[header] = pd.Series([cell.strip() or None for cell in cells], dtype=object)

@@ -16,7 +16,7 @@ from sitegen.problems import Problems
 from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
-from sitegen.reading.market import PRICES, credit_prices
+from sitegen.reading.market import PRICED, PRICES, credit_prices
 from sitegen.reading.orientation import put_home_first, sides_named
 from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
@@ -113,7 +113,7 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
     _skip_undecided_fixtures(table)
     _check(stack, table)
-    _name_default_model(table, problems)
+    _name_default_model(table, settings, problems)
     problems.stop_on_errors()
     _settle_dates(stack, table, settings)
     table["game"] = game_numbers(stack, table)
@@ -184,7 +184,7 @@ def _forecast_columns(
         )
     }
     return {
-        "model": stack.names(["model"])[0],
+        "model": stack.names(["model"], aliases=settings.model_aliases)[0],
         "version": stack.names(["version"], lambda text: cells.identifier(text) and tidy(text))[0],
         **times,
         "pick": pick,
@@ -192,7 +192,7 @@ def _forecast_columns(
         **quantities.forecasts(stack, pick),
         **{
             flag: stack.flags(flag, cells.truth)
-            for flag in ("hindsight", "backtest", *_STORED_FLAGS)
+            for flag in ("hindsight", "backtest", *_STORED_FLAGS, *PRICED)
         },
         "earlier": stack.values("earlier", cells.truth),
     }
@@ -259,14 +259,15 @@ def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
     )
 
 
-def _name_default_model(table: pd.DataFrame, problems: Problems) -> None:
+def _name_default_model(table: pd.DataFrame, settings: Settings, problems: Problems) -> None:
     model = table["model"].where(table["predicts"])
     if (unnamed := table["predicts"] & model.isna()).any():
-        spellings = [
-            name for name in model.cat.categories if name_key(name) == name_key(DEFAULT_MODEL)
-        ]
-        model = model if spellings else model.cat.add_categories(DEFAULT_MODEL)
-        model = model.mask(unnamed, spellings[0] if spellings else DEFAULT_MODEL)
+        aliases = settings.model_aliases.items()
+        shown = {name_key(name): name for name in model.cat.categories}
+        shown |= {name_key(other): tidy(name) for name, others in aliases for other in others}
+        default = shown.get(name_key(DEFAULT_MODEL), DEFAULT_MODEL)
+        model = model if default in model.cat.categories else model.cat.add_categories(default)
+        model = model.mask(unnamed, default)
     table["model"] = model.cat.remove_unused_categories()
     if (count := len(table["model"].cat.categories)) > limits.MODELS:
         problems.errors.add(

@@ -105,16 +105,7 @@ def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None)
 def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> str:
     cells = StoredRows(dataset).predictions(rows, _LEFT_OUT)
     own = dataset.forecasts.iloc[rows]
-    match = dataset.matches.iloc[own["match"]]
-    # A file that is overwritten each week may number its matches from 1 each time.
-    is_loose = (
-        ~match["listed"] & match["home"].notna() & (match["day"].notna() | match["round"].notna())
-    )
-    blanks = {
-        "home_prob": own["prob_derived"],
-        "predicted_margin": own["margin_derived"],
-        "match_id": is_loose,
-    }
+    blanks = {"home_prob": own["prob_derived"], "predicted_margin": own["margin_derived"]}
     for name, is_blank in blanks.items():
         cells[name] = [
             "" if blank else cell for cell, blank in zip(cells[name], is_blank, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array
+from sitegen.problems import UserError
 from sitegen.scoring.analysis import Analysis, Scope, by_scope
 from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, rows_and_groups
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
@@ -18,6 +19,7 @@ from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
 from sitegen.scoring.summary import Summary, summarise
 from sitegen.scoring.versions import Versions
 from sitegen.spreadsheets import cells_of, csv_lines, guard
+from sitegen.wording import quoted
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")
 A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row
@@ -39,6 +41,8 @@ class Rows(NamedTuple):
 
 
 def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Rows]) -> pd.DataFrame:
+    if both := [name for name in by if name in names]:
+        raise UserError(f"The table has its own column {quoted(both[0])}. Rename yours.")
     if not (parts := list(parts)):
         return pd.DataFrame(columns=[*by, *names])
     sizes = [len(part.columns["model"]) for part in parts]

@@ -4,9 +4,12 @@ import numpy as np
 
 from sitegen.arrays import Array
 from sitegen.columns import RESULT, STANDARD, SYNONYMS, group_column, header_key
+from sitegen.reading.market import PRICED
 from sitegen.reporting.stored_rows import ROLE_COLUMNS, StoredRows
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.spreadsheets import csv_lines, csv_rows, guard, to_csv
+
+_STORED_ONLY = (*ROLE_COLUMNS, *PRICED)
 
 
 class SeasonFiles:
@@ -17,7 +20,7 @@ class SeasonFiles:
     def download(self, rows: Array) -> str:
         """Some of the dataset's forecasts with their results, as a valid data file."""
         matches, which = np.unique(self._match[rows], return_inverse=True)
-        of_match, cells = self._stored.matches(matches), self._stored.forecasts(rows, ROLE_COLUMNS)
+        of_match, cells = self._stored.matches(matches), self._stored.forecasts(rows, _STORED_ONLY)
         for name in self._analysis.settings.groups:
             is_free = header_key(name) not in (*STANDARD, *SYNONYMS, *of_match, *cells)
             if is_free and group_column(name) in cells:

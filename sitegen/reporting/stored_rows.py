@@ -13,6 +13,7 @@ from sitegen.dataset import Dataset
 from sitegen.matching.forecasts import DERIVED, MADE, MARKS
 from sitegen.matching.selection import ROLES
 from sitegen.reading.dates import iso
+from sitegen.reading.market import PRICED
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.spreadsheets import number_cells, text_cells
 
@@ -58,6 +59,7 @@ class StoredRows:
         teams = {side: self._match_cells[side] for side in ("home", "away")}
         home, away = (np.where(names == "", side, names)[match] for side, names in teams.items())
         marks = (*MARKS, *DERIVED, *["recorded"] * self._dataset.has_record)
+        marks += tuple(name for name in PRICED if forecasts[name].any())
         flags = np.array(["false", "true"], dtype=object)
         return {
             "model": _names(forecasts["model"]),

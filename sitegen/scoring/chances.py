@@ -11,6 +11,7 @@ from sitegen.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8
+PROVED = 0.95  # the least chance that goes with a verdict
 _CAUTION = 0.2
 _DRAWS = 4000
 

@@ -120,8 +120,8 @@ class Narrowing:
 
     def _group(self, sample: Sample, division: Division, wanted: object) -> tuple[object, Array]:
         whole = rows_and_groups(self._analysis.sample, division)[1].labels
-        known = {name_key(str(label)): label for label in whole if label is not None}
-        if (label := known.get(name_key(str(wanted)))) is None:
+        known = {_group_key(label): label for label in whole if label is not None}
+        if (label := known.get(_group_key(wanted))) is None:
             names = [*map(str, known.values())]
             raise UserError(
                 f"No scored match has the {division.title} {quoted(str(wanted))}."
@@ -140,6 +140,10 @@ class Narrowing:
                 f"No model {quoted(str(name))} is scored there.{did_you_mean(str(name), models)}"
             )
         return found
+
+
+def _group_key(label: object) -> str:
+    return name_key(re.sub("[–−]", "-", str(label)))
 
 
 def _day(value: object, option: str) -> date | None:

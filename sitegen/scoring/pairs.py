@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, ratio, sum_by_pair
-from sitegen.scoring.chances import PROBABLE, chance_better
+from sitegen.scoring.chances import PROBABLE, PROVED, chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.metrics import Calls
@@ -154,6 +154,8 @@ def _pair_fields(
     radius = sequence_radius(n, floored)
     bounds = np.sqrt(ratio(variance, n)), mean - radius, mean + radius
     chance = chance_better(n, mean, floored, ratio(gap, n))
+    # The prior can doubt a lead that is far larger than it expects, even once that is proved.
+    chance = np.clip(chance, (mean + radius < 0) * PROVED, 1 - (mean - radius > 0) * PROVED)
     return np.stack([n, mean_loss, mean_loss.T, mean, *bounds, chance], axis=-1)
 
 

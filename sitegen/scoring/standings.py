@@ -9,7 +9,7 @@ import numpy as np
 
 from sitegen.arrays import Array, run_starts
 from sitegen.scoring import pairs as pairwise
-from sitegen.scoring.chances import chance_best, within_limits
+from sitegen.scoring.chances import PROVED, chance_best, within_limits
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
 from sitegen.scoring.metrics import METRICS, Metric
@@ -222,6 +222,9 @@ class Standings:
             )
             better = self.pairs(loss).field("chance_better")[ranked][:, ranked]
             found = within_limits(found, np.fmin.reduce(better, axis=1))
+            if found[at := found.argmax()] < PROVED and self.beats_all(loss, models[at], models):
+                found *= (1 - PROVED) / (1 - found[at])
+                found[at] = PROVED
             self._chances[loss] = dict(zip(models, found.tolist(), strict=True))
         return self._chances[loss]
 

@@ -19,14 +19,15 @@ def to_mathml(found: re.Match[str]) -> str:
     from latex2mathml.converter import convert_to_element
 
     display = "block" if found["block"] else "inline"
+    latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", found[display])
     try:
-        math = convert_to_element(found[display], display=display)
+        math = convert_to_element(latex, display=display)
     except Exception as error:  # it has an unrelated class for each fault
         raise UserError(_not_latex(type(error).__name__)) from None
     math.attrib.pop("xmlns")
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
-        if element.tag == "mi" and re.match(r"\\[a-zA-Z]", element.text or ""):
+        if element.tag == "mi" and re.match(r"\\[a-zA-Z]|&$", element.text or ""):
             raise UserError(_not_latex(f"unknown command {element.text}"))
     return etree.tostring(math, encoding="unicode", method="html")
 

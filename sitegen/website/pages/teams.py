@@ -41,6 +41,8 @@ def pages(layout: Layout) -> Iterator[File]:
         if found
         else f"Of {counted(len(ratings), 'team')}, none is clearly over- or under-rated."
     )
+    if not teams.can_be_rated:
+        finding = f"With picks alone, none of the {len(ratings):,} teams can be called over-rated."
     yield layout.render(
         "teams.html",
         Page(TEAMS.path, TEAMS.label, finding, has_charts=False),
