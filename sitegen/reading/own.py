@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
@@ -45,12 +46,17 @@ def _typed(table: Table) -> pd.DataFrame:
     """A DataFrame's columns as they came; a file's as numbers where they hold nothing else."""
     if table.frame is not None:
         frame = table.frame.loc[:, ~table.frame.columns.duplicated()]
-        for name in frame.columns[frame.dtypes.eq(object)]:
-            frame[name] = [c if isinstance(c, Hashable) else str(c) for c in frame[name]]
-        return frame.replace({name: {"": None} for name in frame.select_dtypes([object, "str"])})
+        return pd.DataFrame({name: _groupable(column) for name, column in frame.items()})
     columns = {}
     for header, cells in zip(map(str.strip, table.header), table.columns, strict=True):
         columns[header] = pd.Series([cell.strip() or None for cell in cells], dtype=object)
         with suppress(ValueError):
             columns[header] = pd.to_numeric(columns[header])
     return pd.DataFrame(columns).drop(columns="", errors="ignore")
+
+
+def _groupable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A list in a cell becomes its text, and empty text is no value."""
+    if column.dtype == object:
+        column = column.map(lambda cell: cell if isinstance(cell, Hashable) else str(cell))
+    return column.mask(column.isin([""])) if column.dtype.kind == "O" else column
