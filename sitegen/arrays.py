@@ -1,7 +1,7 @@
 """The array type and the grouping helpers that every stage shares."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise, repeat
+from itertools import pairwise, repeat, starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -83,19 +83,24 @@ def sum_by_pair(
     `values` has a column for each forecast. `products` is given tables with a row for each of some
     matches and a column for each model: 1 where it made a forecast, then each row of `values`.
     """
-    match, step = np.cumsum(run_starts(match)) - 1, max(_CELLS_AT_ONCE // size, 256)
-    bounds = match.searchsorted(np.arange(0, match.max(initial=0) + step + 1, step))
-    total = None
-    for first, last in pairwise(bounds.tolist()):
-        row, is_present = match[first:last] % step, np.bincount(model[first:last]) > 0
-        present = np.flatnonzero(is_present)
-        column = present.searchsorted(model[first:last])
-        tables = np.zeros((len(values) + 1, row.max(initial=-1) + 1, len(present)))
-        tables[0, row, column], tables[1:, row, column] = 1, values[:, first:last]
-        sums = products(*tables)
-        total = np.zeros((len(sums), size, size)) if total is None else total
-        total[:, present[:, None], present] += sums
-    return np.asarray(total)
+    match, step = run_starts(match).cumsum() - 1, max(_CELLS_AT_ONCE // size, 256)
+
+    def summed(rows: slice, column: Array, width: int) -> Array:
+        row = match[rows] % step
+        tables = np.zeros((len(values) + 1, row[-1] + 1 if len(row) else 0, width))
+        tables[0, row, column], tables[1:, row, column] = 1, values[:, rows]
+        return np.array(products(*tables))
+
+    if len(match) == 0 or match[-1] < step:
+        return summed(slice(None), model, size)
+    # Many matches are taken in parts, each with only the models that it has.
+    total = summed(slice(0), model[:0], size)
+    bounds = match.searchsorted(np.arange(0, match[-1] + step + 1, step)).tolist()
+    for rows in starmap(slice, pairwise(bounds)):
+        present = np.flatnonzero(np.bincount(model[rows]))
+        column = present.searchsorted(model[rows])
+        total[:, present[:, None], present] += summed(rows, column, len(present))
+    return total
 
 
 def records(kind: type[T], *columns: Array | Iterable[Any]) -> list[T]:

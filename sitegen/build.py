@@ -26,7 +26,7 @@ def build(
     project: Path, out: Path, problems: Problems, amendments: Sequence["Amendment"] = ()
 ) -> Built:
     settings, cores = load_settings(project), workers.usable_cores()
-    with workers.started([partial(_read, project, settings)], cores) as reading:
+    with workers.started([partial(_read, project, settings, cores)], cores) as reading:
         # While another core reads, this one loads all that every writer of pages will need.
         from sitegen.api import Report
         from sitegen.charts.scripts import chart_scripts
@@ -51,11 +51,11 @@ def build(
     )
 
 
-def _read(project: Path, settings: Settings) -> "tuple[Dataset | UserError, Problems]":
+def _read(project: Path, settings: Settings, cores: int) -> "tuple[Dataset | UserError, Problems]":
     from sitegen.dataset import load_dataset
 
     problems = Problems()
     try:
-        return load_dataset(project, settings, problems), problems
+        return load_dataset(project, settings, problems, cores=cores), problems
     except UserError as error:
         return error, problems

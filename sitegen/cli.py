@@ -45,6 +45,7 @@ class Format(StrEnum):
 def main() -> None:
     # The matrices are small, and idle BLAS threads only compete with the build's own workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them takes a while
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     # A command makes millions of long-lived objects and few cycles, so collecting only costs time.

@@ -2,13 +2,11 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import typer
 
-T = TypeVar("T")
 SECONDS_BETWEEN_LINES = 10.0
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 
@@ -45,11 +43,3 @@ def progress(task: str) -> Iterator[Callable[[int, int], None]]:
             say(f"{task}: {done / total:.0%}")
 
     yield line
-
-
-def tracked(task: str, items: Sequence[T]) -> Iterator[T]:
-    with progress(task) as on_progress:
-        for done, item in enumerate(items):
-            if done % (len(items) // 50 + 1) == 0:
-                on_progress(done, len(items))
-            yield item

@@ -12,7 +12,6 @@ from sitegen.archives.precedence import defer_to_archives
 from sitegen.archives.reading import archive_sheets, find_archives
 from sitegen.arrays import Array, codes, sort_order
 from sitegen.config import Settings
-from sitegen.console import tracked
 from sitegen.matching import averages, calendar, doubts, hints, identity, own, recorded, twins
 from sitegen.matching.forecasts import (
     DERIVED,
@@ -34,6 +33,7 @@ from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import find_files
 from sitegen.record.format import Amendment, RecordFile, find_record, record_sheet
 
+_BYTES_WORTH_SHARING = 8 * 10**6
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
     *("frozen", "recorded", *PRICED),
@@ -71,6 +71,7 @@ def load_dataset(
     archives: Sequence[Archive] | None = None,
     keep_all: bool = False,
     to_record: bool = False,
+    cores: int = 1,
 ) -> Dataset:
     """Reads data/, the record and the archives: the project's own, unless others are given.
 
@@ -84,7 +85,8 @@ def load_dataset(
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
-    sheets = read_sheets(tracked("Reading files", files), settings, problems, keep_all)
+    is_much = sum(file.path.stat().st_size for file in files[1:]) > _BYTES_WORTH_SHARING
+    sheets = read_sheets(files, settings, problems, keep_all, cores if is_much else 1)
     sheets += [record_sheet(file, settings) for file in record]
     return replace(match_sheets(sheets, archives, settings, problems, to_record), record=record)
 

@@ -12,6 +12,8 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
+from sitegen.console import progress
+
 T = TypeVar("T")
 MOST_WORKERS = 4
 _shared: list["_Jobs[Any]"] = []  # a worker's own, inherited, since jobs cannot be pickled
@@ -52,6 +54,18 @@ def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]
         raise ChildProcessError("a helper process was stopped; run the command again") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_order(task: str, jobs: Sequence[Callable[[], T]], cores: int) -> list[T]:
+    """All of the jobs' results, with the `task`'s progress shown."""
+    found: dict[int, T] = {}
+    numbered = [lambda at=at: (at, jobs[at]()) for at in range(len(jobs))]
+    with progress(task) as on_progress, started(numbered, cores) as results:
+        for at, result in results:
+            found[at] = result
+            if len(found) % (len(jobs) // 50 + 1) == 0:
+                on_progress(len(found), len(jobs))
+    return [found[at] for at in range(len(jobs))]
 
 
 def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:

@@ -1,7 +1,8 @@
 """A file's columns under sitegen's names, as its `[[sources]]` table describes them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -20,6 +21,7 @@ from sitegen.reading.own import own_columns
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
 from sitegen.wording import did_you_mean, listed, quoted
+from sitegen.workers import in_order
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
@@ -52,36 +54,65 @@ class Sheet:
         return own or project, project if own is None or is_utc_zone(own) else own
 
 
+@dataclass
+class _Read:
+    """What came of one file."""
+
+    sheets: list[Sheet] = field(default_factory=list)
+    problems: Problems = field(default_factory=Problems)
+    tables: list[str] = field(default_factory=list)  # the names of those that were read
+    others: list[str] = field(default_factory=list)
+    headers: set[str] = field(default_factory=set)
+    mapped: set[str] = field(default_factory=set)  # those of its source's headers that it has
+
+
+def _read_file(file: DataFile, settings: Settings, keep_all: bool) -> _Read:
+    read = _Read()
+    try:
+        tables, read.others = _read(file)
+        read.tables = [table.name for table in tables]
+        for table in tables:
+            label = file.label if table is tables[0] else f"{file.label} [{table.name}]"
+            if not any(map(any, table.columns)):
+                read.sheets.append(Sheet(label, file.source, table.format, 0))
+                continue
+            headers = Headers(label, table, file.source)
+            read.headers.update(table.header)
+            read.mapped.update(filter(headers.has, mapped_headers(file.source)))
+            own = replace(file, label=label)
+            first, *rest = name_columns(own, headers, settings, read.problems)
+            read.sheets += replace(first, own=own_columns(headers, settings, keep_all)), *rest
+    except UserError as error:
+        read.problems.errors.add("unreadable files", f"{file.label}: {error}")
+    except OSError as error:
+        read.problems.errors.add("unreadable files", f"{file.label}: {error.strerror}.")
+    return read
+
+
 def read_sheets(
-    files: Iterable[DataFile], settings: Settings, problems: Problems, keep_all: bool = False
+    files: Sequence[DataFile],
+    settings: Settings,
+    problems: Problems,
+    keep_all: bool = False,
+    cores: int = 1,
 ) -> list[Sheet]:
     """Of the author's own columns, only `groups` are kept, unless it is to `keep_all`."""
+    jobs = [partial(_read_file, file, settings, keep_all) for file in files]
     sheets: list[Sheet] = []
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source
     named: dict[Path, set[str]] = {}
     unread: dict[str, tuple[Path, list[str]]] = {}
-    for file in files:
-        try:
-            tables, others = _read(file)
-            unread[file.label] = file.path, others
-            named.setdefault(file.path, set()).update(table.name for table in tables)
-            for table in tables:
-                label = file.label if table is tables[0] else f"{file.label} [{table.name}]"
-                if not any(map(any, table.columns)):
-                    sheets.append(Sheet(label, file.source, table.format, 0))
-                    continue
-                headers = Headers(label, table, file.source)
-                _, missing, seen = absent.setdefault(
-                    id(file.source), (file, mapped_headers(file.source), set())
-                )
-                missing[:] = [header for header in missing if not headers.has(header)]
-                seen.update(table.header)
-                first, *rest = name_columns(replace(file, label=label), headers, settings, problems)
-                sheets += replace(first, own=own_columns(headers, settings, keep_all)), *rest
-        except UserError as error:
-            problems.errors.add("unreadable files", f"{file.label}: {error}")
-        except OSError as error:
-            problems.errors.add("unreadable files", f"{file.label}: {error.strerror}.")
+    for file, read in zip(files, in_order("Reading files", jobs, cores), strict=True):
+        problems.take(read.problems)
+        sheets += read.sheets
+        unread[file.label] = file.path, read.others
+        named.setdefault(file.path, set()).update(read.tables)
+        if read.headers:
+            _, missing, seen = absent.setdefault(
+                id(file.source), (file, mapped_headers(file.source), set())
+            )
+            missing[:] = [header for header in missing if header not in read.mapped]
+            seen.update(read.headers)
     for label, (path, others) in unread.items():
         if left := [quoted(name) for name in others if name not in named[path]]:
             problems.warnings.add(

@@ -49,6 +49,7 @@ class _Loader(jinja2.FunctionLoader):
         template = super().load(environment, name, globals)
         quicker = _escaped if name in _MACROS else _escaped_unless_markup
         template.root_render_func.__globals__["escape"] = quicker
+        template.globals = dict(template.globals)  # copied for each page, slowly if it is chained
         return template
 
 
