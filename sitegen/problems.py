@@ -57,10 +57,11 @@ class Problems:
         self._strict = strict
 
     def take(self, other: "Problems") -> None:
-        """Adds those that another process found."""
+        """Adds those that were found apart, perhaps by another process."""
         for own, found in (self.errors, other.errors), (self.warnings, other.warnings):
             for kind, entry in found.kinds.items():
-                own.add_each(kind, entry.shown, str)
+                for message in entry.shown:
+                    own.add(kind, message)
                 own.kinds[kind].count += entry.count - len(entry.shown)
 
     def stop_on_errors(self) -> None:

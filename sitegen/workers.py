@@ -24,20 +24,18 @@ def usable_cores() -> int:
 
 
 class _Jobs(Generic[T]):
-    """Each is taken once: by a worker from the front, or by the command's process from the back."""
+    """Each is taken in turn, by whichever process is free."""
 
     def __init__(self, jobs: Sequence[Callable[[], T]]) -> None:
         self._jobs = jobs
-        self._taken = multiprocessing.get_context("fork").Array("q", 2)
+        self._taken = multiprocessing.get_context("fork").Value("q", 0)
 
-    def run_one(self, from_back: bool = False) -> list[T]:
+    def run_one(self) -> list[T]:
         """Its result; or nothing, if all have been taken."""
         with self._taken.get_lock():
-            front, back = self._taken[:]
-            if front + back == len(self._jobs):
-                return []
-            self._taken[from_back] += 1
-        return [self._jobs[-1 - back if from_back else front]()]
+            at = self._taken.value
+            self._taken.value += 1
+        return [job() for job in self._jobs[at : at + 1]]
 
 
 @contextmanager
@@ -69,7 +67,8 @@ def in_order(task: str, jobs: Sequence[Callable[[], T]], cores: int) -> list[T]:
 
 
 def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:
-    while own := jobs.run_one(from_back=True):
+    """This process works too, and between its jobs hands on the workers' results."""
+    while own := jobs.run_one():
         yield from own
         if waiting and waiting[-1].cancel():
             waiting.pop()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from sitegen.console import progress
@@ -13,8 +14,8 @@ from sitegen.website.pages import data, models, overview, record, reference, sco
 from sitegen.website.site import Site as Site
 from sitegen.workers import started
 
-_SCOPES_AT_ONCE = 12
-_ROWS_AT_ONCE = 5000
+_USUAL_BATCH = 20  # scopes
+_MOST_ROWS = 9000
 
 
 def write_site(layout: Layout, out: Path, problems: Problems, cores: int) -> int:
@@ -43,12 +44,15 @@ def _jobs(layout: Layout) -> list[Job]:
     """
     site = layout.site
     whole = (
-        *(models.each, teams.pages, overview.home, overview.breakdowns, overview.competitions),
+        *(teams.pages, overview.home, overview.breakdowns),
         *(models.comparison, models.index, upcoming.pages, data.overall, reference.scoring),
         *(reference.not_found, reference.essays, reference.archives, reference.feed, record.pages),
     )
-    jobs: list[Job] = [partial(pages, layout) for pages in whole]
-    in_turn = site.analysis.scopes("level")
+    # These two need every competition's standings, which one process works out for both.
+    jobs: list[Job] = [lambda: chain(models.each(layout), overview.competitions(layout))]
+    jobs += (partial(pages, layout) for pages in whole)
+    jobs += (partial(scopes.pages, layout, [level]) for level in site.analysis.scopes("level"))
+    in_turn: list[Scope] = []
     for name, seasons in site.seasons.items():
         in_turn += [*seasons, Scope("competition", "", name)]
     batches = _batches(site.analysis, in_turn)
@@ -56,12 +60,12 @@ def _jobs(layout: Layout) -> list[Job]:
 
 
 def _batches(analysis: Analysis, scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
-    """Small enough to hold in memory, and to share out evenly."""
+    """They end with a competition, if memory allows, and grow smaller towards the last."""
     batch: list[Scope] = []
-    for scope in scopes:
+    for done, scope in enumerate(scopes, 1):
         batch.append(scope)
         rows = sum(len(analysis.samples[one]) for one in batch if one.kind != "competition")
-        if len(batch) == _SCOPES_AT_ONCE or rows > _ROWS_AT_ONCE:
+        is_enough = len(batch) >= min(_USUAL_BATCH, (len(scopes) - done) / 3)
+        if rows > _MOST_ROWS or (is_enough and scope.kind == "competition"):
             yield batch
             batch = []
-    yield from [batch] if batch else []
