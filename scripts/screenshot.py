@@ -15,6 +15,6 @@ with tempfile.TemporaryDirectory() as site, sync_playwright() as playwright:
         [sys.executable, "-m", "sitegen", "build", REPOSITORY, "--out", site], check=True
     )
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1160, "height": 610})
+    page = browser.new_page(viewport={"width": 1160, "height": 700})
     page.goto(Path(site, "index.html").as_uri())
     page.screenshot(path=REPOSITORY / "docs/screenshot.png")

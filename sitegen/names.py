@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache, partial
 
 from slugify import slugify
 
@@ -15,6 +16,7 @@ _INVISIBLE = re.compile(
 _SPACE_UNLESS_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _DIGITS = re.compile(r"([0-9]+)")
 _RESERVED_FILE_NAME = re.compile(r"index|con|prn|aux|nul|(com|lpt)\d")
+_slug = lru_cache(2**14)(partial(slugify, max_length=48))
 
 
 def tidy(text: str) -> str:
@@ -36,7 +38,7 @@ def natural_key(text: str) -> tuple[list[str | int], str]:
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
     """A distinct file name for each name, safe in a URL and on every file system."""
-    plain = {name: slugify(name, max_length=48) for name in names}
+    plain = {name: _slug(name) for name in names}
     uses = Counter(plain.values())
     return {
         name: slug

@@ -172,7 +172,7 @@ def _figures(view: View, metric: Metric) -> _Part:
         metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
         for m in standings.order
     ]
-    (naive,) = naive_cells(metric, np.array([standings.naive_record.of(metric).naive]))
+    (naive,) = naive_cells(metric, np.fmax.reduce(view.summary.arrays(metric)[2], keepdims=True))
     return _Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
 
 

@@ -1,7 +1,7 @@
 """Any metric by any division of the matches, and the teams that each model misjudged."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell
 from sitegen.figures.chart import Chart
@@ -12,7 +12,7 @@ from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, rows_and_groups
 from sitegen.scoring.metrics import SKILLS, Metric
-from sitegen.scoring.summary import Estimate, Summary, summarise
+from sitegen.scoring.summary import Estimate, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
 from sitegen.wording import DASH, shown
 
@@ -35,23 +35,12 @@ def group_head(view: View, division: Division, label: object, at: int) -> Cell:
     return Cell(str(label), link=pages.get(division), value=at if division.is_ordered else None)
 
 
-def summary_by(view: View, division: Division, metrics: Collection[Metric]) -> Summary:
-    """By group and model. Each group of matches has its own naive model."""
-    sample, by = divided(view.sample, [division])
-    return summarise(sample, [*by, "model"], intervals=True, metrics=metrics)
-
-
 def breakdown(
-    view: View,
-    division: Division,
-    metrics: Sequence[Metric] = SKILLS,
-    only: str | None = None,
-    summary: Summary | None = None,
+    view: View, division: Division, metrics: Sequence[Metric] = SKILLS, only: str | None = None
 ) -> list[Chart]:
-    """`summary` is that of `summary_by`, if it is at hand."""
     if len(labels := _labels(view, division)) < 2:
         return []
-    summary = summary or summary_by(view, division, metrics)
+    summary = view.standings.by_division(division)
     heads = [group_head(view, division, label, at) for at, label in enumerate(labels)]
     charts = []
     for metric in metrics:

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 from sitegen.figures.boards import MATCHES, gap_in_words, main_metrics, metric_cell
-from sitegen.figures.breakdowns import breakdown, group_head, shown_divisions, summary_by
+from sitegen.figures.breakdowns import breakdown, group_head, shown_divisions
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Row, Table, column, count, metric_column
 from sitegen.figures.view import View
 from sitegen.scoring.groups import Division
-from sitegen.scoring.metrics import Metric
 from sitegen.scoring.spots import FEWEST_MATCHES, Search, search
 from sitegen.wording import DASH, counted
 
@@ -29,9 +28,6 @@ class Spots:
 
     def __init__(self, view: View) -> None:
         self._divisions = shown_divisions(view)
-        metrics = {ranking.loss.headline for ranking in view.standings.rankings}
-        metrics.update(*(_metrics(view, model) for model in view.standings.models))
-        self._summaries = {one: summary_by(view, one, metrics) for one in self._divisions}
         self._found = search(view.standings, self._divisions) if self._divisions else {}
 
     def of(self, view: View, model: str) -> Weaknesses | None:
@@ -40,9 +36,7 @@ class Spots:
         charts = [
             chart
             for division in dict.fromkeys(spot.division for spot in found.spots)
-            for chart in breakdown(
-                view, division, [found.loss.headline], model, self._summaries[division]
-            )
+            for chart in breakdown(view, division, [found.loss.headline], model)
         ]
         tables = [*filter(None, (self._table(view, model, found, one) for one in self._divisions))]
         if not (found.groups or tables):
@@ -56,7 +50,7 @@ class Spots:
         )
 
     def _table(self, view: View, model: str, found: Search, division: Division) -> Table | None:
-        summary = self._summaries[division]
+        summary = view.standings.by_division(division)
         labels = [one for one in summary.labels[0] if one is not None and summary[one, model].n]
         if len(labels) < 2:
             return None
@@ -67,7 +61,8 @@ class Spots:
         }
         largest = sorted(labels, key=lambda one: (one not in spots, -summary[one, model].n))
         kept = set(largest[:_MOST_ROWS])
-        metrics, rows = _metrics(view, model), []
+        metrics = [metric for metric in main_metrics(view) if view.summary[model].of(metric).n][:2]
+        rows = []
         for at, label in enumerate(label for label in labels if label in kept):
             record, gap = summary[label, model], found.gaps[division][str(label)]
             against = Cell(DASH)
@@ -90,10 +85,6 @@ class Spots:
         ]
         cut = f" (the {_MOST_ROWS} with most matches)" if len(labels) > _MOST_ROWS else ""
         return Table(f"By {division.title}{cut}", columns, rows)
-
-
-def _metrics(view: View, model: str) -> list[Metric]:
-    return [metric for metric in main_metrics(view) if view.summary[model].of(metric).n][:2]
 
 
 def _finding(name: str, found: Search) -> str:

@@ -17,8 +17,8 @@ from sitegen.figures.boards import (
 from sitegen.figures.data import Cell, Column, Row, Table, column, count, metric_column, notes_of
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.view import View
-from sitegen.scoring.groups import TEAM, divided
-from sitegen.scoring.summary import Estimate, summarise
+from sitegen.scoring.groups import TEAM
+from sitegen.scoring.summary import Estimate
 from sitegen.scoring.teams import consensus_bias, team_bias
 from sitegen.wording import DASH, counted, shown, shown_interval
 
@@ -36,9 +36,8 @@ class Teams:
         self._bias = team_bias(view.standings)
         self._consensus = consensus_bias(view.standings, len(self.names))
         self.can_be_rated = bool(self._bias.by_model)
-        twice, by = divided(sample, [TEAM])
         self._metrics = main_metrics(view)[:2]
-        self._summary = summarise(twice, [*by, "model"], intervals=True, metrics=self._metrics)
+        self._summary = view.standings.by_division(TEAM)
         self._heads = {model: model_head(view, model) for model in view.standings.order}
         self._plain_heads = plain_heads(view)
         place = np.array([view.standings.order.index(model) for model in view.standings.models])

@@ -28,7 +28,7 @@ class StackedSheets:
         self.problems = problems
         self.files = list(dict.fromkeys(sheet.label for sheet in sheets))
         file_number = {label: number for number, label in enumerate(self.files)}
-        sizes = np.array([sheet.size for sheet in sheets], dtype=np.int64)
+        sizes = self._sizes = np.array([sheet.size for sheet in sheets], dtype=np.int64)
         self.sheet: Array = np.repeat(np.arange(len(sheets)), sizes)
         self.file = self.of_sheet(lambda sheet: file_number[sheet.label], np.int64)
         position = np.arange(len(self.sheet)) - (np.cumsum(sizes) - sizes)[self.sheet]
@@ -39,7 +39,7 @@ class StackedSheets:
         return len(self.sheet)
 
     def of_sheet(self, value: Callable[[Sheet], object], dtype: type = bool) -> Array:
-        return np.array([value(sheet) for sheet in self.sheets], dtype=dtype)[self.sheet]
+        return np.array([value(sheet) for sheet in self.sheets], dtype=dtype).repeat(self._sizes)
 
     def text(self, column: str) -> tuple[Array, list[str]]:
         """Each row's position in a list of the column's distinct cells, of which 0 is empty."""
@@ -93,6 +93,8 @@ class StackedSheets:
     def values(self, column: str, parse: Callable[[str], float]) -> Array:
         """The column as floats, with NaN where it is empty or (with an error) unreadable."""
         code, distinct = self.text(column)
+        if len(distinct) == 1:
+            return np.full(len(self), parse(""), dtype=float)
         parsed, causes = np.full(len(distinct), np.nan), {}
         for position, cell in enumerate(distinct):
             try:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from sitegen.arrays import Array
 from sitegen.problems import UserError
-from sitegen.scoring.analysis import Analysis, Scope, by_scope
-from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, rows_and_groups
+from sitegen.scoring.analysis import OVERALL, Analysis, Scope, by_scope
+from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, divided
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.metrics import METRICS
@@ -145,24 +145,19 @@ def group_names(analysis: Analysis) -> list[str]:
 
 def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Rows]:
     """A row for each model in each group. Competitions and levels are scopes, and so have none."""
-    wanted, whole = set(teams), analysis.sample
+    wanted, whole = set(teams), analysis.standings(OVERALL).with_backtests
     for division in (one for one in analysis.divisions if one not in (COMPETITION, LEVEL)):
-        rows, by = rows_and_groups(whole, division)
-        is_kept = [
-            label in wanted if division is TEAM else label is not None for label in by.labels
-        ]
-        kept = np.array(is_kept, dtype=bool)[by.of_row]
-        sample = whole.take(rows[kept])
-        grouped = Grouping.of_present(by.of_row[kept], by.labels), sample.grouping("model")
-        summary = summarise(sample, grouped, intervals=True)
-        values, models = (np.array(one.labels, dtype=object) for one in grouped)
+        summary = whole.by_division(division)
+        values, models = (np.array(labels, dtype=object) for labels in summary.labels)
         columns = {"value": values.repeat(len(models)), "model": np.tile(models, len(values))}
         columns |= summary.columns()
         if names := _live_names(analysis):
-            live = _without_backtests(sample, grouped).columns()
+            sample, by = divided(whole.sample, [division])
+            live = _without_backtests(sample, [*map(sample.grouping, (*by, "model"))]).columns()
             columns |= {own: live[name] for own, name in names.items()}
-        present = np.array(summary.sizes, dtype=int) > 0
-        yield Rows([division.name], {name: column[present] for name, column in columns.items()})
+        is_kept = [one in wanted if division is TEAM else one is not None for one in values]
+        kept = np.repeat(is_kept, len(models)) & (np.array(summary.sizes) > 0)
+        yield Rows([division.name], {name: column[kept] for name, column in columns.items()})
 
 
 def _without_backtests(sample: Sample, by: Sequence[Grouping]) -> Summary:

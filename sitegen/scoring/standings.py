@@ -10,6 +10,7 @@ import numpy as np
 from sitegen.arrays import Array, run_starts
 from sitegen.scoring import pairs as pairwise
 from sitegen.scoring.chances import PROVED, chance_best, within_limits
+from sitegen.scoring.groups import Division, divided
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
 from sitegen.scoring.metrics import METRICS, Metric
@@ -17,7 +18,6 @@ from sitegen.scoring.pairs import Pair, Pairs
 from sitegen.scoring.ranking import SKIPPING_Z, Ranking, Traits, rank, retired, skipping_z
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
-    Record,
     Scored,
     Summary,
     each_match_once,
@@ -61,6 +61,7 @@ class Standings:
         self.sample = sample.take(~self._set_aside) if self._set_aside.any() else sample
         self.matches = int(self.sample.match_starts.sum())
         self._pairs: dict[Loss, Pairs] = {}
+        self._divided: dict[Division, Summary] = {}
         self._chances: dict[Loss, dict[str, float]] = {}
 
     def within(self, rows: Array) -> "Standings":
@@ -136,10 +137,12 @@ class Standings:
         usual = None if own_naive else naive
         return summarise(once, [each], usual, False, running, covered, metrics)
 
-    @cached_property
-    def naive_record(self) -> Record:
-        once, covered, naive = self._each_match_once
-        return summarise(once, [], naive, covered=covered)[()]
+    def by_division(self, division: Division) -> Summary:
+        """By group and model, with intervals. Each group of matches has its own naive model."""
+        if division not in self._divided:
+            sample, by = divided(self.sample, [division])
+            self._divided[division] = summarise(sample, [*by, "model"], intervals=True)
+        return self._divided[division]
 
     def pairs(self, loss: Loss) -> Pairs:
         if loss not in self._pairs:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from sitegen.console import progress
@@ -43,14 +42,15 @@ def _jobs(layout: Layout) -> list[Job]:
     A competition is next to its seasons, so that one process usually works out their standings.
     """
     site = layout.site
-    whole = (
-        *(teams.pages, overview.home, overview.breakdowns),
-        *(models.comparison, models.index, upcoming.pages, data.overall, reference.scoring),
-        *(reference.not_found, reference.essays, reference.archives, reference.feed, record.pages),
+    # The first four share every competition's standings and every group's figures.
+    together = models.each, overview.competitions, overview.breakdowns, data.overall
+    apart = (
+        *(teams.pages, overview.home, models.comparison, models.index, upcoming.pages),
+        *(reference.scoring, reference.not_found, reference.essays, reference.archives),
+        *(reference.feed, record.pages),
     )
-    # These two need every competition's standings, which one process works out for both.
-    jobs: list[Job] = [lambda: chain(models.each(layout), overview.competitions(layout))]
-    jobs += (partial(pages, layout) for pages in whole)
+    jobs: list[Job] = [lambda: (file for pages in together for file in pages(layout))]
+    jobs += (partial(pages, layout) for pages in apart)
     jobs += (partial(scopes.pages, layout, [level]) for level in site.analysis.scopes("level"))
     in_turn: list[Scope] = []
     for name, seasons in site.seasons.items():
