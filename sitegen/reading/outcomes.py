@@ -49,6 +49,8 @@ def _as_outcome(side: Array) -> Array:
 def _flagged(stack: StackedSheets) -> Array:
     """One-hot columns. With none set it is the outcome that has no column, or else no result."""
     names = ("home_won", "drawn", "away_won")
+    if not stack.has_any(names):
+        return np.full(len(stack), np.nan)
     home, drawn, away = (stack.values(name, cells.outcome) for name in names)
     total = np.nansum([home, drawn, away], axis=0)
     for name in names:

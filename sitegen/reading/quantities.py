@@ -22,7 +22,9 @@ def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
     home_score, away_score = stack.pair("predicted_home_score", "predicted_away_score")
     decimal = _priced(stack, "odds", cells.decimal_odds)
     american = _priced(stack, "moneyline", cells.moneyline_as_decimal_odds)
-    priced_home, priced_draw, _ = np.where(np.isnan(decimal[0]), american, decimal)
+    priced_home, priced_draw = (
+        np.where(np.isnan(decimal[0]), american[k], decimal[k]) for k in (0, 1)
+    )
     picks_chance, picks_margin = _of_the_pick(stack, pick)
     margin = stack.values("predicted_margin", cells.number)
     return {
@@ -59,6 +61,9 @@ def _of_the_pick(stack: StackedSheets, pick: Array) -> tuple[Array, Array]:
 def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
     """The implied chances of a home win and a draw, and the rows whose prices are incomplete."""
     names = [f"{side}_{kind}" for side in ("home", "draw", "away")]
+    if not stack.has_any(names):
+        none = np.full(len(stack), np.nan)
+        return none, none, np.zeros(len(stack), dtype=bool)
     home, draw, away = (stack.values(name, parse) for name in names)
     filled = [stack.satisfies(name, cells.identifier) for name in names]
     book = 1 / home + 1 / away + np.nan_to_num(1 / draw)

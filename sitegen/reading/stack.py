@@ -41,6 +41,9 @@ class StackedSheets:
     def of_sheet(self, value: Callable[[Sheet], object], dtype: type = bool) -> Array:
         return np.array([value(sheet) for sheet in self.sheets], dtype=dtype).repeat(self._sizes)
 
+    def has_any(self, columns: Sequence[str]) -> bool:
+        return any(column in sheet.cells for sheet in self.sheets for column in columns)
+
     def text(self, column: str) -> tuple[Array, list[str]]:
         """Each row's position in a list of the column's distinct cells, of which 0 is empty."""
         if column not in self._text:

@@ -67,8 +67,8 @@ def fit_strengths(n: Array, loss: Array) -> Array:
     return np.linalg.solve(laplacian + 1.0, (n * (logs - logs.T)).sum(axis=1))
 
 
-def skipping_z(sample: Sample, loss: Loss) -> Array:
-    """How much worse each model's rivals did on the matches that it left out, in standard errors.
+def skips_hard_matches(sample: Sample, loss: Loss) -> Array:
+    """Whether each model's rivals did far worse on the matches that it left out.
 
     Matches are compared only within seasons that the model entered.
     """
@@ -80,7 +80,7 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
     season = np.cumsum(run_starts(sample["season_number"][rows])) - 1
     count, total = np.bincount(match), np.bincount(match, own)
     if not len(rows) or count.min() == size:
-        return np.zeros(size)
+        return np.zeros(size, dtype=bool)
     mean, cell = total / count, season * size + model[rows]
     rivalled = count[match] > 1
     rivals = or_zero(ratio(total[match] - own, count[match] - 1))
@@ -88,18 +88,23 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
     def by_model(weights: Array | None) -> Array:
         return np.bincount(cell, weights, (season[-1] + 1) * size).reshape(-1, size)
 
-    entered = [*map(by_model, np.vander(rivals, 4, increasing=True).T * rivalled)]
-    skipped = [
-        np.bincount(season[starts], power)[:, None] - by_model(power[match])
-        for power in np.vander(mean, 4, increasing=True).T
-    ]
+    def totals(power: int) -> tuple[Array, Array]:
+        """Of the rivals' loss to that power, on the matches that it entered and that it skipped."""
+        of_match = mean**power
+        whole = np.bincount(season[starts], of_match)[:, None]
+        return by_model(rivalled * rivals**power), whole - by_model(of_match[match])
+
+    entered, skipped = zip(*map(totals, range(3)), strict=True)
     usable = (entered[0] > 0) & (skipped[0] > 0.5)
     kept, left = entered[0] * usable, skipped[0] * usable
     n = np.maximum(kept + left, 2)
-    first, second, third = ((a + b) / n for a, b in zip(entered[1:], skipped[1:], strict=True))
+    first, second = ((a + b) / n for a, b in zip(entered[1:], skipped[1:], strict=True))
     # The moments of the skipped matches' total loss, had they been chosen at random.
     excess = (skipped[1] * usable - left * first).sum(axis=0)
     variance = ((second - first**2) * kept * left / (n - 1)).sum(axis=0).clip(_PERFECT)
+    if (excess <= SKIPPING_Z * np.sqrt(variance)).all():
+        return np.zeros(size, dtype=bool)
+    third = np.add(*totals(3)) / n
     lopsided = (
         (third - 3 * first * second + 2 * first**3) * kept * left * (kept - left) / n**2
     ).sum(axis=0)
@@ -111,7 +116,7 @@ def skipping_z(sample: Sample, loss: Loss) -> Array:
     # A few walkovers with no team sheets can pass that test, and yet flatter nobody.
     matches, lost = (((entered[k] + skipped[k]) * (entered[0] > 0)).sum(axis=0) for k in (0, 1))
     matters = (left.sum(axis=0) > TRIFLE * matches) | (excess > TRIFLE * lost)
-    return np.where(matters & (left.sum(axis=0) >= FEWEST_SKIPPED), z, 0)
+    return np.asarray(matters & (left.sum(axis=0) >= FEWEST_SKIPPED) & (z > SKIPPING_Z))
 
 
 def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ranking:

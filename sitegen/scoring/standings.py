@@ -15,7 +15,7 @@ from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.pairs import Pair, Pairs
-from sitegen.scoring.ranking import SKIPPING_Z, Ranking, Traits, rank, retired, skipping_z
+from sitegen.scoring.ranking import Ranking, Traits, rank, retired, skips_hard_matches
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
     Scored,
@@ -178,8 +178,7 @@ class Standings:
         return Traits(
             hindsight=np.array([self.marks[model].hindsight > 0 for model in self.models]),
             backtest=np.array([*map(self.is_mostly_backtested, self.models)]),
-            skipped=np.max([skipping_z(self.sample, loss) for loss in self._usual_losses], axis=0)
-            > SKIPPING_Z,
+            skipped=np.any([skips_hard_matches(self.sample, one) for one in self._usual_losses], 0),
             newly_live=self._among(self.backtests.models if self.backtests else ()),
         )
 

@@ -14,6 +14,7 @@ from sitegen.wording import listed
 
 MANIFEST = ".sitegen-manifest.json"
 INPUTS = ("data", "content", "templates")
+_BUFFER = 4096  # stating one saves asking the system, for each file
 
 File = tuple[str, str | bytes]
 
@@ -96,7 +97,7 @@ class Stage:
                 if (parent := target.rpartition("/")[0]) not in self._made:
                     Path(parent).mkdir(parents=True, exist_ok=True)
                     self._made.add(parent)
-                with open(target, "xb") as file:  # noqa: PTH123 (a Path for each page is slow)
+                with open(target, "xb", _BUFFER) as file:  # noqa: PTH123 (a Path for each is slow)
                     file.write(content.encode() if isinstance(content, str) else content)
             except (FileExistsError, NotADirectoryError):
                 raise _same_address(path) from None
