@@ -34,6 +34,7 @@ class Scope(NamedTuple):
 
 OVERALL = Scope("all")
 _PAIRS_KEPT = 400_000
+_STANDINGS_IN_HAND = 14
 
 
 def by_scope(sample: Sample) -> dict[Scope, Sample]:
@@ -80,10 +81,12 @@ class Analysis:
         self.has_backtests = bool(scores["backtest"].any())
         self.has_record = dataset.has_record
         self._alike: dict[tuple[int, int], Scope] = {}
-        # Standings hold every pair of models, so with many models only the latest few are kept.
-        kept = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, 24)
-        self._standings = lru_cache(kept)(
-            lambda scope: Standings(self.samples[scope], settings.rank_by)
+        # Only the latest standings are kept: enough for any one page, unless pairs fill the memory.
+        seasons = self.matches.groupby("competition", observed=True)["season_number"].nunique()
+        needed = len(seasons) + max(seasons, default=0) + _STANDINGS_IN_HAND
+        room = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, _STANDINGS_IN_HAND)
+        self._standings = lru_cache(min(needed, room))(
+            lambda scope: Standings(self.samples[scope].afresh(), settings.rank_by)
         )
 
     def model_named(self, name: str) -> str | None:

@@ -105,6 +105,10 @@ class Sample:
         named = ("p", "home_prob", "draw_prob", "predicted_margin", "outcome", "actual_margin")
         return Calls(self.side, *(self[name] for name in (*named, "draw_credit", "three_way")))
 
+    def afresh(self) -> "Sample":
+        """The same rows, with a store of its own that goes when it does."""
+        return Sample(self._whole, self._rows)
+
     def take(self, rows: Array | slice) -> "Sample":
         return Sample(self._whole, self.positions[rows])
 
