@@ -1,7 +1,7 @@
 """Lists of matches, each with its result and every model's forecast."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
@@ -49,8 +49,12 @@ class Marks(NamedTuple):
 
     @staticmethod
     def of(*lists: "Matches") -> "Marks":
-        used = {match.marks for one in lists for match in one.matches}
-        return Marks(*map(any, zip(*used, [False] * len(Marks._fields), strict=True)))
+        return _together(frozenset([match.marks for one in lists for match in one.matches]))
+
+
+@cache
+def _together(used: frozenset[Marks]) -> Marks:
+    return Marks(*map(any, zip(*used, [False] * len(Marks._fields), strict=True)))
 
 
 class Match(NamedTuple):
@@ -91,7 +95,9 @@ class Matches(NamedTuple):
 
     def in_parts(self) -> list["Matches"]:
         """Each small enough for a page."""
-        size = MOST_CALLS // (max(len(match.calls) for match in self.matches) + MOST_IN_VIEW)
+        size = MOST_CALLS // (max([len(match.calls) for match in self.matches]) + MOST_IN_VIEW)
+        if size >= len(self.matches):
+            return [self]
         starts = range(0, len(self.matches), size)
         return [Matches(self.label, self.matches[at : at + size], self.on_paper) for at in starts]
 

@@ -167,7 +167,8 @@ class Rounds:
             value, n, own_naive, *_ = self._summary.arrays(metric)
             _, every, usual, *_ = naive.arrays(metric)
             marks = [derived_mark(view, metric, model) for model in models] * len(self.all)
-            texts = [*map(add, metric.show_each(value), marks)]
+            texts = metric.show_each(value)
+            texts = [*map(add, texts, marks)] if any(marks) else texts
             cells.append(plain_cells(texts))
             # On only some of the round, the naive figure at the foot is not its own.
             partial = where((n > 0) & (n < every.repeat(len(models))) & bool(metric.naive))

@@ -86,7 +86,9 @@ def lines(
     if metric.naive and not differ:
         named.append((dashed, reference, []))
         cells.append(_cells(metric, reference, [estimate.n for estimate in naive]))
-    heads = (Cell(step, value=at) for at, step in enumerate(steps))
+    # Names such as "Mar 2024" would not sort in time, but numbers do.
+    timed = (Cell(step, value=at) for at, step in enumerate(steps))
+    heads = plain_cells(steps) if "".join(steps).isdecimal() else timed
     columns = [
         column(name, "" if is_total else "The small figure counts matches.") for name, _, _ in named
     ]

@@ -6,7 +6,7 @@ import mimetypes
 import re
 import traceback
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -74,6 +74,7 @@ class Theme:
         if project and (project / "templates").resolve() != BUILT_IN.resolve():
             self._overrides = list_files(project, "templates", problems)
         self._addresses: Addresses | None = None  # of the page in hand
+        self._address = cache(self._find_address)
         self._anchors: set[str] = set()  # that its charts have taken
         self._modules: dict[str, Any] = {}
         self._macros = jinja2.Environment(
@@ -108,7 +109,7 @@ class Theme:
             self._modules[name] = self._macros.get_template(name).module
         return self._modules[name]
 
-    def _address(self, subject: Subject | None) -> str:
+    def _find_address(self, subject: Subject | None) -> str:
         return self._addresses(subject) if subject and self._addresses else ""
 
     def _printed(self, value: Any) -> Any:
@@ -209,6 +210,8 @@ class Theme:
         **context: Any,
     ) -> str:
         """With no `addresses`, nothing is linked. `anchors` are those that its page has already."""
+        if addresses is not self._addresses:
+            self._address.cache_clear()
         self._addresses, self._anchors = addresses, set() if anchors is None else anchors
         try:
             return self._pages.get_template(name).render(context)

@@ -78,7 +78,7 @@ def _worked_out(analysis: Analysis, scopes: Sequence[Scope]) -> Sequence[Scope]:
         lambda one: one.summary,
         lambda one: one.rankings,
         lambda one: [one.pairs(ranking.loss).verdicts for ranking in one.rankings],
-        lambda one: one.chances(one.ranking),
+        lambda one: [one.chances(ranking) for ranking in one.rankings],
     )
     for step, standings in product(steps, map(analysis.standings, scopes)):
         step(standings)
