@@ -10,6 +10,9 @@ from reader import matches
 from repositories import clone, commit_and_push, connect, git, published
 from support import RESULTS, read_csv, simulated_league, tree, words
 
+from sitegen.config import load_settings
+from sitegen.problems import Problems
+from sitegen.ratings.predict import predict
 from sitegen.record import writing
 
 HEAD = "date,home,away,model,home_prob"
@@ -335,3 +338,22 @@ def test_a_cancelled_match_leaves_no_warning_once_its_season_is_archived(recorde
     recorded.ok("archive", "--season", "2025")
     shutil.rmtree(recorded.folder / "data")
     recorded.ok("build", "--strict")
+
+
+def test_predict_gives_its_time_an_offset_once_there_is_a_record(project, clock):
+    """The record is in UTC, which a bare local time could not be set against."""
+
+    def predict_at(time):
+        now = datetime.fromisoformat(time)
+        label = predict(project.folder, load_settings(project.folder), Problems(), now).label
+        return pd.read_csv(project.folder / label).iloc[-1]
+
+    games = "date,home,away,actual_margin\n2025-04-19,A,B,{}\n2025-04-27,A,B,\n"
+    project.write("data/games.csv", games.format(5))
+    predict_at("2025-04-23T21:00:00+12:00")
+    project.ok("record")
+    project.write("data/games.csv", games.format(-20))
+    revised = predict_at("2025-04-24T08:00:00-07:00")
+    assert revised["predicted_at"] == "2025-04-24T08:00:00-07:00"
+    project.write("data/games.csv", games.format(-20).replace("B,\n", "B,3\n"))
+    assert chances(project)[-1] == pytest.approx(revised["home_prob"])
