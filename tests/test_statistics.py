@@ -473,3 +473,25 @@ def test_a_proved_winners_chance_is_at_least_95_per_cent(rivals):
     assert headline(standings).startswith("A is the best")
     chances = standings.chances(standings.ranking)
     assert chances["A"] >= 0.95 and sum(chances.values()) == approx(1)
+
+
+def test_a_models_page_says_how_it_stands_to_the_leader():
+    y, late = np.tile([1, 0], 100), np.arange(200) >= 100
+    wobble = np.tile([0.1, 0.1, -0.1, -0.1], 50)
+    right = np.column_stack(
+        [np.full(200, 0.7), np.where(late, 0.71 + wobble, np.nan), 0.7 + wobble, np.full(200, 0.5)]
+    )
+    p = np.where(y[:, None] == 1, right, 1 - right)
+    findings = Findings(standings_of(y, p), {m: m for m in "ABCD"})
+    # B loses 0.0041 more on average. The floored variance is 0.0081, so z = 0.21 after the prior.
+    assert findings.of_model("B") == (
+        "B ranks 2nd of 4 on probabilities. "
+        "On 100 shared matches, its chance of being better than A is 42%."
+    )
+    # C loses 0.01 more, with a floored variance of 0.0083: z = 0.93.
+    assert findings.of_model("C") == (
+        "C ranks 3rd of 4 on probabilities. A is probably better (82%)."
+    )
+    assert findings.of_model("D") == (
+        "D ranks 4th of 4 on probabilities. It trails A by more than luck can explain."
+    )

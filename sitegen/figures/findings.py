@@ -200,5 +200,6 @@ class Findings:
         if pair.is_probable and pair.chance_better > 0.5:
             return f"{place}. {rival} is probably better ({chance(pair.chance_better)})."
         return (
-            f"{place}. Its chance of being better than {rival} is {chance(1 - pair.chance_better)}."
+            f"{place}. On {counted(pair.n, 'shared match')}, its chance of being better than "
+            f"{rival} is {chance(1 - pair.chance_better)}."
         )
