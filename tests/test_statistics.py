@@ -495,3 +495,25 @@ def test_a_models_page_says_how_it_stands_to_the_leader():
     assert findings.of_model("D") == (
         "D ranks 4th of 4 on probabilities. It trails A by more than luck can explain."
     )
+
+
+def crowd_after(matches, rng):
+    """Results, and the chances from 25 equally good models."""
+    truth = rng.uniform(0.3, 0.7, matches)
+    return rng.random(matches) < truth, truth[:, None] + rng.uniform(-0.2, 0.2, (matches, 25))
+
+
+@pytest.mark.parametrize("matches", [6, 18, 45])
+def test_a_few_matches_make_no_favourite_among_many_models(matches):
+    rng = np.random.default_rng(matches)
+    for _ in range(10):
+        standings = standings_of(*crowd_after(matches, rng))
+        assert max(standings.chances(standings.ranking).values()) < 0.2
+
+
+def test_copies_share_their_chance_in_a_crowd_too():
+    y, p = crowd_after(9, np.random.default_rng(0))
+    p[:, 1] = p[:, 0]
+    standings = standings_of(y, p)
+    chances = standings.chances(standings.ranking)
+    assert chances["A"] == chances["B"] == pytest.approx(1 / 48, abs=0.012)

@@ -13,6 +13,7 @@ PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's
 PROBABLE = 0.8
 PROVED = 0.95  # the least chance that goes with a verdict
 _CAUTION = 0.2
+_MATCHES_PER_MODEL = 10  # from which every contrast's noise is taken as measured
 _DRAWS = 4000
 
 
@@ -57,13 +58,19 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
     effects = inverse @ np.bincount(model, centred(loss))
     noise = inverse @ products(centred(loss - effects[model])) @ inverse
     variances, axes = np.linalg.eigh(noise * _for_few(np.array(contested)))
+    # Few matches cannot show the noise in every contrast of many models: unseen is not absent.
+    unseen = max(1 - contested / (_MATCHES_PER_MODEL * (size - 1)), 0)
     prior = (PRIOR_SHARE * gap) ** 2
-    kept = prior / (prior + variances.clip(0))
+    kept = prior / (prior + variances.clip(unseen * variances.mean()))
     # In a large field the favourite is more often a lucky one than a normal prior expects.
     spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T * (1 + _CAUTION * np.log(size / 2))
     drawn = spread @ _normal_draws(2 ** size.bit_length())[:size]
     drawn += (axes @ (kept * (effects @ axes)))[:, None]
     # Copies of one model tie in every draw, and share it.
+    if unseen:
+        alike = products(centred(said[0])).round(10)
+        _, first, copy_of = np.unique(alike, axis=0, return_index=True, return_inverse=True)
+        drawn = drawn[first[copy_of]]
     wins = drawn <= drawn.min(axis=0) + 1e-6 * gap
     if (counts := np.array([*map(np.count_nonzero, wins)])).sum() > _DRAWS:
         counts = wins @ (1 / wins.sum(axis=0))
