@@ -201,13 +201,12 @@ def _chances(view: View) -> _Part:
 
 def _matches(view: View) -> _Part:
     every, cells = view.standings.matches, []
+    any_recorded = view.sample["recorded"].any()
     for model in view.standings.order:
         n, recorded = view.summary[model].n, view.standings.marks[model].recorded
         notes = notes_of(
             f"{n * 100 // every}% of all" if n < every else "",
-            f"{recorded:,} on record"
-            if view.analysis.has_record and view.sample["recorded"].any()
-            else "",
+            f"{recorded:,} on record" if any_recorded else "",
         )
         cells.append(Cell(f"{n:,}", notes))
     return _Part(MATCHES, cells, count(every))

@@ -25,10 +25,13 @@ class Words(NamedTuple):
     draw: Array
 
 
+def away_chance(home: Array, draw: Array) -> Array:
+    return np.asarray(np.round(1 - home - or_zero(draw), 12).clip(0))
+
+
 def likeliest(home: Array, draw: Array) -> tuple[Array, Array]:
     """The outcome with the greatest chance (HOME, AWAY, DRAW, or 0 for none), and that chance."""
-    draw = or_zero(draw)
-    away = np.round(1 - home - draw, 12).clip(0)
+    draw, away = or_zero(draw), away_chance(home, draw)
     is_draw = favoured(draw - np.maximum(home, away)) > 0
     side = np.where(is_draw, DRAW, favoured(home - away))
     return side, np.where(is_draw, draw, np.maximum(home, away))
@@ -74,7 +77,7 @@ def in_words(
         text[rows] += np.where((has_chance | has_margin)[rows], "; picks ", "Picks ") + picked
     if has_draw.any():
         others = (HOME, home, p), (DRAW, np.full(len(p), "draw", dtype=object), draw)
-        for end, name, rest in (*others, (AWAY, away, np.round(1 - p - draw, 12).clip(0))):
+        for end, name, rest in (*others, (AWAY, away, away_chance(p, draw))):
             rows = has_draw & (side != end)
             notes[rows & (notes != "")] += ", "
             notes[rows] += name[rows] + " " + _percents(rest[rows])

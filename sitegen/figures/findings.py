@@ -10,7 +10,7 @@ from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.metrics import ACCURACY, SKILLS
-from sitegen.scoring.ranking import Ranking, Unranked
+from sitegen.scoring.ranking import Ranking, Unranked, own_ranking
 from sitegen.scoring.standings import Standings
 from sitegen.wording import chance, counted, joined, ordinal
 
@@ -178,8 +178,7 @@ class Findings:
 
     def of_model(self, model: str) -> str:
         standings, name = self._standings, self._names[model]
-        rankings = (r for r in standings.rankings if r.unranked.get(model) is not Unranked.SILENT)
-        ranking = next(rankings, standings.ranking)
+        ranking = own_ranking(model, standings.rankings)
         if ranking.unranked.get(model) is Unranked.SILENT:
             return f"{name} is shown apart, because it gives no {ranking.loss.subject}."
         if model in ranking.unranked:

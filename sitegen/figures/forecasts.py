@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, codes, or_zero, ratio, records, run_starts
-from sitegen.figures.calls import Words, each, in_words, likeliest
+from sitegen.figures.calls import Words, away_chance, each, in_words, likeliest
 from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import DERIVED, MADE, favoured
@@ -179,7 +179,7 @@ class Forecasts:
         for other in mean["margin"], np.add.reduceat(leans * counted, starts, dtype=int):
             side = np.where(side == 0, favoured(other), side)
         is_split, side = side == 0, np.where(side == 0, HOME, side)
-        away = np.round(1 - own["home_prob"] - or_zero(own["draw_prob"]), 12).clip(0)
+        away = away_chance(own["home_prob"], own["draw_prob"])
         given = np.where(counted, np.where(side[match] == HOME, own["home_prob"], away), np.nan)
         figures = (
             side,

@@ -18,7 +18,7 @@ from sitegen.figures.data import (
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.losses import LOSSES
-from sitegen.scoring.ranking import Ranking, Unranked
+from sitegen.scoring.ranking import Ranking, own_ranking
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
 from sitegen.wording import DASH, chance, counted, joined, ordinal
@@ -110,8 +110,7 @@ class Placed(NamedTuple):
 
 
 def _place(model: str, rankings: list[Ranking]) -> Cell:
-    """In the first ranking that is on the kind of forecast that it makes."""
-    own = next((r for r in rankings if r.unranked.get(model) is not Unranked.SILENT), rankings[0])
+    own = own_ranking(model, rankings)
     if model not in own.place or len(own.order) < 2:
         return Cell(DASH)
     measure = () if own is rankings[0] else (f"on {own.loss.subject}",)

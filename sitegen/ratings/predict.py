@@ -18,7 +18,7 @@ from sitegen.problems import Problems, UserError
 from sitegen.ratings.models import CLUB, LINEUP, MINUTES, Rated, rate
 from sitegen.ratings.schedule import schedule
 from sitegen.ratings.sides import name_sides
-from sitegen.reading.dates import DAY, iso
+from sitegen.reading.dates import DAY, clock_seconds, iso
 from sitegen.reading.lineups import read_lineups
 from sitegen.reading.sources import is_read_plainly
 from sitegen.safe_writes import only_writer, write_whole
@@ -69,14 +69,10 @@ def _timestamp(dataset: Dataset, settings: Settings, now: datetime | None) -> da
     if not (zone or dataset.record) and dataset.matches["offset"].isna().all():
         now = now.replace(tzinfo=None)
     made = dataset.forecasts["made_day"] * DAY + dataset.forecasts["made_time"]
-    taken = set(made[(made - _seconds(now)).abs() < 60].tolist())
-    while _seconds(now) in taken or _seconds(now) % DAY == 0:
+    taken = set(made[(made - clock_seconds(now)).abs() < 60].tolist())
+    while clock_seconds(now) in taken or clock_seconds(now) % DAY == 0:
         now += timedelta(seconds=1)
     return now
-
-
-def _seconds(moment: datetime) -> int:
-    return moment.toordinal() * DAY + moment.hour * 3600 + moment.minute * 60 + moment.second
 
 
 def _unsaid(
@@ -87,7 +83,7 @@ def _unsaid(
     shift = (matches["offset"] - (now.utcoffset() or timedelta()).total_seconds()).fillna(0)
     kick_off = matches["date"] * DAY + matches["time"].fillna(DAY) - shift
     # A fixture that has kicked off is forecast without its result, but not in time: a backtest.
-    backtest = played | (kick_off <= _seconds(now)).to_numpy()
+    backtest = played | (kick_off <= clock_seconds(now)).to_numpy()
     archived = (
         matches["season_number"].isin(matches.loc[matches["frozen"], "season_number"]).to_numpy()
     )

@@ -160,6 +160,11 @@ def _wall_clock(moment: Moment) -> datetime:
     return datetime.fromordinal(int(moment.day)) + timedelta(seconds=moment.time)
 
 
+def clock_seconds(moment: datetime) -> int:
+    """What its own clock shows, in whole seconds, counted as ordinals are."""
+    return moment.toordinal() * DAY + moment.hour * 3600 + moment.minute * 60 + moment.second
+
+
 def iso(day: float, time: float = math.nan, offset: float = math.nan) -> str:
     """Text that `readings` turns back into the same moment."""
     if math.isnan(day):

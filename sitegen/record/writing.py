@@ -14,7 +14,7 @@ from sitegen.config import Settings
 from sitegen.dataset import Dataset, load_dataset
 from sitegen.matching.forecasts import DERIVED, MARKS
 from sitegen.problems import Problems, UserError
-from sitegen.reading.dates import DAY
+from sitegen.reading.dates import DAY, clock_seconds
 from sitegen.record import format as record_format
 from sitegen.reporting.stored_rows import StoredRows
 from sitegen.safe_writes import only_writer, write_whole
@@ -91,7 +91,7 @@ def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None)
         time.astimezone(zone).toordinal()
         for zone in ([ZoneInfo(timezone)] if timezone else [UTC, None])
     )
-    seconds = time.toordinal() * DAY + time.hour * 3600 + time.minute * 60 + time.second
+    seconds = clock_seconds(time)
     ahead = matches["day"] * DAY + matches["time"] - matches["offset"].fillna(0) - seconds
     if (unsure := matches[matches["offset"].isna() & (ahead.abs() <= DAY)]).size:
         raise UserError(

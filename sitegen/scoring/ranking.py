@@ -54,6 +54,11 @@ class Traits(NamedTuple):
     newly_live: Array  # with enough live forecasts to have had its backtests set aside
 
 
+def own_ranking(model: str, rankings: list[Ranking]) -> Ranking:
+    """The first that is on the kind of forecast that it makes."""
+    return next((r for r in rankings if r.unranked.get(model) is not Unranked.SILENT), rankings[0])
+
+
 def fewest_to_rank(most: int) -> int:
     """A tenth of the fullest model's matches, from 25 to 100, but never more than half of them."""
     return min(math.ceil(most / 2), min(max(math.ceil(most / 10), 25), 100))

@@ -55,14 +55,14 @@ class Summary:
         self._estimates: dict[Metric, list[Estimate]] = {}
 
     @cached_property
-    def _records(self) -> dict[Hashable, int]:
+    def _positions(self) -> dict[Hashable, int]:
         keys: Iterable[Hashable] = (
             self.labels[0] if len(self.labels) == 1 else product(*self.labels)
         )
         return {key: at for at, key in enumerate(keys)}
 
     def __getitem__(self, key: Hashable) -> Record:
-        return Record(self, self._records[key])
+        return Record(self, self._positions[key])
 
     def arrays(self, metric: Metric) -> tuple[Array, ...]:
         """An Estimate's fields, for every group. Skill on one match means nothing, and is NaN."""

@@ -10,7 +10,6 @@ from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, Piece, staging
 from sitegen.website.pages import data, models, overview, record, reference, scopes, teams, upcoming
-from sitegen.website.site import Site as Site
 from sitegen.workers import started
 
 _USUAL_BATCH = 20  # scopes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sitegen.figures.boards import MODEL
 from sitegen.figures.data import Cell, Download, Row, Table, column, count
-from sitegen.reading.dates import DAY
+from sitegen.reading.dates import clock_seconds
 from sitegen.record import format as record_format
 from sitegen.website.layout import RECORD, Layout, Page
 from sitegen.website.output import File
@@ -23,7 +23,7 @@ def pages(layout: Layout) -> Iterator[File]:
             file.time,
         )
         yield path, content
-        when = spoken_time(time.toordinal() * DAY + time.hour * 3600 + time.minute * 60)
+        when = spoken_time(clock_seconds(time))
         link = Download(path, f"record-{file.path.name}")
         files.append(
             Row([Cell(when, value=time.timestamp(), link=link), count(content.count(b"\n") - 1)])

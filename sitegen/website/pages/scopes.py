@@ -67,13 +67,15 @@ def season_contexts(views: Sequence[View]) -> list[Context]:
 
 
 def pages(layout: Layout, scopes: Sequence[Scope]) -> Iterator[File | Piece]:
-    views = [layout.view(scope) for scope in _worked_out(layout.site.analysis, scopes)]
+    _work_out_standings(layout.site.analysis, scopes)
+    views = [layout.view(scope) for scope in scopes]
     yield from [piece for view in views for piece in of_scope(layout, view)]
     yield from _seasons(layout, [view for view in views if view.scope.kind == "season"])
     yield from _groups_of_seasons(layout, [view for view in views if view.scope.kind != "season"])
 
 
-def _worked_out(analysis: Analysis, scopes: Sequence[Scope]) -> Sequence[Scope]:
+def _work_out_standings(analysis: Analysis, scopes: Sequence[Scope]) -> None:
+    """Each keeps what is asked of it, ready for its pages."""
     steps: tuple[Callable[[Standings], object], ...] = (
         lambda one: one.summary,
         lambda one: one.rankings,
@@ -82,7 +84,6 @@ def _worked_out(analysis: Analysis, scopes: Sequence[Scope]) -> Sequence[Scope]:
     )
     for step, standings in product(steps, map(analysis.standings, scopes)):
         step(standings)
-    return scopes
 
 
 def _groups_of_seasons(layout: Layout, views: Sequence[View]) -> Iterator[File]:
