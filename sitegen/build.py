@@ -10,10 +10,15 @@ from typing import TYPE_CHECKING
 from sitegen import workers
 from sitegen.config import Settings, load_settings
 from sitegen.problems import Problems, UserError
+from sitegen.reading.sheets import Sheet, read_sheets
+from sitegen.reading.sources import match_files
+from sitegen.website.output import check_destination
 
 if TYPE_CHECKING:
     from sitegen.dataset import Dataset
     from sitegen.record.format import Amendment
+
+_MOST_ROWS_TO_SEND = 150_000  # any more take longer to get back from a helper than it saves
 
 
 @dataclass(frozen=True)
@@ -26,20 +31,26 @@ def build(
     project: Path, out: Path, problems: Problems, amendments: Sequence["Amendment"] = ()
 ) -> Built:
     settings, cores = load_settings(project), workers.usable_cores()
-    with workers.started([partial(_read, project, settings, cores)], cores) as reading:
-        # While another core reads, this one loads all that every writer of pages will need.
+    check_destination(project, out)
+    # While other cores read the files and then match their rows, this one loads the code that
+    # comes next.
+    found, load = Problems(), partial(import_module, "sitegen.dataset")
+    files = match_files(project, settings, found)
+    sheets = read_sheets(files, settings, found, cores=cores, meanwhile=load)
+    match = partial(_match, project, settings, sheets, found)
+    is_large = sum(sheet.size for sheet in sheets) > _MOST_ROWS_TO_SEND
+    with workers.started([match], 1 if is_large else cores) as matching:
         from sitegen.api import Report
         from sitegen.charts.scripts import chart_scripts
         from sitegen.reporting.terminal import totals
-        from sitegen.website.output import check_destination
         from sitegen.website.theme import Theme
 
-        check_destination(project, out)
         theme = Theme(project, problems).compiled()
         chart_scripts()
         for module in "sitegen.website.pages", "scipy.optimize":
             import_module(module)
-        dataset, found = next(reading)
+        dataset, found = next(matching)
+    sheets.clear()
     problems.take(found)
     if isinstance(dataset, UserError):
         raise dataset
@@ -51,11 +62,12 @@ def build(
     )
 
 
-def _read(project: Path, settings: Settings, cores: int) -> "tuple[Dataset | UserError, Problems]":
+def _match(
+    project: Path, settings: Settings, sheets: list[Sheet], problems: Problems
+) -> "tuple[Dataset | UserError, Problems]":
     from sitegen.dataset import load_dataset
 
-    problems = Problems()
     try:
-        return load_dataset(project, settings, problems, cores=cores), problems
+        return load_dataset(project, settings, problems, sheets=sheets), problems
     except UserError as error:
         return error, problems

@@ -30,10 +30,9 @@ from sitegen.problems import Problems
 from sitegen.reading.market import PRICED
 from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
-from sitegen.reading.sources import find_files
+from sitegen.reading.sources import match_files
 from sitegen.record.format import Amendment, RecordFile, find_record, record_sheet
 
-_BYTES_WORTH_SHARING = 8 * 10**6
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
     *("frozen", "recorded", *PRICED),
@@ -71,22 +70,22 @@ def load_dataset(
     archives: Sequence[Archive] | None = None,
     keep_all: bool = False,
     to_record: bool = False,
-    cores: int = 1,
+    sheets: list[Sheet] | None = None,
 ) -> Dataset:
     """Reads data/, the record and the archives: the project's own, unless others are given.
 
     In order `to_record` it, the dataset has only the forecasts in data/, and no default names.
+    `sheets` are those of data/, if they have been read already.
     """
+    if sheets is None:
+        sheets = read_sheets(match_files(project, settings, problems), settings, problems, keep_all)
     if archives is None:
         archives = find_archives(project, problems)
-    files = [file for file in find_files(project, settings, problems) if not file.holds_lineups]
     record = find_record(project, problems)
-    if not (files or archives or record):
+    if not (sheets or problems.errors or archives or record):
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
-    is_much = sum(file.path.stat().st_size for file in files[1:]) > _BYTES_WORTH_SHARING
-    sheets = read_sheets(files, settings, problems, keep_all, cores if is_much else 1)
     sheets += [record_sheet(file, settings) for file in record]
     return replace(match_sheets(sheets, archives, settings, problems, to_record), record=record)
 

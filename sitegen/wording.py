@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import repeat, takewhile
 
 from sitegen.problems import UserError
@@ -68,7 +68,7 @@ def shown_each(values: Iterable[float], spec: str) -> list[str]:
     return [*map(_tidied, map(format, values, repeat(spec)))]
 
 
-@lru_cache(maxsize=2**15)
+@cache
 def _tidied(text: str) -> str:
     if "nan" in text:
         return DASH

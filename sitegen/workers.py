@@ -16,6 +16,7 @@ from sitegen.console import progress
 
 T = TypeVar("T")
 MOST_WORKERS = 4
+_BATCHES = 24
 _shared: list["_Jobs[Any]"] = []  # a worker's own, inherited, since jobs cannot be pickled
 
 
@@ -41,7 +42,7 @@ class _Jobs(Generic[T]):
 @contextmanager
 def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]]:
     """The jobs' results, in no set order. Each worker sees all that this process has in memory."""
-    if cores == 1:
+    if cores == 1 or not jobs:
         yield (job() for job in jobs)
         return
     fork, shared = multiprocessing.get_context("fork"), _Jobs(jobs)
@@ -54,16 +55,25 @@ def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]
         pool.shutdown(cancel_futures=True)
 
 
-def in_order(task: str, jobs: Sequence[Callable[[], T]], cores: int) -> list[T]:
-    """All of the jobs' results, with the `task`'s progress shown."""
-    found: dict[int, T] = {}
-    numbered = [lambda at=at: (at, jobs[at]()) for at in range(len(jobs))]
-    with progress(task) as on_progress, started(numbered, cores) as results:
-        for at, result in results:
-            found[at] = result
-            if len(found) % (len(jobs) // 50 + 1) == 0:
-                on_progress(len(found), len(jobs))
-    return [found[at] for at in range(len(jobs))]
+def in_order(
+    task: str, jobs: Sequence[Callable[[], T]], cores: int, meanwhile: Callable[[], object] = tuple
+) -> list[T]:
+    """Many small jobs' results, with the `task`'s progress shown.
+
+    This process joins in once it has done what there is to do `meanwhile`.
+    """
+    size = len(jobs) // _BATCHES + 1
+    batches = [
+        lambda at=at: (at, [job() for job in jobs[at : at + size]])
+        for at in range(0, len(jobs), size)
+    ]
+    found: dict[int, list[T]] = {}
+    with progress(task) as on_progress, started(batches, cores) as results:
+        meanwhile()
+        for at, batch in results:
+            found[at] = batch
+            on_progress(len(found), len(batches))
+    return [result for at in sorted(found) for result in found[at]]
 
 
 def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:

@@ -1,7 +1,7 @@
 """What a table is. Templates, the terminal and the Python API only present these."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from sitegen.scoring.analysis import Scope
@@ -96,12 +96,12 @@ def metric_column(metric: Metric) -> Column:
     return column(metric.label, f"{metric.explanation} {metric.direction.capitalize()}.")
 
 
-@lru_cache(maxsize=4096)
+@cache
 def count(n: int) -> Cell:
     return Cell(f"{n:,}")
 
 
-@lru_cache(maxsize=2**15)
+@cache
 def _plain(text: str) -> Cell:
     return Cell(text or DASH)
 

@@ -1,12 +1,11 @@
 """A file's columns under sitegen's names, as its `[[sources]]` table describes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
-
-import pandas as pd
 
 from sitegen import columns
 from sitegen.columns import header_key
@@ -17,11 +16,14 @@ from sitegen.reading.dates import is_utc_zone
 from sitegen.reading.formats import read_tables
 from sitegen.reading.formats.table import Row, Table, is_header
 from sitegen.reading.headers import Headers, mapped_headers, without_position
-from sitegen.reading.own import own_columns
+from sitegen.reading.packed import Packed
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
 from sitegen.wording import did_you_mean, listed, quoted
 from sitegen.workers import in_order
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
@@ -44,7 +46,7 @@ class Sheet:
     frozen: bool = False  # from a season archive
     path: Path | None = None  # which the sheets of a workbook share
     like_a_result: str = ""  # an ignored header, whose cells are under "unread_result"
-    own: pd.DataFrame | None = None  # the author's own columns, on a file's first sheet
+    own: "pd.DataFrame | None" = None  # the author's own columns, on a file's first sheet
 
     def zones(self, timezone: str | None) -> tuple[ZoneInfo | None, ZoneInfo | None]:
         """The zone of its times that have no offset, and the zone whose date a UTC time takes."""
@@ -81,7 +83,11 @@ def _read_file(file: DataFile, settings: Settings, keep_all: bool) -> _Read:
             read.mapped.update(filter(headers.has, mapped_headers(file.source)))
             own = replace(file, label=label)
             first, *rest = name_columns(own, headers, settings, read.problems)
-            read.sheets += replace(first, own=own_columns(headers, settings, keep_all)), *rest
+            if keep_all or settings.groups:
+                from sitegen.reading.own import own_columns  # which alone needs pandas
+
+                first = replace(first, own=own_columns(headers, settings, keep_all))
+            read.sheets += first, *rest
     except UserError as error:
         read.problems.errors.add("unreadable files", f"{file.label}: {error}")
     except OSError as error:
@@ -95,6 +101,7 @@ def read_sheets(
     problems: Problems,
     keep_all: bool = False,
     cores: int = 1,
+    meanwhile: Callable[[], object] = tuple,
 ) -> list[Sheet]:
     """Of the author's own columns, only `groups` are kept, unless it is to `keep_all`."""
     jobs = [partial(_read_file, file, settings, keep_all) for file in files]
@@ -102,7 +109,7 @@ def read_sheets(
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source
     named: dict[Path, set[str]] = {}
     unread: dict[str, tuple[Path, list[str]]] = {}
-    for file, read in zip(files, in_order("Reading files", jobs, cores), strict=True):
+    for file, read in zip(files, in_order("Reading files", jobs, cores, meanwhile), strict=True):
         problems.take(read.problems)
         sheets += read.sheets
         unread[file.label] = file.path, read.others
@@ -246,10 +253,7 @@ def _with_columns(sheet: Sheet, headers: Headers, wanted: Mapping[str, Sequence[
         else " + ".join(names)
         for name, names in wanted.items()
     }
-    # Most cells repeat another, so keeping each text once saves memory.
-    once: dict[str, str] = {}
-    found_cells = ((name, headers.cells(name, header)) for name, header in wanted.items())
-    cells = {name: tuple(map(once.setdefault, own, own)) for name, own in found_cells}
+    cells = {name: Packed(headers.cells(name, header)) for name, header in wanted.items()}
     return replace(sheet, cells=sheet.cells | cells, headers=sheet.headers | spelt)
 
 

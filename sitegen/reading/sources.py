@@ -148,3 +148,8 @@ def _compile(glob: str) -> re.Pattern[str]:
             pattern += f"(?P={name})" if name in seen else f"(?P<{name}>[^/]+)"
             seen.add(name)
     return re.compile(pattern, re.IGNORECASE)
+
+
+def match_files(project: Path, settings: Settings, problems: Problems) -> list[DataFile]:
+    """Those with results, fixtures or predictions."""
+    return [file for file in find_files(project, settings, problems) if not file.holds_lineups]

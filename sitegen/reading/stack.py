@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems
 from sitegen.reading import dates
 from sitegen.reading.cells import MISSING, number
+from sitegen.reading.packed import Packed, numbering
 from sitegen.reading.sheets import Sheet
 from sitegen.wording import quoted
 
@@ -47,13 +47,13 @@ class StackedSheets:
     def text(self, column: str) -> tuple[Array, list[str]]:
         """Each row's position in a list of the column's distinct cells, of which 0 is empty."""
         if column not in self._text:
-            present = [sheet.cells[column] for sheet in self.sheets if column in sheet.cells]
-            cells = np.fromiter(chain([""], *present), object, 1 + sum(map(len, present)))
-            found, distinct = pd.factorize(cells)
-            code = np.zeros(len(self), dtype=np.int32)
-            if present:
-                code[self.of_sheet(lambda sheet: column in sheet.cells)] = found[1:]
-            self._text[column] = code, distinct.tolist()
+            numbers, code = numbering(), np.zeros(len(self), dtype=np.int32)
+            for sheet, end in zip(self.sheets, self._sizes.cumsum().tolist(), strict=True):
+                if cells := sheet.cells.get(column):
+                    own = cells if isinstance(cells, Packed) else Packed(cells)
+                    found = np.fromiter(map(numbers.__getitem__, own.texts), np.int32)
+                    code[end - sheet.size : end] = found.take(own.codes)
+            self._text[column] = code, [*numbers]
         return self._text[column]
 
     def satisfies(self, column: str, test: Callable[[str], object]) -> Array:

@@ -1,6 +1,8 @@
 """A fair order for models that forecast different matches, and who is left out of it."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -48,10 +50,10 @@ class Ranking:
 class Traits(NamedTuple):
     """Which of the models each is true of."""
 
-    hindsight: Array
-    backtest: Array  # mostly
-    skipped: Array
-    newly_live: Array  # with enough live forecasts to have had its backtests set aside
+    hindsight: list[bool]
+    backtest: list[bool]  # mostly
+    skipped: list[bool]
+    newly_live: list[bool]  # with enough live forecasts to have had its backtests set aside
 
 
 def own_ranking(model: str, rankings: list[Ranking]) -> Ranking:
@@ -128,34 +130,37 @@ def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ra
     """`n` counts each model's matches, and `score` is its figure on them."""
     hindsight, backtest, skipped, newly_live = traits
     unranked: dict[str, Unranked] = {}
-    shared, left = pairs.n, np.ones(len(n), dtype=bool)
+    counts, left = n.tolist(), [*range(len(n))]
 
-    def set_apart(reason: Unranked, among: Array) -> None:
-        for at in (among & left).nonzero()[0].tolist():
-            unranked[pairs.models[at]], left[at] = reason, False
+    def set_apart(reason: Unranked, among: Sequence[bool]) -> None:
+        if any(among):
+            unranked.update((pairs.models[at], reason) for at in left if among[at])
+            left[:] = [at for at in left if not among[at]]
 
     set_apart(Unranked.HINDSIGHT, hindsight)
-    set_apart(Unranked.CERTAIN, np.isinf(score))
-    set_apart(Unranked.SILENT, n == 0)
+    set_apart(Unranked.CERTAIN, [*map(math.isinf, score.tolist())])
+    set_apart(Unranked.SILENT, [not count for count in counts])
     # Before the count, or a long backtest would make every live model's matches seem few.
-    set_apart(Unranked.BACKTEST, backtest & (left & ~backtest).any())
-    set_apart(Unranked.FEW, ~newly_live & (n < fewest_to_rank(int(n[left].max(initial=0)))))
-    set_apart(Unranked.SKIPPED, skipped)
-    set_apart(Unranked.ISOLATED, ~_largest_linked_set(shared > 0, n, left))
-    ranked = np.flatnonzero(left)
-    if not len(ranked):
-        return Ranking(loss, [], {}, unranked)
-    block = ranked[:, None], ranked
-    strength = fit_strengths(shared[block], pairs.mean_loss[block])
-    gap = strength - strength.min()
-    place = 1 + (gap[None, :] < gap[:, None] - _TIE).sum(axis=1)
-    models = [pairs.models[at] for at in ranked]
-    return Ranking(
-        loss,
-        [models[at] for at in np.argsort(place, kind="stable")],
-        dict(zip(models, place.tolist(), strict=True)),
-        unranked,
+    if not all(backtest[at] for at in left):
+        set_apart(Unranked.BACKTEST, backtest)
+    fewest = fewest_to_rank(max((counts[at] for at in left), default=0))
+    set_apart(
+        Unranked.FEW, [c < fewest and not new for c, new in zip(counts, newly_live, strict=True)]
     )
+    set_apart(Unranked.SKIPPED, skipped)
+    if np.count_nonzero(pairs.n) < len(n) * (len(n) - 1):
+        among = np.isin(np.arange(len(n)), left)
+        set_apart(Unranked.ISOLATED, (~_largest_linked_set(pairs.n > 0, n, among)).tolist())
+    if not left:
+        return Ranking(loss, [], {}, unranked)
+    shared, mean_loss = (one.take(left, 0).take(left, 1) for one in (pairs.n, pairs.mean_loss))
+    strength = fit_strengths(shared, mean_loss).tolist()
+    in_order = sorted(strength)
+    place = {
+        pairs.models[at]: 1 + bisect_left(in_order, own - _TIE)
+        for at, own in zip(left, strength, strict=True)
+    }
+    return Ranking(loss, sorted(place, key=place.__getitem__), place, unranked)
 
 
 def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:

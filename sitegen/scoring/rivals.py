@@ -1,12 +1,11 @@
 """Each forecast beside what the other models made of the same match."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, records
+from sitegen.arrays import Array, ratio, records, sum_by_pair
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import losses
 from sitegen.scoring.sample import Grouping, Sample
@@ -37,9 +36,7 @@ class Field:
         )
         self._counts, values = counts, values[counts]
         # A match would look easier, and a model worse, where only its best rivals took part.
-        effect, of_model, of_match = np.zeros(len(values)), *map(_means, (self._model, self._match))
-        for _ in range(_FITTING_STEPS):
-            effect = of_model(values - of_match(values - effect))
+        effect = _model_effects(self._match, self._model, values)[self._model]
         said = (form[counts] for form in loss.said(sample.calls))
         self._terms = np.stack([np.ones(len(values)), values - effect, effect, *said])
 
@@ -94,7 +91,15 @@ def _yardstick(totals: Array, model: Array) -> Yardstick:
     return Yardstick(loss + usual[model], (first, second))
 
 
-def _means(group: Array) -> Callable[[Array], Array]:
-    """From a value for each row to the mean of its group."""
-    size = np.maximum(np.bincount(group), 1)
-    return lambda values: (np.bincount(group, values) / size)[group]
+def _model_effects(match: Array, model: Array, values: Array) -> Array:
+    """Fits value = match effect + model effect, by taking each mean out of the other in turn."""
+    if not len(values):
+        return values
+    share = 1 / np.bincount(match)[match]
+    made = np.bincount(model).clip(1)
+    first = np.bincount(model, values - np.bincount(match, values)[match] * share) / made
+    (met,) = sum_by_pair(lambda one, own: [one.T @ own], match, model, share[None], len(made))
+    effects, step = first, met / made[:, None]
+    for _ in range(_FITTING_STEPS - 1):
+        effects = first + step @ effects
+    return np.asarray(effects)

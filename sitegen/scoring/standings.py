@@ -175,11 +175,12 @@ class Standings:
 
     @cached_property
     def _traits(self) -> Traits:
+        skipped = np.any([skips_hard_matches(self.sample, one) for one in self._usual_losses], 0)
         return Traits(
-            hindsight=np.array([self.marks[model].hindsight > 0 for model in self.models]),
-            backtest=np.array([*map(self.is_mostly_backtested, self.models)]),
-            skipped=np.any([skips_hard_matches(self.sample, one) for one in self._usual_losses], 0),
-            newly_live=self._among(self.backtests.models if self.backtests else ()),
+            hindsight=[self.marks[model].hindsight > 0 for model in self.models],
+            backtest=[*map(self.is_mostly_backtested, self.models)],
+            skipped=skipped.tolist(),
+            newly_live=self._among(self.backtests.models if self.backtests else ()).tolist(),
         )
 
     def ranking_on(self, loss: Loss) -> Ranking:

@@ -2,8 +2,10 @@
 
 import base64
 import hashlib
+import marshal
 import mimetypes
 import re
+import sys
 import traceback
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
@@ -16,7 +18,8 @@ from markupsafe import Markup, escape
 from pydantic_core import to_json
 from slugify import slugify
 
-from sitegen import limits
+from sitegen import __version__, limits
+from sitegen.cache import cached
 from sitegen.config import Settings
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Download, Note, Subject, Table
@@ -32,9 +35,11 @@ BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.par
 _OWN = "templates/"
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
+_COMPILER = __version__, jinja2.__version__, sys.version
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 _SPECIAL = re.compile("[<>&'\"]")
+_TEXTS_KEPT = 2**14
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
 Addresses = Callable[[Subject], str]
 
@@ -46,16 +51,35 @@ class _Loader(jinja2.FunctionLoader):
     """
 
     def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> Any:
-        template = super().load(environment, name, globals)
-        quicker = _escaped if name in _MACROS else _escaped_unless_markup
+        source, label, _ = self.get_source(environment, name)
+
+        def compiled() -> bytes:
+            return marshal.dumps(environment.compile(source, name, label))
+
+        made_from = _COMPILER, bool(environment.finalize), name, source
+        is_own = str(label).startswith(_OWN)
+        code = marshal.loads(compiled() if is_own else cached("template", made_from, compiled))
+        # Its globals are copied for each page, slowly if they are chained.
+        template = jinja2.Template.from_code(environment, code, dict(globals))
+        quicker = _escaped if name in _MACROS and not is_own else _escaped_unless_markup
         template.root_render_func.__globals__["escape"] = quicker
-        template.globals = dict(template.globals)  # copied for each page, slowly if it is chained
         return template
 
 
-@lru_cache(2**14)  # it keeps a plain text apart from Markup that equals it
-def _escaped(value: object) -> str:
-    return value if type(value) is str and not _SPECIAL.search(value) else escape(value)
+class _Escaped(dict[object, str]):
+    """It keeps only what escaping leaves alone, since a text and its Markup are one key."""
+
+    def __missing__(self, value: object) -> str:
+        text = str(value) if type(value) is int else value
+        if type(text) is not str or _SPECIAL.search(text):
+            return escape(value)
+        if len(self) > _TEXTS_KEPT:
+            self.clear()
+        self[value] = text
+        return text
+
+
+_escaped = _Escaped().__getitem__
 
 
 def _escaped_unless_markup(value: object) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, zip_longest
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from sitegen import limits
-from sitegen.arrays import where
 from sitegen.columns import SYNONYMS, header_key
 from sitegen.problems import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = Sequence[str]
 IsName = Callable[[str], bool]  # whether a cell is a known name for a column
@@ -29,7 +29,7 @@ class Table:
     unit: str = "row"
     overlong: Sequence[tuple[int, Row]] = ()  # rows with more cells than the header
     name: str = ""  # within a file that can hold several
-    frame: pd.DataFrame | None = None  # that it was made from
+    frame: "pd.DataFrame | None" = None  # that it was made from
 
     @property
     def size(self) -> int:
@@ -69,8 +69,8 @@ def from_rows(rows: Sequence[Row], format: str, is_name: IsName) -> Table:
     if later := _later_headers(header, body, columns, is_name):
         header, body = _under_one_header(header, body, later)
         columns = _columns(header, body)
-    lengths = np.fromiter(map(len, body), int, len(body))
-    overlong = [(index, body[index]) for index in where(lengths > len(header))]
+    width = len(header)
+    overlong = [(index, row) for index, row in enumerate(body) if len(row) > width]
     return Table(format, header, columns, at + 2, overlong=overlong)
 
 
