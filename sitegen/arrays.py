@@ -85,21 +85,22 @@ def sum_by_pair(
     """
     match, step = run_starts(match).cumsum() - 1, max(_CELLS_AT_ONCE // size, 256)
 
-    def summed(rows: slice, column: Array, width: int) -> Array:
-        row = match[rows] % step
-        tables = np.zeros((len(values) + 1, row[-1] + 1 if len(row) else 0, width))
-        tables[0, row, column], tables[1:, row, column] = 1, values[:, rows]
-        return np.array(products(*tables))
+    def summed(row: Array, column: Array, values: Array, width: int) -> Array:
+        height, cell = row[-1] + 1 if len(row) else 0, row * width + column
+        tables = np.zeros((len(values) + 1, height * width))
+        for table, own in zip(tables, (1, *values), strict=True):
+            table[cell] = own
+        return np.array(products(*tables.reshape(len(tables), height, width)))
 
     if len(match) == 0 or match[-1] < step:
-        return summed(slice(None), model, size)
+        return summed(match, model, values, size)
     # Many matches are taken in parts, each with only the models that it has.
-    total = summed(slice(0), model[:0], size)
+    total = summed(match[:0], model[:0], values[:, :0], size)
     bounds = match.searchsorted(np.arange(0, match[-1] + step + 1, step)).tolist()
     for rows in starmap(slice, pairwise(bounds)):
         present = np.flatnonzero(np.bincount(model[rows]))
-        column = present.searchsorted(model[rows])
-        total[:, present[:, None], present] += summed(rows, column, len(present))
+        part = match[rows] % step, present.searchsorted(model[rows]), values[:, rows], len(present)
+        total[:, present[:, None], present] += summed(*part)
     return total
 
 

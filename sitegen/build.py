@@ -47,7 +47,7 @@ def build(
 
         theme = Theme(project, problems).compiled()
         chart_scripts()
-        for module in "sitegen.website.pages", "scipy.optimize":
+        for module in "sitegen.website.pages", "scipy.special":
             import_module(module)
         dataset, found = next(matching)
     sheets.clear()

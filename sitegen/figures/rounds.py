@@ -60,7 +60,10 @@ class Rounds:
         self._view, self._forecasts, standings = view, forecasts, view.standings.with_backtests
         self.all, self._sample = view.labels.rounds(view.scope), standings.sample
         self._models, loss = standings.models, view.standings.ranking.loss
-        self._metrics = [metric for metric in main_metrics(view) if metric is not ACCURACY]
+        # The naive model's RMSE stands under the models', so a round needs no second skill.
+        chosen = view.analysis.settings.leaderboard
+        usual = (metric for metric in main_metrics(view) if chosen or metric.is_charted)
+        self._metrics = [metric for metric in usual if metric is not ACCURACY]
         if loss.headline not in (*self._metrics, ACCURACY):
             self._metrics.insert(0, loss.headline)
         # One naive model for all, so that on the same matches the lower loss has the higher skill.

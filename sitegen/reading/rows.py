@@ -106,9 +106,8 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     # A final's teams may still be blank, when its pick is already in.
     has_teams = table["home"].notna() & table["away"].notna()
     stack.report_cell("pick", (pick == UNKNOWN) & has_teams.to_numpy(), lambda _: NEITHER_SIDE)
-    table = table.assign(
-        **results(stack, winner, judged), **_forecast_columns(stack, pick, settings)
-    )
+    figures = results(stack, winner, judged) | _forecast_columns(stack, pick, settings)
+    table = pd.concat([table, pd.DataFrame(figures)], axis=1)
     put_home_first(stack, table)
     table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
     _skip_undecided_fixtures(table)

@@ -43,9 +43,14 @@ class Calibration:
 
 
 def _isotonic(means: Array, weights: Array) -> Array:
-    from scipy.optimize import isotonic_regression
+    """The nearest curve that never falls, by pooling adjacent violators (Ayer and others, 1955).
 
-    return isotonic_regression(means, weights=weights).x
+    SciPy has this too, but takes longer to load it than a whole build takes to run it.
+    """
+    totals, sizes = means * weights, np.ones(len(means), dtype=int)
+    while len(rises := np.flatnonzero(np.diff(totals / weights, prepend=-1) > 0)) < len(sizes):
+        totals, weights, sizes = (np.add.reduceat(one, rises) for one in (totals, weights, sizes))
+    return np.repeat(totals / weights, sizes)
 
 
 def calibrate(p: Array, y: Array) -> Calibration:

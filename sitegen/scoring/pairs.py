@@ -64,7 +64,8 @@ class Pairs:
         self.models: list[str] = list(models.labels)
         self._number = {model: at for at, model in enumerate(self.models)}
         self._sample, self._loss, self._values = sample, loss, values
-        self._rows = np.flatnonzero(~np.isnan(values))
+        gaps = np.isnan(values)
+        self._rows = np.flatnonzero(~gaps) if gaps.any() else slice(None)
         self.n, self._total = self._summed(_totals, values[None])
         np.fill_diagonal(self.n, 0)  # no model meets itself
         self.mean_loss = ratio(self._total, self.n)
@@ -119,11 +120,18 @@ def _spreads(
         for table in (values, first, second)
     )
 
-    def apart(x: Array, y: Array, mine: Array = made, theirs: Array = made) -> Array:
-        """The sum of (x − the rival's x) (y − the rival's y), times a weight from each side."""
-        both = (x * y * mine).T @ theirs + mine.T @ (x * y * theirs)
-        crossed = (x * mine).T @ (y * theirs) + (y * mine).T @ (x * theirs)
+    def cleaned(both: Array, crossed: Array) -> Array:
         return np.where(np.abs(both - crossed) > _ROUNDING_NOISE * np.abs(both), both - crossed, 0)
+
+    def apart(x: Array, y: Array) -> Array:
+        """The sum of (x − the rival's x) (y − the rival's y)."""
+        both, crossed = (x * y).T @ made, x.T @ y
+        return cleaned(both + both.T, crossed + crossed.T)
+
+    def weighted(x: Array, mine: Array, theirs: Array) -> Array:
+        """The sum of (x − the rival's x)², times a weight from each side."""
+        own, rivals = x * mine, x * theirs
+        return cleaned((x * own).T @ theirs + mine.T @ (x * rivals), 2 * (own.T @ rivals))
 
     total = own.T @ made
     sums = [total - total.T, apart(own, own), apart(one, other)]
@@ -133,8 +141,8 @@ def _spreads(
     # bold model's run of luck against a timid one looks like a steady lead.
     # For chances p and q, m (1 − m) = half(p) + half(q) − pq / 2.
     half = first / 2 - first**2 / 4
-    floor, spread = apart(other, other, half), half.T @ made
-    floor = floor + floor.T - apart(other, other, first, first) / 2
+    floor, spread = weighted(other, half, made), half.T @ made
+    floor = floor + floor.T - weighted(other, first, first) / 2
     spread = spread + spread.T - first.T @ first / 2
     return [*sums, loss.slope**2 * floor, spread, drawn.T @ made]
 

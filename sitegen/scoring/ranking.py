@@ -92,13 +92,15 @@ def skips_hard_matches(sample: Sample, loss: Loss) -> Array:
     rivalled = count[match] > 1
     rivals = or_zero(ratio(total[match] - own, count[match] - 1))
 
+    season_of_match = season[starts]
+
     def by_model(weights: Array | None) -> Array:
         return np.bincount(cell, weights, (season[-1] + 1) * size).reshape(-1, size)
 
     def totals(power: int) -> tuple[Array, Array]:
         """Of the rivals' loss to that power, on the matches that it entered and that it skipped."""
         of_match = mean**power
-        whole = np.bincount(season[starts], of_match)[:, None]
+        whole = np.bincount(season_of_match, of_match)[:, None]
         return by_model(rivalled * rivals**power), whole - by_model(of_match[match])
 
     entered, skipped = zip(*map(totals, range(3)), strict=True)
