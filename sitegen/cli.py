@@ -227,12 +227,9 @@ def init(
     from sitegen.starter.init import Plan, plan_from, plan_starter
 
     # `--from a.csv b.csv` hands b.csv to the arguments.
-    more = [
-        path
-        for path in paths or []
-        if sources and (path.is_file() or path.suffix.casefold() in (*ALWAYS_READ, *READ_IF_NAMED))
-    ]
-    project, *extra = [path for path in paths or [] if path not in more] or [HERE]
+    endings, paths = (*ALWAYS_READ, *READ_IF_NAMED), paths or []
+    more = [p for p in paths if sources and (p.is_file() or p.suffix.casefold() in endings)]
+    project, *extra = [path for path in paths if path not in more] or [HERE]
     if extra:
         raise typer.BadParameter(
             "give one project folder; for several data folders, repeat --from."
@@ -374,12 +371,8 @@ def archive(
         else:
             from sitegen.archives.writing import Request, archive_seasons
 
-            lines = archive_seasons(
-                project,
-                settings,
-                Request(season, competition, replace, drop_missing, unfinished, dry_run),
-                problems,
-            )
+            request = Request(season, competition, replace, drop_missing, unfinished, dry_run)
+            lines = archive_seasons(project, settings, request, problems)
         for line in lines:
             typer.echo(line)
 

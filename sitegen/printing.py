@@ -21,10 +21,8 @@ def scores(
     **dates: Any,
 ) -> str:
     analysis, divisions = report.analysis, report.divisions(by)
-    asked, where = (
-        analysis.find(None, competition, season),
-        {"competition": competition, "season": season},
-    )
+    asked = analysis.find(None, competition, season)
+    where = {"competition": competition, "season": season}
     narrowed = report.narrowing.to(**where, **dates)
     samples = {} if divisions else by_scope(narrowed.sample)
 
@@ -59,14 +57,10 @@ def scores(
         whole = [
             s for s in samples if s in asked or not (season or (competition and not s.competition))
         ]
-        names, groups = (
-            [*exports.SCOPE_COLUMNS],
-            ((exports.labels_of(s), standings(s)) for s in whole),
-        )
-    rows, figures = (
-        (exports.metrics(analysis, *group) for group in groups),
-        exports.metric_names(analysis),
-    )
+        names = [*exports.SCOPE_COLUMNS]
+        groups = ((exports.labels_of(s), standings(s)) for s in whole)
+    rows = (exports.metrics(analysis, *group) for group in groups)
+    figures = exports.metric_names(analysis)
     if format == "csv":
         return exports.as_csv([*names, *figures], rows)
     return terminal.score_json(exports.as_frame(names, figures, rows)) + "\n"

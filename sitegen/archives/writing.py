@@ -67,11 +67,7 @@ def _archive(
         alone = settings.model_copy(update={"benchmark": None, "models": {}})
         live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
         wanted = _wanted(live, request)
-        old = {
-            scope: archive
-            for scope, archive in live.seasons_of(archives).items()
-            if scope in wanted
-        }
+        old = {scope: one for scope, one in live.seasons_of(archives).items() if scope in wanted}
         archives = [archive for archive in archives if archive not in old.values()]
     analysis = Analysis(load_dataset(project, settings, problems, archives), settings)
     wanted = _wanted(analysis, request)
@@ -127,11 +123,8 @@ def _archive(
 def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
     if request.season:
         return analysis.find(competition=request.competition, season=request.season)
-    within = (
-        analysis.find(competition=request.competition)
-        if request.competition
-        else analysis.scopes("competition")
-    )
+    asked = request.competition
+    within = analysis.find(competition=asked) if asked else analysis.scopes("competition")
     played = analysis.matches[analysis.matches["outcome"].notna()]
     last = played.groupby("competition", observed=True)["season_number"].max()
     return [

@@ -164,19 +164,13 @@ def dots() -> alt.LayerChart:
         .encode(x=x, y=y, color=_colour())
     )
     tip = _expr("{'Model': datum.name, 'For': labels[datum.row], 'Value': datum.text}")
-    stripes = (
-        alt.Chart(alt.InlineData([{}]))
-        .transform_calculate(y="sequence(0.5, length(labels) - 1)")
-        .transform_flatten(["y"])
-    )
+    blank = alt.Chart(alt.InlineData([{}]))
+    stripes = blank.transform_calculate(y="sequence(0.5, length(labels) - 1)")
+    reference = blank.transform_calculate(value="reference")
     return _finish(
         [
-            stripes.mark_rule(color="var(--grid)").encode(y=y),
-            alt.Chart(alt.InlineData([{}]))
-            .transform_calculate(value="reference")
-            .transform_filter("isValid(datum.value)")
-            .mark_rule(**_NAIVE)
-            .encode(x=x),
+            stripes.transform_flatten(["y"]).mark_rule(color="var(--grid)").encode(y=y),
+            reference.transform_filter("isValid(datum.value)").mark_rule(**_NAIVE).encode(x=x),
             models.mark_rule(strokeWidth=2, opacity=_opacity("0.5")).encode(
                 x=alt.X("low:Q"), x2="high:Q"
             ),

@@ -237,14 +237,8 @@ def leaderboard(view: View) -> Table:
         for model, row in zip(order, zip(*cells, strict=True), strict=True)
     ]
     look = "ranked" if is_contested else ""
-    return Table(
-        f"Leaderboard: {view.scope.title}",
-        columns,
-        rows,
-        [Row(foot)],
-        look,
-        has_filter=not view.on_paper,
-    )
+    title = f"Leaderboard: {view.scope.title}"
+    return Table(title, columns, rows, [Row(foot)], look, has_filter=not view.on_paper)
 
 
 def backtests(view: View, only: str | None = None) -> Table:
@@ -273,16 +267,10 @@ def all_metrics(view: View) -> Table:
         return Cell(metric.show(value) + derived_mark(view, metric, model), notes)
 
     metrics = view.standings.metrics
-    rows = [
-        Row(
-            [
-                model_head(view, model),
-                count(view.summary[model].n),
-                *(figure(m, model) for m in metrics),
-            ]
-        )
-        for model in view.standings.order
-    ]
+    rows = []
+    for model in view.standings.order:
+        figures = (figure(metric, model) for metric in metrics)
+        rows.append(Row([model_head(view, model), count(view.summary[model].n), *figures]))
     return Table("Every metric", [MODEL, MATCHES, *map(metric_column, metrics)], rows)
 
 

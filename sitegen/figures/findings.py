@@ -46,11 +46,9 @@ class Findings:
         if len(ranking.order) < 2:
             return
         standings, loss, (leader, second) = self._standings, ranking.loss, ranking.order[:2]
-        pair, name, metric = (
-            standings.pairs(loss).of(second, leader),
-            self._names[second],
-            loss.headline,
-        )
+        pair = standings.pairs(loss).of(second, leader)
+        name = self._names[second]
+        metric = loss.headline
         own, theirs = (standings.summary[model].of(metric).value for model in (leader, second))
         if metric.badness(theirs) < metric.badness(own) - 1e-12:
             yield f"{name} has the better {metric.in_sentence}, but on other matches."
@@ -139,10 +137,8 @@ class Findings:
                 f"{name} cannot be measured against the naive model yet, as every result was alike."
             )
         pair = standings.against_naive(model, ranking.loss)
-        verb, sure = (
-            "beats" if pair.difference < 0 else "trails",
-            max(pair.chance_better, 1 - pair.chance_better),
-        )
+        verb = "beats" if pair.difference < 0 else "trails"
+        sure = max(pair.chance_better, 1 - pair.chance_better)
         if pair.verdict != "undecided":
             return Finding(f"{name} {verb} {naive} {_PROVED}.", "proved", model)
         if pair.is_probable:

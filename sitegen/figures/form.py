@@ -34,11 +34,8 @@ def news(view: View) -> News | None:
     ]
 
     def figure(estimate: Estimate) -> Cell:
-        return (
-            Cell(metric.show(estimate.value), (counted(estimate.n, "match"),))
-            if estimate.n
-            else Cell(DASH)
-        )
+        matches = (counted(estimate.n, "match"),)
+        return Cell(metric.show(estimate.value), matches) if estimate.n else Cell(DASH)
 
     def head(model: str) -> Cell:
         place, old = standings.ranking.place.get(model), found.old_place.get(model)
@@ -55,11 +52,8 @@ def news(view: View) -> News | None:
         for m in active[:_MOST_ROWS]
     ]
     explanation = f"{metric.label} on these matches, against the naive model of all time."
-    columns = [
-        MODEL,
-        *(column(name, explanation) for name in windows),
-        column("All time", metric.explanation),
-    ]
+    lately_heads = (column(name, explanation) for name in windows)
+    columns = [MODEL, *lately_heads, column("All time", metric.explanation)]
     about = f"Figures are {metric.in_sentence}: {metric.direction}."
     if found.recent is not None:
         dates = view.labels.dates(view.sample["match"][found.recent])

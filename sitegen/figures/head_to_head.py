@@ -74,11 +74,8 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
 
 
 def leader_verdicts(view: View) -> list[Table]:
-    return [
-        *filter(
-            None, (verdicts(view, r.order[0], r.loss) for r in view.standings.rankings if r.order)
-        )
-    ]
+    tables = (verdicts(view, r.order[0], r.loss) for r in view.standings.rankings if r.order)
+    return [*filter(None, tables)]
 
 
 def grid(view: View, ranking: Ranking) -> Table:
@@ -129,10 +126,8 @@ def first_rivalry(view: View) -> Rivalry | None:
 
 
 def rivalry(view: View, model: str, rival: str, loss: Loss) -> Rivalry:
-    both, pair = (
-        shared_matches(view.sample, model, rival, loss),
-        view.standings.pairs(loss).of(model, rival),
-    )
+    both = shared_matches(view.sample, model, rival, loss)
+    pair = view.standings.pairs(loss).of(model, rival)
     names = view.names[model], view.names[rival]
     return Rivalry(
         (model, rival),

@@ -13,16 +13,8 @@ def lead_time_charts(view: View, model: str) -> list[Chart]:
         return []
     steps = [counted(int(str(days)), "day") if days else "Latest" for days in summary.labels[0]]
     metrics = [metric for metric in SKILLS if any(e.n for e in summary.estimates(metric))]
-    charts = (
-        lines(
-            view.labels,
-            m,
-            f"{m.label} by days ahead",
-            "forecast standing at",
-            steps,
-            {model: summary.estimates(m)},
-            summary.estimates(m),
-        )
-        for m in metrics or [ACCURACY]
-    )
+    unit, charts = "forecast standing at", []
+    for metric in metrics or [ACCURACY]:
+        title, own = f"{metric.label} by days ahead", summary.estimates(metric)
+        charts.append(lines(view.labels, metric, title, unit, steps, {model: own}, own))
     return [*filter(None, charts)]

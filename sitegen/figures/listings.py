@@ -44,12 +44,8 @@ def leaders(view: View, scopes: Sequence[Scope]) -> Table:
     if not scopes:
         return NO_TABLE
     metric, kind = view.standings.ranking.loss.headline, scopes[0].kind.capitalize()
-    columns = [
-        column(kind, words=True),
-        column("Leader", words=True),
-        metric_column(metric),
-        MATCHES,
-    ]
+    names = column(kind, words=True), column("Leader", words=True)
+    columns = [*names, metric_column(metric), MATCHES]
     rows = []
     for scope in scopes:
         standings = view.analysis.standings(scope)
@@ -129,13 +125,8 @@ def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
             rows.append([_name(scope), *figures[:1], count(record.n), place, *figures[1:]])
     kind = "scope" if scopes[0].scope.kind == "all" else scopes[0].scope.kind
     heads = [*map(metric_column, metrics)]
-    columns = [
-        column(kind.capitalize(), words=True),
-        *heads[:1],
-        MATCHES,
-        column("Rank"),
-        *heads[1:],
-    ]
+    name = column(kind.capitalize(), words=True)
+    columns = [name, *heads[:1], MATCHES, column("Rank"), *heads[1:]]
     return _without_rivals(
         view, f"{view.names[model]} by {kind}", columns, rows, 2 + len(heads[:1])
     )

@@ -30,10 +30,8 @@ def _span(*values: Array) -> Array:
 
 
 def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
-    title, fit = (
-        "Actual against predicted margin",
-        margin_fit(own["predicted_margin"], own["actual_margin"]),
-    )
+    title = "Actual against predicted margin"
+    fit = margin_fit(own["predicted_margin"], own["actual_margin"])
     said = [shown(value, "+.1f") for value in fit.predicted.tolist()]
     got = [shown(value, "+.1f" if fit.grouped else "+g") for value in fit.actual.tolist()]
     if fit.grouped:
@@ -47,15 +45,10 @@ def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
         Row([Cell(name), Cell(a), Cell(b, notes_of(c))])
         for name, a, b, c in zip(names, said, got, ranges, strict=True)
     ]
-    columns = [
-        column("Group" if fit.grouped else "Match", words=True),
-        column("Predicted"),
-        column("Actual"),
-    ]
-    across, points = (
-        _span(fit.predicted),
-        chart_numbers(x=fit.predicted, y=fit.actual, low=fit.low, high=fit.high),
-    )
+    subject = column("Group" if fit.grouped else "Match", words=True)
+    columns = [subject, column("Predicted"), column("Actual")]
+    across = _span(fit.predicted)
+    points = chart_numbers(x=fit.predicted, y=fit.actual, low=fit.low, high=fit.high)
     return Chart(
         "plot",
         title,

@@ -19,11 +19,8 @@ _MOST_NAMED = 3
 
 def notes(view: View, only: str | None = None) -> list[Note]:
     """About every model, or `only` one."""
-    found = (
-        [*_on_figures(view, [only])]
-        if only
-        else [*_on_ranking(view), *_on_figures(view, view.standings.models)]
-    )
+    models = [only] if only else view.standings.models
+    found = [*(() if only else _on_ranking(view)), *_on_figures(view, models)]
     return [Note([Cell(note)]) if isinstance(note, str) else note for note in found]
 
 

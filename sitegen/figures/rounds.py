@@ -75,10 +75,8 @@ class Rounds:
 
     def _rank(self) -> list[_Played]:
         standings, shape = self._view.standings, (len(self.all), len(self._models))
-        score, is_ranked = (
-            standings.ranking.loss.score,
-            np.isin(self._models, standings.ranking.order),
-        )
+        score = standings.ranking.loss.score
+        is_ranked = np.isin(self._models, standings.ranking.order)
         value, n = (part.reshape(shape) for part in self._summary.arrays(score)[:2])
         badness = or_zero(-value if score.better == "higher" else value)
         is_full = is_ranked & (n > 0) & (n == (n * is_ranked).max(axis=1, keepdims=True))
@@ -190,11 +188,9 @@ class Rounds:
 
     def scores(self, round_: Round) -> Table:
         """Against the whole season's naive model."""
-        played, (cells, foot), (columns, has) = (
-            self._played[round_.number],
-            self._scores,
-            self._columns,
-        )
+        played = self._played[round_.number]
+        cells, foot = self._scores
+        columns, has = self._columns
         first = played.at * len(self._models)
         lines = [*(cells[first + model] for model in played.order), foot[played.at]]
         if not all(shown := has[played.at]):
@@ -212,10 +208,6 @@ class Rounds:
             name = Cell(round_title(round_.name), notes_of(self._dates[at]), value=at, link=round_)
             right = Cell(self._right(played) if played.leaders else DASH)
             rows.append(Row([name, count(self._naive.sizes[at]), *led_by, right]))
-        columns = [
-            column("Round", words=True),
-            MATCHES,
-            *([column("Led by", words=True)] if is_contested else []),
-            _RIGHT,
-        ]
+        leader = [column("Led by", words=True)] * is_contested
+        columns = [column("Round", words=True), MATCHES, *leader, _RIGHT]
         return Table("Rounds", columns, rows, has_filter=True)

@@ -45,10 +45,8 @@ def retraining(labels: Labels, versions: Versions) -> Retraining:
 
 def _step(view: View, versions: Versions, new: str, old: str, yardstick: str) -> Step:
     loss = versions.loss
-    pair, indirect = (
-        view.standings.pairs(loss).of(new, old),
-        versions.chance_through_rivals(new, old),
-    )
+    pair = view.standings.pairs(loss).of(new, old)
+    indirect = versions.chance_through_rivals(new, old)
     contest = rivalry(view, new, old, loss) if pair.n > 1 else None
     if pair.n < FEWEST_FOR_VERDICT and indirect is not None:
         one, other = (versions.relative[1][version] for version in (new, old))

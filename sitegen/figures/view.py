@@ -54,10 +54,8 @@ class Labels:
     def of_versions(self, model: str, versions: list[str]) -> "Labels":
         """For figures in which one model's versions take the place of the models."""
         other = copy(self)
-        other.names, other.slots = (
-            {v: v for v in versions},
-            dict.fromkeys(versions, self.slots[model]),
-        )
+        other.names = {v: v for v in versions}
+        other.slots = dict.fromkeys(versions, self.slots[model])
         other._ids = {version: at for at, version in enumerate(versions)}
         return other
 

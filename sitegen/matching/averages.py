@@ -51,11 +51,8 @@ def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Pro
 
 
 def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    averages = {
-        name_key(name): (tidy(name), table.average_of)
-        for name, table in settings.models.items()
-        if table.average_of
-    }
+    stated = ((name, table.average_of) for name, table in settings.models.items())
+    averages = {name_key(name): (tidy(name), members) for name, members in stated if members}
     if not averages or forecasts.empty:
         return forecasts
     spelling = {key: name for key, (name, _) in averages.items()}
@@ -83,10 +80,8 @@ def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 def _average(members: pd.DataFrame) -> pd.DataFrame:
     members = members.assign(p=win_probability(members))
     by_match = members[members[["p", "margin"]].notna().any(axis=1)].groupby("match")
-    mean, count = (
-        by_match[["p", "draw_prob", "margin"]].mean(),
-        by_match[["p", "draw_prob"]].count(),
-    )
+    mean = by_match[["p", "draw_prob", "margin"]].mean()
+    count = by_match[["p", "draw_prob"]].count()
     draw = mean["draw_prob"].where(count["draw_prob"] == count["p"])
     return (
         by_match[[*MARKS, *DERIVED]]

@@ -54,13 +54,8 @@ def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     absent = matches["season"].isna().to_numpy()
     which, first = group_numbers(competition[absent], np.nan_to_num(day[absent]))
     pairs = zip(competition[absent][first], day[absent][first], strict=True)
-    _fill(
-        matches,
-        "season",
-        absent,
-        [_season(when, starts[at], tables[at].late_finishes) for at, when in pairs],
-        which,
-    )
+    seasons = [_season(when, starts[at], tables[at].late_finishes) for at, when in pairs]
+    _fill(matches, "season", absent, seasons, which)
 
     absent = matches["round"].isna().to_numpy()
     weeks, which = np.unique(week_start(day[absent]), return_inverse=True)

@@ -77,12 +77,8 @@ def orient(
 def with_model_marks(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     tables = [settings.model(name) for name in forecasts["model"].cat.categories]
     model = codes(forecasts["model"])
-    return forecasts.assign(
-        **{
-            mark: forecasts[mark] | np.array([getattr(t, mark) for t in tables], dtype=bool)[model]
-            for mark in MARKS
-        }
-    )
+    by_setting = {mark: np.array([getattr(t, mark) for t in tables], dtype=bool) for mark in MARKS}
+    return forecasts.assign(**{mark: forecasts[mark] | by_setting[mark][model] for mark in MARKS})
 
 
 def mixed_signals(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Array:

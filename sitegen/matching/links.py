@@ -166,17 +166,13 @@ class _Linker:
 
         row = row_of(np.arange(len(self.keys)) == number)
         numbers = range(len(self.keys))
-        others = [
-            row_of(
-                np.array(
-                    [
-                        n != number and _is_part_of(self.keys[n], self.index.matches[match])
-                        for n in numbers
-                    ]
-                )
-            )
-            for match in error.args
-        ]
+        others = []
+        for match in error.args:
+            parts = [
+                n != number and _is_part_of(self.keys[n], self.index.matches[match])
+                for n in numbers
+            ]
+            others.append(row_of(np.array(parts)))
         if isinstance(error, IdClash):
             return (
                 f"match_id {quoted(self.rows.table['match_id'].iat[row])} is both {cite(row)} and "
@@ -191,9 +187,6 @@ class _Linker:
 
 def _is_part_of(key: MatchKey, match: MatchKey) -> bool:
     """Whether the key could be the one that first listed the match."""
-    same_key = (key.match_id, key.game, key.competition) == (
-        match.match_id,
-        match.game,
-        match.competition,
-    )
+    fields = "match_id", "game", "competition"
+    same_key = all(getattr(key, name) == getattr(match, name) for name in fields)
     return same_key and key.filled_from(match) == match

@@ -12,18 +12,8 @@ from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 
 ARCHIVE_STANDS = "The archive stands, until you archive that season again with --replace."
-_DESCRIPTION = (
-    "competition",
-    "level",
-    "season",
-    "round",
-    "match_id",
-    "home",
-    "away",
-    "day",
-    "neutral",
-    "leg",
-)
+_NAMES = ("competition", "level", "season", "round", "match_id", "home", "away")
+_DESCRIPTION = (*_NAMES, "day", "neutral", "leg")
 
 
 def _first_rows(order: Array, match: Array, size: int) -> Array:
@@ -45,15 +35,8 @@ def describe_matches(
     table = rows.table
     match = np.where(listed >= 0, listed, predicted)
     frozen = table["frozen"].to_numpy()
-    ranks = (
-        ~frozen,
-        listed < 0,
-        table["outcome"].isna(),
-        table["file"],
-        key,
-        codes(table["level"]),
-        table["time"],
-    )
+    by_kind = ~frozen, listed < 0, table["outcome"].isna()
+    ranks = *by_kind, table["file"], key, codes(table["level"]), table["time"]
     order = sort_order(match, *ranks)
     order = order[match[order] >= 0]
 

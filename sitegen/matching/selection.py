@@ -38,10 +38,8 @@ def select(
     In order `to_record` them, only the forecasts in data/ contend, and `recorded` says which of
     them are on record already.
     """
-    frozen, has_match = (
-        forecasts["frozen"],
-        forecasts["status"].isin([Status.SCORED, Status.UPCOMING]),
-    )
+    frozen = forecasts["frozen"]
+    has_match = forecasts["status"].isin([Status.SCORED, Status.UPCOMING])
     forecasts = forecasts.assign(
         version_number=version_numbers(forecasts, matches),
         replaced=False,
@@ -156,22 +154,18 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
     order = sort_order(
         *group, *standing, ~forecasts["scored"], version, *later_first, *values.T, *marks
     )
-    row, values, made = (
-        forecasts.index.to_numpy()[order],
-        values[order],
-        Times.of(forecasts, MADE).take(order),
-    )
+    row = forecasts.index.to_numpy()[order]
+    values = values[order]
+    made = Times.of(forecasts, MADE).take(order)
 
     def first_with_same(*keys: Array) -> Array:
         """For each row in `order`, the first one that agrees with it on its group and `keys`."""
         number, first = group_numbers(*(key[order] for key in (*group, *keys)))
         return np.asarray(first[number])
 
-    position, best, versions_best = (
-        np.arange(len(order)),
-        first_with_same(),
-        first_with_same(version),
-    )
+    position = np.arange(len(order))
+    best = first_with_same()
+    versions_best = first_with_same(version)
     rival = first_with_same(*standing[:2]) == best
     is_settled = np.isin(best, best[recorded[order]])  # by the record
     ask_for_timezone(rows, row, made, made.take(best), rival & ~is_settled, problems)

@@ -36,11 +36,8 @@ def refuse_twins(
         mine, first = pairs[name], pairs[f"{name}_first"]
         return (mine != first) & (mine >= 0) & (first >= 0)
 
-    respelt = (
-        ~same_teams
-        & ~differs("competition")
-        & np.array(_may_be_one_team(rows, played, pairs), dtype=bool)
-    )
+    may_be_one = np.array(_may_be_one_team(rows, played, pairs), dtype=bool)
+    respelt = ~same_teams & ~differs("competition") & may_be_one
     for name, column, twins in (
         ("competition", "competition", same_teams & differs("competition")),
         ("season", "season", same_teams & ~differs("competition") & differs("season")),

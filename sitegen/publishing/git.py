@@ -22,13 +22,8 @@ class Git:
         self, arguments: tuple[str, ...], input: str = ""
     ) -> subprocess.CompletedProcess[bytes]:
         try:
-            return subprocess.run(
-                ["git", "-C", str(self._folder), *arguments],
-                input=os.fsencode(input),
-                capture_output=True,
-                env=self._environment,
-                check=False,
-            )
+            command, text = ["git", "-C", str(self._folder), *arguments], os.fsencode(input)
+            return subprocess.run(command, input=text, capture_output=True, env=self._environment)
         except FileNotFoundError:
             raise UserError("git is not installed, or not on the PATH. Install it.") from None
 

@@ -85,10 +85,8 @@ class Builder:
             gc.collect()
             self._report = read_project(self._project, problems)
             say(totals(self._report.dataset.tally))
-        layout, build = (
-            self._report.layout(Theme(self._project, problems), problems),
-            str(time.time_ns()),
-        )
+        layout = self._report.layout(Theme(self._project, problems), problems)
+        build = str(time.time_ns())
         problems.stop_on_errors()
         outline, folder = _outline(layout), self.preview.folder
         if self._outline:

@@ -57,26 +57,17 @@ class PagesBranch:
         self._domain = _domain(project)
         self._remote, self._branch = settings.publish.remote, settings.publish.branch
         self.name = f"{self._remote}/{self._branch}"
-        self._top = Path(
-            Git(project).run(
-                "rev-parse",
-                "--show-toplevel",
-                failure=(
-                    "The project is not in a git repository that can be used ({}). Run `git "
-                    "init`, and add a remote."
-                ),
-            )
+        no_repository = (
+            "The project is not in a git repository that can be used ({}). Run `git init`, and "
+            "add a remote."
         )
+        self._top = Path(Git(project).run("rev-parse", "--show-toplevel", failure=no_repository))
         self._git = Git(self._top)
-        self._url = self._git.run(
-            "remote",
-            "get-url",
-            self._remote,
-            failure=(
-                f"The repository has no remote called {self._remote}. Add one with `git remote "
-                f"add {self._remote} ADDRESS`."
-            ),
+        no_remote = (
+            f"The repository has no remote called {self._remote}. Add one with `git remote "
+            f"add {self._remote} ADDRESS`."
         )
+        self._url = self._git.run("remote", "get-url", self._remote, failure=no_remote)
         self._ref = f"refs/heads/{self._branch}"
         if self._git.ask("symbolic-ref", "HEAD") == self._ref:
             raise UserError(
@@ -92,14 +83,8 @@ class PagesBranch:
         heads = self._git.run("ls-remote", "--heads", self._remote, self._ref, failure=unreachable)
         tips = [line.split()[0] for line in heads.splitlines() if line.split()[1] == self._ref]
         if tips:
-            self._git.run(
-                "fetch",
-                "--no-tags",
-                "--no-recurse-submodules",
-                self._remote,
-                self._ref,
-                failure=unreachable,
-            )
+            fetch = "fetch", "--no-tags", "--no-recurse-submodules"
+            self._git.run(*fetch, self._remote, self._ref, failure=unreachable)
         return tips[0] if tips else None
 
     def _read_tree(self) -> Tree:
@@ -219,11 +204,8 @@ class PagesBranch:
                 f"The site would overwrite {listed(strangers, 3)} on {self.name}, which sitegen "
                 "did not write. Remove it there first."
             )
-        lost = [
-            f"content/{path.rpartition('/')[0]}"
-            for path in changes.removed
-            if _ARCHIVE.fullmatch(path)
-        ]
+        manifests = filter(_ARCHIVE.fullmatch, changes.removed)
+        lost = [f"content/{path.rpartition('/')[0]}" for path in manifests]
         if lost and not drop_archives:
             raise UserError(
                 "This would remove a published archive, since the project lacks "
@@ -251,21 +233,14 @@ class PagesBranch:
 
     def _push(self, tree: Tree, index: Path, message: str) -> None:
         for role in "AUTHOR", "COMMITTER":
-            self._git.run(
-                "var",
-                f"GIT_{role}_IDENT",
-                failure=(
-                    "git has no identity to commit with. Set one with `git config user.name "
-                    '"Name"` and `git config user.email ADDRESS`.'
-                ),
+            no_identity = (
+                "git has no identity to commit with. Set one with `git config user.name "
+                '"Name"` and `git config user.email ADDRESS`.'
             )
+            self._git.run("var", f"GIT_{role}_IDENT", failure=no_identity)
         git = Git(self._top, GIT_INDEX_FILE=str(index))
-        git.run(
-            "update-index",
-            "-z",
-            "--index-info",
-            input="".join(f"{entry}\t{path}\0" for path, entry in tree.items()),
-        )
+        entries = "".join(f"{entry}\t{path}\0" for path, entry in tree.items())
+        git.run("update-index", "-z", "--index-info", input=entries)
         parent = ("-p", self._tip) if self._tip else ()
         # Unlike `git commit`, this command does not read the setting itself.
         sign = ("-S",) if git.ask("config", "--type=bool", "commit.gpgsign") == "true" else ()
@@ -273,17 +248,12 @@ class PagesBranch:
         commit = git.run(
             "commit-tree", git.run("write-tree"), *parent, *sign, "-m", message, failure=failure
         )
-        self._git.run(
-            "push",
-            "--no-follow-tags",
-            "--recurse-submodules=no",
-            self._remote,
-            f"{commit}:{self._ref}",
-            failure=(
-                f"The push to {self.name} was rejected ({{}}), so nothing was published. Check "
-                "your access, and publish again."
-            ),
+        rejected = (
+            f"The push to {self.name} was rejected ({{}}), so nothing was published. Check "
+            "your access, and publish again."
         )
+        push = "push", "--no-follow-tags", "--recurse-submodules=no"
+        self._git.run(*push, self._remote, f"{commit}:{self._ref}", failure=rejected)
 
 
 def _domain(project: Path) -> str:

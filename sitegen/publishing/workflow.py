@@ -27,11 +27,8 @@ class _Template(Template):
 
 def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
     """Where the file goes, which is at the top of the repository, and its text."""
-    git = Git(
-        next(
-            folder for folder in (project.resolve(), *project.resolve().parents) if folder.is_dir()
-        )
-    )
+    whole = project.resolve()
+    git = Git(next(folder for folder in (whole, *whole.parents) if folder.is_dir()))
     top = Path(git.ask("rev-parse", "--show-toplevel") or project).resolve()
     values = {
         "source": _checked(source) if source else _origin_of_this_copy(top),
@@ -70,10 +67,8 @@ def _origin_of_this_copy(repository: Path) -> str:
         record = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
         record = {}
-    url, commit = (
-        without_credentials(record.get("url", "")),
-        record.get("vcs_info", {}).get("commit_id"),
-    )
+    url = without_credentials(record.get("url", ""))
+    commit = record.get("vcs_info", {}).get("commit_id")
     if url.startswith("ssh:") and (found := github_repository(url)):
         url = f"https://github.com/{'/'.join(found)}"  # a workflow has no SSH key
     if url.startswith("https:"):

@@ -160,13 +160,8 @@ def run_filter(
         match = terms.match[own] - start
         rows = played[match]
         weight = terms.played[own, None][rows]
-        ratings.learn(
-            day[start],
-            which[rows],
-            weight,
-            surprise[match[rows]],
-            spread_after[match[rows]] - weight**2 * variance[rows],
-        )
+        unexplained = spread_after[match[rows]] - weight**2 * variance[rows]
+        ratings.learn(day[start], which[rows], weight, surprise[match[rows]], unexplained)
 
     shown = np.where((day > first_result) & (day <= first_margin), np.nan, expected)
     named, after = (MarginsAndChances(shown[view], ndtr(sharpness * z[view])) for view in range(2))

@@ -113,13 +113,8 @@ def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
     forecasts = {CLUB: finished(club.named, match >= 0)}
     if len(sides.side):
         players, named = with_teams(_LINEUP), np.unique(sides.side)
-        players.add(
-            "player",
-            sides.side // 2,
-            sides.player,
-            sides.named * sign[sides.side],
-            sides.played * sign[sides.side],
-        )
+        before, after = (share * sign[sides.side] for share in (sides.named, sides.played))
+        players.add("player", sides.side // 2, sides.player, before, after)
         for kind, values in ("regulars", sides.regulars), ("newcomers", sides.newcomers):
             # One term a match, since the two sides share the rating.
             players.add(
@@ -133,11 +128,6 @@ def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
     active = np.unique(team[day > np.fmax.reduce(day) - 365])
     own, shared = clubs.first["team"] + active, clubs.first["league"] + league[active]
     rating = club.rating[own] + club.rating[shared]
-    teams = pd.DataFrame(
-        {
-            "rating": rating - rating.sum() / max(len(rating), 1),
-            "uncertainty": club.uncertainty[own],
-        },
-        index=matches["home"].cat.categories[active],
-    )
+    centred, names = rating - rating.sum() / max(len(rating), 1), matches["home"].cat.categories
+    teams = pd.DataFrame({"rating": centred, "uncertainty": club.uncertainty[own]}, names[active])
     return Rated(forecasts, teams.sort_values("rating", ascending=False, kind="stable"))

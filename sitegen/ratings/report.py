@@ -36,22 +36,13 @@ def _next_round(predicted: Predicted) -> Iterator[str]:
     ahead = waiting & (day >= day[~waiting].max(initial=0))
     waiting = ahead if ahead.any() else waiting
     coming = np.flatnonzero(waiting & (day < day[waiting].min() + 7))
-    models = {
-        name: f
-        for name, f in predicted.rated.forecasts.items()
-        if np.isfinite(f.probability[coming]).any()
-    }
-    rows = [
-        [
-            iso(matches["date"].iat[at]) or str(matches["round"].iat[at]),
-            f"{matches['home'].iat[at]} v {matches['away'].iat[at]}",
-            *(
-                f"{shown(p[at], '.0%')} {shown(margin[at], '+.1f'):>6}"
-                for margin, p in models.values()
-            ),
-        ]
-        for at in coming.tolist()
-    ]
+    rated = predicted.rated.forecasts
+    models = {name: f for name, f in rated.items() if np.isfinite(f.probability[coming]).any()}
+    rows = []
+    for at in coming.tolist():
+        when = iso(matches["date"].iat[at]) or str(matches["round"].iat[at])
+        said = (f"{shown(p[at], '.0%')} {shown(by[at], '+.1f'):>6}" for by, p in models.values())
+        rows.append([when, f"{matches['home'].iat[at]} v {matches['away'].iat[at]}", *said])
     yield "Next round: the home side's chance and margin"
     yield from aligned([["When", "Match", *models], *rows], text_columns=2)
 
@@ -62,11 +53,8 @@ def summary(predicted: Predicted) -> str:
     new = predicted.new
     fixtures = new[~new["played"]]
     begun = int(fixtures["backtest"].sum())
-    note = (
-        f" Marked as backtests, since their kick-off has passed: {begun:,} of those forecasts."
-        if begun
-        else ""
-    )
+    note = f" Marked as backtests, since their kick-off has passed: {begun:,} of those forecasts."
+    note = note if begun else ""
     return (
         f"Wrote {predicted.label}: {counted(len(new) - len(fixtures), 'backtest')} of played "
         f"matches and {counted(len(fixtures), 'forecast')} of fixtures.{note}"

@@ -50,24 +50,13 @@ def name_sides(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems)
     total = np.bincount(side, minutes, sides)
     has_minutes = ((total > 0) & (gaps == 0)).reshape(-1, 2).all(axis=1) & played
 
-    weight = np.where(
-        starter,
-        1,
-        _bench_share(
-            matches["day"].to_numpy()[side // 2], starter, minutes, has_minutes[side // 2]
-        ),
-    )
+    days = matches["day"].to_numpy()[side // 2]
+    weight = np.where(starter, 1, _bench_share(days, starter, minutes, has_minutes[side // 2]))
     before = weight / np.bincount(side, weight, sides)[side]
     after = np.where(has_minutes[side // 2], ratio(minutes, total[side]), before)
     player = codes(lineups["player"])[rows]
-    return Sides(
-        side,
-        player,
-        before,
-        after,
-        has_minutes,
-        *_familiarity(matches, side, player, before, after),
-    )
+    familiarity = _familiarity(matches, side, player, before, after)
+    return Sides(side, player, before, after, has_minutes, *familiarity)
 
 
 def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> tuple[Array, Array]:
@@ -81,11 +70,8 @@ def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> t
     sides = pd.DataFrame(
         {"day": matches["day"].to_numpy().repeat(2), "team": team_of_side(matches)}
     )
-    joined = (
-        players.reset_index(names="row")
-        .merge(sides.reset_index(names="side"))
-        .sort_values(["side", "row"])
-    )
+    joined = players.reset_index(names="row").merge(sides.reset_index(names="side"))
+    joined = joined.sort_values(["side", "row"])
     lost = lineups.drop(index=joined["row"].tolist()).drop_duplicates(["day", "team"])
 
     def describe(at: int) -> str:

@@ -105,10 +105,8 @@ class Headers:
                     f"it has no column {quoted(header)}, which `{setting}` names in sitegen.toml."
                     + did_you_mean(header, self.table.header)
                 )
-            wanted, column = (
-                set(map(cell_key, values)),
-                self.table.columns[self.positions(header)[0]],
-            )
+            wanted = set(map(cell_key, values))
+            column = self.table.columns[self.positions(header)[0]]
             fits = {cell: cell_key(cell) in wanted for cell in set(column)}
             tests.append([fits[cell] for cell in column])
         return [*map(all, zip(*tests, strict=True))]

@@ -69,8 +69,5 @@ def _each_player_once(
             ),
         )
         stack.problems.stop_on_errors()
-    return (
-        table.iloc[first]
-        .reset_index(drop=True)
-        .assign(starter=merged["starter"], minutes=merged["minutes"])
-    )
+    once = table.iloc[first].reset_index(drop=True)
+    return once.assign(starter=merged["starter"], minutes=merged["minutes"])

@@ -54,26 +54,12 @@ def _flagged(stack: StackedSheets) -> Array:
     home, drawn, away = (stack.values(name, cells.outcome) for name in names)
     total = np.nansum([home, drawn, away], axis=0)
     for name in names:
-        stack.report_cell(
-            name,
-            (total > 1) & stack.satisfies(name, str.strip),
-            lambda _: "is not the only outcome that is set.",
-        )
-    by_default = np.select(
-        [
-            np.isnan(away) & (home == 0),
-            np.isnan(home) & (away == 0),
-            np.isnan(drawn) & (home + away == 0),
-        ],
-        [0, 1, 0.5],
-        np.nan,
-    )
-    return first_known(
-        np.where(drawn > 0, 0.5, np.nan),
-        np.where(home > 0, home, np.nan),
-        np.where(away > 0, 1 - away, np.nan),
-        by_default,
-    )
+        clashes = (total > 1) & stack.satisfies(name, str.strip)
+        stack.report_cell(name, clashes, lambda _: "is not the only outcome that is set.")
+    unsaid = [np.isnan(away) & (home == 0), np.isnan(home) & (away == 0)]
+    by_default = np.select([*unsaid, np.isnan(drawn) & (home + away == 0)], [0, 1, 0.5], np.nan)
+    stated = np.select([drawn > 0, home > 0, away > 0], [0.5, home, 1 - away], np.nan)
+    return first_known(stated, by_default)
 
 
 def _judged(stack: StackedSheets, pick: Array) -> Array:

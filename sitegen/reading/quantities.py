@@ -40,10 +40,8 @@ def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
 
 def _of_the_pick(stack: StackedSheets, pick: Array) -> tuple[Array, Array]:
     """The pick's own chance and margin, as the home side's."""
-    chance, margin = (
-        _probability(stack, "pick_prob"),
-        stack.values("pick_margin", cells.trailing_number),
-    )
+    chance = _probability(stack, "pick_prob")
+    margin = stack.values("pick_margin", cells.trailing_number)
     stack.report_cell(
         "pick_prob",
         (pick == DRAW) & ~np.isnan(chance),

@@ -224,11 +224,8 @@ def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
 
 def _model_sheets(sheet: Sheet, headers: Headers, settings: Settings) -> list[Sheet]:
     left_out = (*columns.ANY_RESULT, *columns.FORECAST)
-    cells = {
-        name: column
-        for name, column in sheet.cells.items()
-        if name not in left_out or name in ("winner", "loser")
-    }
+    dropped = set(left_out) - {"winner", "loser"}
+    cells = {name: column for name, column in sheet.cells.items() if name not in dropped}
     shared, sheets = replace(sheet, cells=cells, one_of_many_models=True), []
     for model, mapping in sheet.source.models.items():
         present = {name: h for name, h in mapping.items() if all(h) and all(map(headers.has, h))}

@@ -163,15 +163,11 @@ class StackedSheets:
         categories = sorted(set(final.values()), key=natural_key)
         position_of = {name: position for position, name in enumerate(categories)}
         dtype = pd.CategoricalDtype(pd.Index(categories, dtype=object))
-        return [
-            pd.Categorical.from_codes(
-                np.array([position_of[final[name]] if name in final else -1 for name in spellings])[
-                    self.text(column)[0]
-                ],
-                dtype=dtype,
-            )
-            for column, spellings in zip(columns, cleaned, strict=True)
-        ]
+        found = []
+        for column, spellings in zip(columns, cleaned, strict=True):
+            positions = np.array([position_of[final[n]] if n in final else -1 for n in spellings])
+            found.append(pd.Categorical.from_codes(positions[self.text(column)[0]], dtype=dtype))
+        return found
 
     def moments(self, column: str, timezone: str | None) -> tuple[Array, Array, Array]:
         """Day, time and offset. Each file settles day-first or month-first for itself."""
@@ -237,12 +233,8 @@ class StackedSheets:
 
 def _reads_dates_with(sheet: Sheet, column: str) -> object:
     """Equal for the sheets of one file whose dates are in a column of the same name."""
-    return (
-        sheet.path or sheet.label,
-        id(sheet.source),
-        column in sheet.cells,
-        sheet.headers.get(column),
-    )
+    file = sheet.path or sheet.label
+    return file, id(sheet.source), column in sheet.cells, sheet.headers.get(column)
 
 
 def _are_plain_dates(moments: Sequence[dates.Moment]) -> bool:

@@ -35,11 +35,8 @@ def is_called_off(text: str) -> bool:
 
 
 def means_no_result(text: str) -> bool:
-    return (
-        is_called_off(text)
-        or any(map(_UNFINISHED.fullmatch, _words(text)))
-        or bool(_MINUTE.fullmatch(text.strip()))
-    )
+    is_unfinished = any(map(_UNFINISHED.fullmatch, _words(text)))
+    return is_called_off(text) or is_unfinished or bool(_MINUTE.fullmatch(text.strip()))
 
 
 def stands_in_for_a_score(text: str) -> bool:

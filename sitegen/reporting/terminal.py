@@ -24,14 +24,9 @@ def totals(tally: Tally) -> str:
     ]
     if tally.moved or tally.flipped:
         parts[0] += f" ({tally.moved:,} moved, {tally.flipped:,} flipped)"
-    extra = [
-        f" {text}."
-        for count, text in (
-            (tally.from_archives, f"{tally.from_archives:,} more came from archives"),
-            (tally.replaced_predictions + tally.replaced_results, _replaced(tally)),
-        )
-        if count
-    ]
+    extra = [f" {tally.from_archives:,} more came from archives."] if tally.from_archives else []
+    if tally.replaced_predictions or tally.replaced_results:
+        extra.append(f" {_replaced(tally)}.")
     return f"{counted(tally.read, 'prediction')} read: {', '.join(parts)}.{''.join(extra)}"
 
 
@@ -54,12 +49,12 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
         alike[mapping + ignored].append(file)
     for mapping, group in alike.items():
         for file in group:
-            counts = (
-                (file.results, "result"),
-                (file.fixtures, "fixture"),
-                (file.predictions, "prediction"),
-            )
-            held = [counted(count, noun) for count, noun in counts if count]
+            counts = {
+                "result": file.results,
+                "fixture": file.fixtures,
+                "prediction": file.predictions,
+            }
+            held = [counted(count, noun) for noun, count in counts.items() if count]
             held += [f"{counted(file.skipped, 'row')} skipped"] if file.skipped else []
             held += [f"{file.voided:,} marked as having no result"] if file.voided else []
             held += [f"{file.unpriced:,} with a price missing or 0"] if file.unpriced else []

@@ -119,9 +119,7 @@ class Analysis:
             for a in archives
         )
         return {
-            seasons[key]: archive
-            for key, archive in zip(keys, archives, strict=True)
-            if key in seasons
+            seasons[key]: one for key, one in zip(keys, archives, strict=True) if key in seasons
         }
 
     def _unaliased(self, competition: str) -> str:
@@ -152,11 +150,8 @@ class Analysis:
         self, level: str | None = None, competition: str | None = None, season: str | None = None
     ) -> list[Scope]:
         """The scopes that a person means by these names; a season alone may be several."""
-        wanted = {
-            "level": level,
-            "competition": competition and self._unaliased(competition),
-            "season": season,
-        }
+        competition = competition and self._unaliased(competition)
+        wanted = {"level": level, "competition": competition, "season": season}
         given = {field: name for field, name in wanted.items() if name is not None}
         if level is not None and len(given) > 1:
             raise UserError("Give a level, or a competition and season, but not both.")

@@ -117,15 +117,11 @@ def _favourites(p: Array, y: Array) -> list[Band]:
     decided = np.abs(p - 0.5) > 1e-9
     said, got = np.maximum(p, 1 - p)[decided], np.where(p > 0.5, y, 1 - y)[decided]
     tenth = np.minimum(np.floor(np.round(said * 10, 9)), 9)
-    return [
-        Band(
-            int(low) * 10,
-            float(said[rows].mean()),
-            *(int((got[rows] == v).sum()) for v in (1, 0.5, 0)),
-        )
-        for low in np.unique(tenth)
-        for rows in [tenth == low]
-    ]
+    bands = []
+    for low in np.unique(tenth):
+        ends = (int((got[tenth == low] == result).sum()) for result in (1, 0.5, 0))
+        bands.append(Band(int(low) * 10, float(said[tenth == low].mean()), *ends))
+    return bands
 
 
 def _readings(p: Array, y: Array, draws: float) -> dict[Reading, bool]:

@@ -53,10 +53,8 @@ def _seasons(sample: Sample, key: Array) -> Periods:
     years = np.array([int(name[:4]) for name in periods.names if re.match(r"(18|19|20)\d\d", name)])
     if len(years) < max(len(periods.names), 2) or (np.diff(years) <= 0).any():
         return periods
-    names, step = (
-        dict(zip(years.tolist(), periods.names, strict=True)),
-        np.gcd.reduce(np.diff(years)),
-    )
+    names = dict(zip(years.tolist(), periods.names, strict=True))
+    step = np.gcd.reduce(np.diff(years))
     return _steps(
         "season", years[periods.grouping.of_row], lambda year: names.get(year, str(year)), int(step)
     )
@@ -106,10 +104,8 @@ def periods_of(sample: Sample, unit: str) -> Periods:
 
 
 def _likely_units(sample: Sample) -> list[str]:
-    seasons, is_one = (
-        len(sample.grouping("season_number").labels),
-        len(sample.grouping("competition").labels) == 1,
-    )
+    seasons = len(sample.grouping("season_number").labels)
+    is_one = len(sample.grouping("competition").labels) == 1
     if is_one and seasons >= FEWEST_SEASONS:
         return ["season"]
     if np.isnat(sample["date"]).any():

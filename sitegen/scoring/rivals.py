@@ -30,10 +30,8 @@ class Field:
         values = losses(sample, loss)
         counts = ~np.isnan(values) & (~sample["hindsight"] if those is None else those)
         self._first = int(sample["match"][0])
-        self._match, self._model = (
-            sample["match"][counts] - self._first,
-            sample.grouping("model").of_row[counts],
-        )
+        self._match = sample["match"][counts] - self._first
+        self._model = sample.grouping("model").of_row[counts]
         self._counts, values = counts, values[counts]
         # A match would look easier, and a model worse, where only its best rivals took part.
         effect = _model_effects(self._match, self._model, values)[self._model]

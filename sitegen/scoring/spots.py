@@ -219,8 +219,6 @@ class _Hunt:
                 )
                 for division, (_, groups) in self._groupings.items()
             }
-            has_rivals, tested = (
-                bool(differences.has_rivals[model]),
-                int(self._tested[:, model].sum()),
-            )
+            has_rivals = bool(differences.has_rivals[model])
+            tested = int(self._tested[:, model].sum())
             yield Search(differences.loss, has_rivals, tested, spots, gaps)

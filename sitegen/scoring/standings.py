@@ -265,13 +265,9 @@ class Standings:
             pair = self.pairs(loss).of(model, benchmark)
             return pair.n, 0 - pair.relative_gap(loss) if pair.rival_loss else np.nan
 
-        return {
-            model: AgainstBenchmark(
-                *skill(model, BRIER),
-                *skill(model, SQUARED_ERROR),
-                *pairwise.record_against_margin(
-                    *pairwise.shared_matches(self.sample, model, benchmark, SQUARED_ERROR)
-                ),
-            )
-            for model in self.models
-        }
+        def record(model: str) -> AgainstBenchmark:
+            both = pairwise.shared_matches(self.sample, model, benchmark, SQUARED_ERROR)
+            bets = pairwise.record_against_margin(*both)
+            return AgainstBenchmark(*skill(model, BRIER), *skill(model, SQUARED_ERROR), *bets)
+
+        return {model: record(model) for model in self.models}

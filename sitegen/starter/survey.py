@@ -81,18 +81,13 @@ def _distinct_tables(tables: Sequence[Table]) -> list[Table]:
             alike[
                 tuple(table.header) if table.format.startswith("workbook") else table.name
             ].append(table)
-    return [
-        Table(
-            same[0].format,
-            same[0].header,
-            [
-                [c for part in parts for c in part]
-                for parts in zip(*(t.columns for t in same), strict=True)
-            ],
-            name=same[0].name if len(same) == 1 else "",
-        )
-        for same in alike.values()
-    ]
+    whole = []
+    for same in alike.values():
+        each_column = zip(*(table.columns for table in same), strict=True)
+        cells = [[cell for part in parts for cell in part] for parts in each_column]
+        name = same[0].name if len(same) == 1 else ""
+        whole.append(Table(same[0].format, same[0].header, cells, name=name))
+    return whole
 
 
 def _group_for(label: str, table: Table, groups: list[dict[str, Table]]) -> dict[str, Table]:

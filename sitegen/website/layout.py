@@ -146,12 +146,8 @@ class Layout:
     def render(self, template: str, page: Page, root: str | None = None, **context: Any) -> File:
         root = root_of(page.path) if root is None else root
         menu = self._menu(root, page.crumbs[0].path if page.crumbs else page.path)
-        standard = {
-            "page": page,
-            "root": root,
-            "menu": menu,
-            "prose": self.content.addition(page.path),
-        }
+        prose = self.content.addition(page.path)
+        standard = {"page": page, "root": root, "menu": menu, "prose": prose}
         context = self._shared | standard | context
         anchors = self.content.anchors.get(page.path)
         return page.path, self.theme.page(template, self.site.addresses(root), anchors, **context)

@@ -23,18 +23,8 @@ from sitegen.website.theme import Theme
 from sitegen.wording import did_you_mean
 
 _MARKDOWN = (".md", ".markdown")
-_ALWAYS_PUBLISHED = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".svg",
-    ".webp",
-    ".avif",
-    ".ico",
-    ".woff",
-    ".woff2",
-)
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico")
+_ALWAYS_PUBLISHED = (*_IMAGES, ".woff", ".woff2")
 _TITLE = re.compile(r"\s*#[ \t]+([^\n]+?)(?:[ \t]+#+)?[ \t]*(\n|$)")
 _IN_ARCHIVE = archive_format.FOLDER.removeprefix("content/") + "/"
 
@@ -127,13 +117,8 @@ class Content:
         generated = self._generated_page(stem)
         if generated == "":
             return
-        path = (
-            generated
-            or "/".join(
-                part if part == "index" else slugs([part])[part] for part in stem.split("/")
-            )
-            + ".html"
-        )
+        parts = (part if part == "index" else slugs([part])[part] for part in stem.split("/"))
+        path = generated or "/".join(parts) + ".html"
         if twin := next((page for page in self._sources.values() if page.path == path), None):
             raise UserError(
                 f"content/{name} and content/{twin.name} are both for the page {path}. Rename or "

@@ -249,11 +249,8 @@ class Theme:
             place = (
                 f"{own[-1].filename}, line {own[-1].lineno}" if own else ", ".join(self._overrides)
             )
-            cause = (
-                f"there is no template {error}"
-                if isinstance(error, jinja2.TemplateNotFound)
-                else error
-            )
+            is_missing = isinstance(error, jinja2.TemplateNotFound)
+            cause = f"there is no template {error}" if is_missing else error
             raise UserError(
                 f"{place}: {cause}. Correct the template, or remove it to use the built-in one."
             ) from None

@@ -98,12 +98,8 @@ def find_sided_chances(log: Log) -> list[Forecast]:
 
 
 def _odds(log: Log) -> Iterator[Forecast]:
-    priced = [
-        c
-        for c in log.free
-        if c.is_numeric
-        and not c.says(*NEVER, "spread", "score", "probability", "margin", "expected_goals")
-    ]
+    unlike = *NEVER, "spread", "score", "probability", "margin", "expected_goals"
+    priced = [c for c in log.free if c.is_numeric and not c.says(*unlike)]
     for twins in log.twins(priced):
         if not {HOME, AWAY} <= twins.keys() or not (
             twins[HOME].says("odds", "market") or DRAW in twins

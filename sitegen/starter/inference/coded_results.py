@@ -61,19 +61,13 @@ def _judged(log: Log, column: Column) -> Reading | None:
     if any(c.says("spread") for c in log.columns) or "push" in map(name_key, column.distinct):
         return None
     picked = as_outcome(log.sides(pick))
-    return Reading(
-        np.where(right == 1, picked, 1 - picked) + 0 * right,
-        log.margin,
-        {"correct": column, "pick": pick},
-    )
+    outcome = np.where(right == 1, picked, 1 - picked) + 0 * right
+    return Reading(outcome, log.margin, {"correct": column, "pick": pick})
 
 
 def read_judged_picks(log: Log) -> Reading | None:
-    marks = (
-        c
-        for c in log.free
-        if c.says("correct") and c.says_only("correct", "predicted", "pick", "winner")
-    )
+    words = "correct", "predicted", "pick", "winner"
+    marks = (c for c in log.free if c.says("correct") and c.says_only(*words))
     return next(filter(None, (_judged(log, column) for column in marks)), None)
 
 
@@ -96,17 +90,10 @@ def read_codes(log: Log, candidates: list[Column]) -> Reading | None:
                 _USUAL_CODES.get(cells.plain_label(text).casefold()) == side
                 for text, side in code.items()
             )
-            codes = {
-                "codes": {
-                    column.name: {side: cells.plain_label(text) for text, side in code.items()}
-                }
-            }
-            options.append(
-                (
-                    2.0 * is_usual + 9 * (is_usual and "at_home" in log.roles),
-                    Reading(outcome, log.margin, {"winner": column}, codes),
-                )
-            )
+            labels = {side: cells.plain_label(text) for text, side in code.items()}
+            codes = {"codes": {column.name: labels}}
+            merit = 2.0 * is_usual + 9 * (is_usual and "at_home" in log.roles)
+            options.append((merit, Reading(outcome, log.margin, {"winner": column}, codes)))
         if (judged := _judged(log, column)) and not column.says("actual", "winner"):
             is_plain = meanings_of(*plain_words(" ".join(column.values))) >= {"correct", "wrong"}
             options.append((np.inf if is_plain else 1.0 if column.is_numeric else 6, judged))
@@ -136,11 +123,8 @@ def _likelihood(log: Log, outcome: Array) -> float:
     p = first_known(
         log.lean, 0.4 + 0.2 * picked, np.full(log.size, _HOME_RATE if has_home else 0.5)
     )
-    chance = np.select(
-        [outcome == 1, outcome == 0, outcome == 0.5],
-        [p - draw / 2, 1 - p - draw / 2, draw + 0 * p],
-        np.nan,
-    )
+    chances = [p - draw / 2, 1 - p - draw / 2, draw + 0 * p]
+    chance = np.select([outcome == 1, outcome == 0, outcome == 0.5], chances, np.nan)
     total = float(np.nansum(np.log(chance.clip(0.05, 0.95))))
     for column in log.free:
         if (

@@ -123,12 +123,8 @@ def share(fits: Array, among: Array) -> float:
 
 
 def may_be_id(column: Column) -> bool:
-    is_named = column.says("id") or column.words in (
-        ("match",),
-        ("game",),
-        ("fixture",),
-        ("partido",),
-    )
+    is_a_noun = " ".join(column.words) in ("match", "game", "fixture", "partido")
+    is_named = column.says("id") or is_a_noun
     return (
         is_named
         and not column.says("home", "away", "competition", "season", "forecaster", "venue", "other")

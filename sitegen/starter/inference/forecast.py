@@ -81,11 +81,8 @@ def is_new_and_about_the_winner(log: Log, new: Forecast, found: list[Forecast]) 
     yardsticks = [
         old for old in found if old.kind != PICK and (~np.isnan(new.lean + old.lean)).sum() >= 20
     ]
-    is_plainly_named = (
-        new.kind == PICK
-        or new.column.says("win", "winner")
-        or (len(new.columns) > 1 and new.kind == CHANCE)
-    )
+    has_several_chances = len(new.columns) > 1 and new.kind == CHANCE
+    is_plainly_named = new.kind == PICK or new.column.says("win", "winner") or has_several_chances
     return not yardsticks or max(correlation(new.signed, old.signed)[0] for old in yardsticks) > (
         -0.1 if is_plainly_named else 0.3
     )

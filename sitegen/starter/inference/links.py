@@ -79,14 +79,14 @@ def _possible_keys(log: Log, other: Log) -> list[tuple[list[Column], list[Column
         for one in (log, other)
     )
     # An `id` beside a `match_id` numbers the forecasts, not the matches.
-    singles = sorted(
-        (
-            ([a], [b])
-            for a in own
-            for b in theirs
-            if a.says("match") or b.says("match") or len(own) == 1
-        ),
-        key=lambda pair: (not pair[0][0].says("match"), pair[0][0].words != pair[1][0].words),
+    singles = [
+        ([a], [b])
+        for a in own
+        for b in theirs
+        if a.says("match") or b.says("match") or len(own) == 1
+    ]
+    singles.sort(
+        key=lambda pair: (not pair[0][0].says("match"), pair[0][0].words != pair[1][0].words)
     )
     by_words = {column.words: column for column in other.columns if column.distinct}
     shared = [
@@ -144,11 +144,8 @@ def _same_teams(log: Log, main: Log) -> dict[str, str]:
     slate: dict[object, set[tuple[str, str]]] = defaultdict(set)
     for when, home, away in zip(theirs, main.home, main.away, strict=True):
         slate[when] |= {(home, away)} if home and away else set()
-    matches = {
-        row
-        for row in zip(own, log.home, log.away, strict=True)
-        if row[0] and slate.get(row[0]) and row[1] and row[2]
-    }
+    meetings = zip(own, log.home, log.away, strict=True)
+    matches = {row for row in meetings if all(row) and slate.get(row[0])}
     proved: dict[str, str] = {}
     while found := _next_proved(matches, slate, team, by_id):
         team |= found
@@ -225,11 +222,8 @@ def results_from(log: Log, other: Log, outcome: Array, margin: Array) -> tuple[A
     )
     found = pd.DataFrame(np.nan, index=range(log.size), columns=["lead", "margin"])
     for own, theirs in ways:
-        table = (
-            known.assign(when=theirs)
-            .dropna(subset=["lead", "when"])
-            .drop_duplicates(["pair", "when"])
-        )
+        table = known.assign(when=theirs).dropna(subset=["lead", "when"])
+        table = table.drop_duplicates(["pair", "when"])
         rows = pd.DataFrame({"pair": log.pair, "when": own})
         found = found.fillna(rows.merge(table, how="left", on=["pair", "when"])[["lead", "margin"]])
     return found["lead"].to_numpy() * log.sign + 0.5, found["margin"].to_numpy() * log.sign

@@ -40,18 +40,11 @@ class Log:
         self.file: Array = np.repeat(np.arange(len(sizes)), sizes)
         self.size = len(self.file)
         headers = {name: header for own in named for name, (header, _) in own.items()}
-        self.columns = [
-            Column(
-                header,
-                name,
-                [
-                    cell
-                    for own, size in zip(named, sizes, strict=True)
-                    for cell in (own[name][1] if name in own else [""] * size)
-                ],
-            )
-            for name, header in headers.items()
-        ]
+        self.columns: list[Column] = []
+        for name, header in headers.items():
+            parts = zip(named, sizes, strict=True)
+            texts = (own[name][1] if name in own else [""] * size for own, size in parts)
+            self.columns.append(Column(header, name, [cell for part in texts for cell in part]))
         for column in self.columns[-2:] if list(headers)[-2:] == ["key", "value"] else ():
             # A lookup's values are whatever its file says they are.
             column.words = (

@@ -45,13 +45,10 @@ def find_predicted_scores(
         if column.says("score", *OWN) and (cell := margin_in_cell(log, column)):
             margin, is_named = cell
             pick = pick_for(column, owner_of(log, column), found)
-            order = (
-                "home"
-                if is_named
-                else {1: "home", -1: "away", 0: ""}[
-                    direction_of(log, margin, found, 0 if log.lists_away_first else 1)
-                ]
+            direction = (
+                1 if is_named else direction_of(log, margin, found, int(not log.lists_away_first))
             )
+            order = {1: "home", -1: "away", 0: ""}[direction]
             if not is_named and (margin[~np.isnan(margin)] >= 0).all() and (margin > 0).sum() >= 10:
                 order, margin = ("winner", margin * np.sign(pick.signed)) if pick else ("", margin)
             if order:
@@ -79,19 +76,9 @@ def may_be_margin(column: Column) -> bool:
         column.words
     )
     is_signed = column.known.min() < 0 < column.known.max()
-    is_named = (
-        is_a_gap
-        or column.says("spread")
-        or (
-            column.says("predicted", "pick")
-            and (
-                column.says("margin")
-                or (
-                    is_signed and column.says_only("predicted", "result", "score", "method", "home")
-                )
-            )
-        )
-    )
+    is_a_result = is_signed and column.says_only("predicted", "result", "score", "method", "home")
+    is_predicted = column.says("predicted", "pick") and (column.says("margin") or is_a_result)
+    is_named = is_a_gap or column.says("spread") or is_predicted
     return bool(is_named and np.median(np.abs(column.known)) < 60)
 
 
@@ -106,13 +93,9 @@ def find_margins(log: Log, columns: list[Column], found: list[Forecast]) -> Iter
         is_one_sided = len(column.known) >= 8 and not column.known.min() < 0 < column.known.max()
         pick = pick_for(column, owner, found)
         if is_one_sided and pick:
-            yield Forecast(
-                MARGIN,
-                np.abs(values) * np.sign(pick.signed),
-                {"pick_margin": column},
-                owner if owner != MARKET or pick.column.says("favourite") else "",
-                of_pick=pick,
-            )
+            whose = owner if owner != MARKET or pick.column.says("favourite") else ""
+            signed = np.abs(values) * np.sign(pick.signed)
+            yield Forecast(MARGIN, signed, {"pick_margin": column}, whose, of_pick=pick)
         elif not is_one_sided and not (column.says("pick") and column.says("spread")):
             # A pick's handicap is on whichever side was picked.
             side = log.side_in_header(column)[0]

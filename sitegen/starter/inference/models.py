@@ -92,11 +92,8 @@ def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
                 in_percent += [column.name] * bool(column.known.max() > 1)
         for forecast in own:
             log.forecasts.append(forecast.lean)
-            log.blank(
-                strange_words(log, forecast.column)
-                if forecast.kind == PICK and not forecast.source
-                else []
-            )
+            is_a_plain_pick = forecast.kind == PICK and not forecast.source
+            log.blank(strange_words(log, forecast.column) if is_a_plain_pick else [])
             for table, values in forecast.source.items():
                 proposal.source.setdefault(table, {}).update(values)
     if in_percent:

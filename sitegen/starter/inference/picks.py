@@ -51,11 +51,8 @@ def find_tipsters(log: Log, columns: list[Column], found: list[Forecast]) -> lis
 
 
 def find_picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
-    named = [
-        c
-        for c in columns
-        if not c.says("spread", "margin", "score", "probability", "loser", "venue")
-    ]
+    unlike = "spread", "margin", "score", "probability", "loser", "venue"
+    named = [c for c in columns if not c.says(*unlike)]
     plain = [
         c for c in named if c.says("favourite", *OWN) or (c.says("winner") and not c.says("result"))
     ]
@@ -119,11 +116,8 @@ def _pick_codes(log: Log, column: Column) -> dict[str, str] | None:
     if not np.isnan(log.lean).all():
         return None
     side = log.side_in_header(column)[0]
-    truths = {
-        text: cells.outcome(text)
-        for text in texts
-        if text.casefold() in ("0", "1", "true", "false", "yes", "no")
-    }
+    flags = "0", "1", "true", "false", "yes", "no"
+    truths = {text: cells.outcome(text) for text in texts if text.casefold() in flags}
     if side in (HOME, AWAY) and len(truths) == len(texts) == 2:
         return {
             "home" if (truth == 1) == (side == HOME) else "away": text
@@ -134,11 +128,5 @@ def _pick_codes(log: Log, column: Column) -> dict[str, str] | None:
             rows = np.isin(log.outcome, (0, 1))
             if share(other.numbers == log.outcome, rows) == 1:
                 return {"home" if truth else "away": text for text, truth in truths.items()}
-    return next(
-        (
-            code
-            for code in log.proposal.source.get("codes", {}).values()
-            if set(texts) <= set(code.values())
-        ),
-        None,
-    )
+    known = log.proposal.source.get("codes", {}).values()
+    return next((code for code in known if set(texts) <= set(code.values())), None)

@@ -46,14 +46,8 @@ def _rows(log: Log) -> pd.DataFrame:
     if not log.key and np.isnan(log.day).all():
         parts = [log.roles[name] for name in ("season", "round") if name in log.roles]
         when = keys_of(parts) if "round" in log.roles else np.arange(log.size)
-    rows = pd.DataFrame(
-        {
-            "pair": log.pair,
-            "when": when,
-            "result": (log.outcome - 0.5) * log.sign,
-            "by": log.margin * log.sign,
-        }
-    )
+    result, by = (log.outcome - 0.5) * log.sign, log.margin * log.sign
+    rows = pd.DataFrame({"pair": log.pair, "when": when, "result": result, "by": by})
     return rows.assign(model=log.roles["model"].cells if "model" in log.roles else "")
 
 

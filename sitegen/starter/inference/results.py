@@ -36,11 +36,8 @@ FORESEEN = (
 
 
 def find_result(log: Log) -> Reading | None:
-    candidates = [
-        c
-        for c in log.free
-        if not c.says(*FORESEEN, "other", "id", "date", "status") or _is_outcome_of_a_forecast(c)
-    ]
+    unlike = *FORESEEN, "other", "id", "date", "status"
+    candidates = [c for c in log.free if not c.says(*unlike) or _is_outcome_of_a_forecast(c)]
     if "loser" in log.roles:
         winner: Reading | None = Reading(np.where(log.home != "", 1.0, np.nan), log.margin, {})
     else:
@@ -55,12 +52,8 @@ def find_result(log: Log) -> Reading | None:
 
 def _is_outcome_of_a_forecast(column: Column) -> bool:
     """Such as prob1_outcome."""
-    return (
-        column.says("result")
-        and column.says("probability")
-        and column.is_numeric
-        and set(column.known) <= {0, 0.5, 1}
-    )
+    is_named = column.says("result") and column.says("probability")
+    return is_named and column.is_numeric and set(column.known) <= {0, 0.5, 1}
 
 
 def adopt(found: dict[Log, Reading | None]) -> None:
@@ -132,11 +125,8 @@ def _set_placeholders_aside(log: Log, reading: Reading) -> None:
         has_result &= ~voided
     doubtful = has_result & ((log.day > latest_day_begun()) | are_goalless(log, reading))
     for column in log.columns if doubtful.any() else ():
-        is_a_mark = column.says("status", "afterwards") or column.words[-1:] in (
-            ("played",),
-            ("final",),
-            ("complete",),
-        )
+        says_done = not {"played", "final", "complete"}.isdisjoint(column.words[-1:])
+        is_a_mark = column.says("status", "afterwards") or says_done
         real = sorted(set(column.cells[has_result & ~doubtful]))
         if is_a_mark and 0 < len(real) <= 4 and (has_result & ~np.isin(column.cells, real)).any():
             log.set("played", column.name, real)
@@ -153,24 +143,13 @@ def ask_if_none(logs: list[Log]) -> None:
     if any(log.has_own_results for log in logs):
         return
     for log in logs:
-        like = [
-            c
-            for c in log.free
-            if c.says("actual", "result", "winner", "score", "correct")
-            and not c.says(*FORESEEN, "other")
-        ]
-        options = [
-            Option(
-                "actual_margin"
-                if c.is_numeric and len(c.distinct) > 3
-                else "correct"
-                if c.says("correct")
-                else "winner",
-                c.name,
-                c.samples,
-            )
-            for c in like[:6]
-        ]
+        words = "actual", "result", "winner", "score", "correct"
+        like = [c for c in log.free if c.says(*words) and not c.says(*FORESEEN, "other")]
+        options = []
+        for c in like[:6]:
+            is_a_margin = c.is_numeric and len(c.distinct) > 3
+            role = "actual_margin" if is_a_margin else "correct" if c.says("correct") else "winner"
+            options.append(Option(role, c.name, c.samples))
         if options:
             picks = [own["pick"] for own in log.proposal.models.values() if "pick" in own]
             if picks and any(option.key == "correct" for option in options):

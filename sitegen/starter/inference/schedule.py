@@ -81,12 +81,8 @@ def _find_dates(log: Log) -> None:
     def merit(column: Column) -> tuple[float, ...]:
         # A plain date is the local one, where a kick-off's may be in UTC.
         is_plain = not any(":" in text for text in column.distinct[:20])
-        return (
-            round(column.filled.mean(), 1),
-            column.says("date", "time"),
-            is_plain,
-            column.says("match"),
-        )
+        fullness = round(column.filled.mean(), 1)
+        return fullness, column.says("date", "time"), is_plain, column.says("match")
 
     if of_play:
         date = max(of_play, key=merit)

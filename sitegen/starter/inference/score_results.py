@@ -61,22 +61,13 @@ def read_scores(log: Log, candidates: list[Column], winner: Reading | None) -> R
             meanings_of(word) & {*OF_A_RESULT, "filler"} for word in log.side_in_header(column)[1]
         )
 
+    whole = [c for c in candidates if c.is_whole and not c.says("win")]
+    scores = [c for c in whole if c.says("score", "actual", "result") or _is_only_a_side(c)]
+    pairs = ((twins[HOME], twins[AWAY]) for twins in score_pairs(log, scores))
     found = [
-        reading(
-            twins[HOME].numbers - twins[AWAY].numbers,
-            {"home_score": twins[HOME], "away_score": twins[AWAY]},
-        )
-        for twins in score_pairs(
-            log,
-            [
-                c
-                for c in candidates
-                if c.is_whole
-                and (c.says("score", "actual", "result") or _is_only_a_side(c))
-                and not c.says("win")
-            ],
-        )
-        if is_plain(twins[HOME]) or winner
+        reading(home.numbers - away.numbers, {"home_score": home, "away_score": away})
+        for home, away in pairs
+        if is_plain(home) or winner
     ]
     by_end = {
         end: c
@@ -86,12 +77,8 @@ def read_scores(log: Log, candidates: list[Column], winner: Reading | None) -> R
     }
     if winner and len(by_end) == 2 and "loser" not in log.roles:
         gap = by_end["winner"].numbers - by_end["loser"].numbers
-        found.append(
-            reading(
-                gap * np.sign(winner.outcome - 0.5),
-                {f"{end}_score": c for end, c in by_end.items()},
-            )
-        )
+        of_each_end = {f"{end}_score": c for end, c in by_end.items()}
+        found.append(reading(gap * np.sign(winner.outcome - 0.5), of_each_end))
     for column in candidates:
         if (
             column.says("score", "actual", "result")
@@ -107,13 +94,8 @@ def read_scores(log: Log, candidates: list[Column], winner: Reading | None) -> R
                 "away": -margin,
                 "winner": margin * np.sign(winner.outcome - 0.5) if winner else margin,
             }[order]
-            found.append(
-                reading(
-                    turned,
-                    {"score": column},
-                    **({"first": {"score": order}} if order != "home" else {}),
-                )
-            )
+            settings = {"first": {"score": order}} if order != "home" else {}
+            found.append(reading(turned, {"score": column}, **settings))
             found[-1].question = question
     if winner:
         found = [
@@ -197,13 +179,8 @@ def with_margin(log: Log, found: Reading | None) -> Reading | None:
                 return signed
         elif not is_signed and column.says("actual", "result"):
             margin, columns = margin * np.sign(found.outcome - 0.5), {"winner_margin": column}
-            by = Reading(
-                np.where(np.isnan(margin), np.nan, found.outcome),
-                margin,
-                found.columns | columns,
-                found.source,
-                found.blanks,
-            )
+            outcome = np.where(np.isnan(margin), np.nan, found.outcome)
+            by = Reading(outcome, margin, found.columns | columns, found.source, found.blanks)
             return (
                 joined(log, by, found)
                 if (margin == 0).any()

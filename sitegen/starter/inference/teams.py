@@ -104,13 +104,8 @@ def _use_pair(log: Log, first: Column, second: Column) -> None:
         return
     log.side_words = _marks(own)
     if second.says("opponent"):
-        log.side_words = {
-            "team": HOME,
-            "for": HOME,
-            "opp": AWAY,
-            "opponent": AWAY,
-            "against": AWAY,
-        } | log.side_words
+        usual = {"team": HOME, "for": HOME, "opp": AWAY, "opponent": AWAY, "against": AWAY}
+        log.side_words = usual | log.side_words
     if column := _venue_column(log):
         log.map("at_home", column)
         log.proposal.notes.append(f"Each row is one team's; a home_ column speaks of {first.name}.")

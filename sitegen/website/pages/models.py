@@ -38,11 +38,8 @@ def index(layout: Layout) -> Iterator[File]:
             [*(view.standings.order if view else []), *layout.site.model_paths]
         )
     ]
-    finding = (
-        view.findings.headline.text
-        if view
-        else f"{counted(len(cards), 'model')}, with no result yet."
-    )
+    waiting = f"{counted(len(cards), 'model')}, with no result yet."
+    finding = view.findings.headline.text if view else waiting
     yield layout.render(
         "models.html", Page(MODELS.path, MODELS.label, finding, has_charts=False), cards=cards
     )
@@ -53,10 +50,8 @@ def each(layout: Layout) -> Iterator[File]:
     site, analysis = layout.site, layout.site.analysis
     whole = layout.view() if analysis.samples else None
     spots = Spots(whole) if whole else None
-    levels, competitions = (
-        [*map(layout.view, analysis.scopes("level"))],
-        analysis.scopes("competition"),
-    )
+    levels = [*map(layout.view, analysis.scopes("level"))]
+    competitions = analysis.scopes("competition")
     parts = competitions if len(competitions) > 1 else analysis.scopes("season")[::-1]
     placed = {
         scope: listings.Placed.of(analysis, scope)

@@ -17,11 +17,9 @@ def pages(layout: Layout) -> Iterator[File]:
         return
     dataset, files = layout.site.analysis.dataset, []
     for file in reversed(dataset.record):
-        path, content, time = (
-            f"{record_format.SITE_FOLDER}/{file.path.name}",
-            file.published(),
-            file.time,
-        )
+        path = f"{record_format.SITE_FOLDER}/{file.path.name}"
+        content = file.published()
+        time = file.time
         yield path, content
         when = spoken_time(clock_seconds(time))
         link = Download(path, f"record-{file.path.name}")

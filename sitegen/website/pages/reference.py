@@ -86,12 +86,8 @@ def archives(layout: Layout) -> Iterator[File]:
             Row([report, count(manifest.matches), Cell("", look="words", links=tuple(files))])
         )
     finding = f"{counted(len(rows), 'season report')}, frozen for good."
-    listing = Table(
-        "Archived seasons",
-        [column("Report", words=True), column("Matches"), column("Data (CSV)", words=True)],
-        rows,
-        has_filter=True,
-    )
+    columns = [column("Report", words=True), column("Matches"), column("Data (CSV)", words=True)]
+    listing = Table("Archived seasons", columns, rows, has_filter=True)
     yield layout.render(
         "archives.html",
         Page(ARCHIVE.path, ARCHIVE.label, finding, has_charts=False),
