@@ -105,6 +105,11 @@ def test_help_imports_nothing_heavy():
     )
 
 
+def test_files_can_be_read_before_pandas_is_loaded():
+    check = "import sys, sitegen.build; print('pandas' in sys.modules, 'numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False False\n"
+
+
 def test_the_sample_data_is_what_its_script_writes(tmp_path):
     subprocess.run(
         [sys.executable, REPOSITORY / "scripts/simulate_sample.py", tmp_path], check=True

@@ -128,6 +128,34 @@ def test_a_damaged_or_unwritable_cache(league, tmp_path):
     )
     assert cached.read_bytes().endswith(good)
 
+    site = tree(league.site)
+    for template in (tmp_path / "cache/sitegen").glob("template-*"):
+        template.write_bytes(template.read_bytes()[:-50])
+    bundle(tmp_path / "cache")
+    assert tree(league.site) == site
+
+    league.write("templates/menu.html", "Our own menu")
+    bundle(tmp_path / "cache")
+    assert "Our own menu" in league.page()
+    assert not any(b"Our own menu" in kept for kept in tree(tmp_path / "cache").values())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize("most_rows", [10**6, 0])
+def test_the_site_and_its_warnings_are_the_same_however_work_is_shared(
+    league, monkeypatch, most_rows
+):
+    league.write(
+        "data/stray.csv", "date,home,away,model,home_prob\n2025-04-05,Oters,Herons,x,0.5\n"
+    )
+    league.write("data/notes.csv", "date,home,away,tip\n2025-04-26,Otters,Terns,0.5\n")
+    monkeypatch.setattr("sitegen.workers.usable_cores", lambda: 1)
+    alone = league.ok("build").err, tree(league.site)
+    assert "stray.csv" in alone[0] and "notes.csv" in alone[0]
+    monkeypatch.setattr("sitegen.workers.usable_cores", lambda: 2)
+    monkeypatch.setattr("sitegen.build._MOST_ROWS_TO_SEND", most_rows)
+    assert (league.ok("build").err, tree(league.site)) == alone
+
 
 def test_two_builds_at_once(project, tmp_path):
     project.write("data/a.csv", simulated_league(rounds=30))

@@ -313,6 +313,14 @@ def test_backtests_are_ranked_when_nothing_is_live_and_strangers_are_not():
     assert standings_of(y, p).ranking.unranked == {"B": Unranked.ISOLATED}
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_fitted_curve_is_the_isotonic_one_even_when_forecasts_are_backwards(seed):
+    rng = np.random.default_rng(seed)
+    p = rng.random(1500).round(1 + seed % 3 * 2)
+    y = (rng.random((2, 1500)) < (1 - p if seed % 2 else p)).mean(axis=0)
+    assert np.interp(p, *calibrate(p, y).curve) == approx(IsotonicRegression().fit_transform(p, y))
+
+
 def test_calibration_agrees_with_other_libraries():
     rng = np.random.default_rng(11)
     p = rng.uniform(0.05, 0.95, 300).round(2)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from reader import Page, column
+from reader import Page, column, sentences
 from support import Project, simulated_league
 
 NOISE = {"sharp": 1, "near": 1.5, "blunt": 12}
@@ -88,6 +88,7 @@ def test_the_running_lead_ends_at_the_total_saved(page):
 def test_over_and_under_rated_teams(page):
     row = page("competitions/north/2022/index.html").tables["Most misjudged teams"]["blunt"]
     assert (row["Most over-rated"].text, row["Most under-rated"].text) == ("North 0", "North 1")
+    assert row["Most over-rated"].notes[1:] == ["20 matches"]
 
 
 def test_time_runs_forwards(page):
@@ -114,3 +115,65 @@ def test_a_round_is_measured_against_its_seasons_naive_model(page):
 
 def test_a_versions_name_stays_text(page):
     assert list(page("models/sharp.html").tables["By version"]) == [VERSION, "v1"]
+
+
+def built(project, games, settings=""):
+    project.write("data/log.csv", games).settings(settings).ok("build")
+    return lambda path: Page(project.page(path))
+
+
+def test_a_round_that_one_model_alone_forecast_in_full_is_led_unopposed(project):
+    games = simulated_league(seasons=[2024])
+    skipped = games.query("round == 2 and model == 'sharp'").index[0]
+    rounds = built(project, games.drop(skipped))("competitions/league/2024/index.html")
+    led_by = {name: row["Led by"] for name, row in rounds.tables["Rounds"].items()}
+    assert {name: (c.text, c.notes) for name, c in led_by.items() if c.notes} == {
+        "Round 2": ("blunt", ["unopposed"])
+    }
+
+
+@pytest.mark.parametrize(
+    "settings, metrics",
+    [
+        ("", ["Brier skill", "Log loss", "RMSE"]),
+        ('leaderboard = ["rmse_skill"]', ["Brier skill", "RMSE skill"]),
+    ],
+)
+def test_a_rounds_columns(project, settings, metrics):
+    page = built(project, simulated_league(seasons=[2024]), settings)
+    row = page("competitions/league/2024/1.html").tables["The round's scores"]["sharp"]
+    assert list(row)[-len(metrics) - 1 :] == ["Right", *metrics]
+
+
+def test_one_match_gives_no_form_and_names_no_misjudged_team(project):
+    final = simulated_league(seasons=[2025], rounds=1, teams=2)
+    page = built(project, pd.concat([simulated_league(), final]))
+    form = page("index.html").tables["Recent form"]["sharp"]
+    assert list(form)[-2:] == ["Recent form", "All time"] and "Latest round" not in form
+    named = [
+        season
+        for season in (2023, 2024, 2025)
+        if "Most misjudged teams" in page(f"competitions/league/{season}/index.html").tables
+    ]
+    assert named == [2023, 2024]
+
+
+def test_charts_say_which_model_had_hindsight(project):
+    page = built(project, simulated_league(), "[models.sharp]\nhindsight = true")
+    chart = page("breakdowns/index.html").charts["Brier skill by model"]
+    assert chart["params"]["labels"] == ["blunt", "sharp (hindsight)"]
+    assert "</i>sharp (hindsight)</span>" in project.page("breakdowns/index.html")
+
+
+def test_a_backtests_rank_says_so_on_its_page(project):
+    built(project, simulated_league().assign(backtest=True))
+    assert "blunt ranks 2nd of 2 on probabilities in backtests." in project.page(
+        "models/blunt.html"
+    )
+
+
+def test_chances_that_are_all_tiny_are_not_listed(project):
+    noise = {f"m{at}": 3 for at in range(200)}
+    built(project, simulated_league(seasons=[2024], rounds=1, noise=noise))
+    (finding,) = sentences(project.page("compare.html"), "finding")
+    assert finding.endswith(" comes first, but no model's chance is over 1%.")

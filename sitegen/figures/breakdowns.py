@@ -14,7 +14,7 @@ from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, 
 from sitegen.scoring.metrics import SKILLS, Metric
 from sitegen.scoring.summary import Estimate, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
-from sitegen.wording import DASH, shown
+from sitegen.wording import DASH, counted, shown
 
 
 def _labels(view: View, division: Division) -> list[object]:
@@ -118,10 +118,13 @@ def _largest_best_first(
 
 
 def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
-    """Each model's most over- and under-rated team, and the chart of every team."""
+    """Each model's most over- and under-rated team, and the chart of every team.
+
+    One match says nothing of a team.
+    """
     bias = team_bias(view.standings)
     own = {model: bias.by_model[model] for model in view.standings.order if model in bias.by_model}
-    if not own:
+    if not any(estimate.n > 1 for estimates in own.values() for estimate in estimates):
         return NO_TABLE, None
     drawn, room = room_for(view, list(own))
     regulars = sorted({at for model in drawn for at in bias.regulars(model)})
@@ -150,5 +153,5 @@ def _extreme(view: View, bias: TeamBias, model: str, sign: int) -> Cell:
     if not (found := bias.most_misjudged(model, sign)):
         return Cell(DASH, look="words")
     team, estimate = found
-    note = f"{shown(estimate.value, bias.spec)} a match, over {estimate.n:,}"
-    return Cell(team, (note,), "words", link=view.labels.team(team).link)
+    notes = f"{shown(estimate.value, bias.spec)} a match", counted(estimate.n, "match")
+    return Cell(team, notes, "words", link=view.labels.team(team).link)

@@ -155,7 +155,7 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
         _series(view, model, {at: (estimate, _cell(estimate, metric.spec, metric.widest))})
         for at, (model, estimate) in enumerate(estimates.items())
     ]
-    labels, height = _row_labels(names, 24)
+    labels, height = _row_labels([view.labels.key(model).name for model in estimates], 24)
     rows = [
         Row(
             [

@@ -15,6 +15,7 @@ from sitegen.scoring.standings import Standings
 from sitegen.wording import chance, counted, joined, ordinal
 
 NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
+_TOO_SLIM_TO_LIST = 0.015
 _PROVED = "by more than luck can explain"
 
 
@@ -108,6 +109,8 @@ class Findings:
         odds = ", ".join(f"{names[model]} {chance(chances[model])}" for model in likeliest)
         if leader not in likeliest:
             odds += f"; {names[leader]} comes first, with {chance(chances[leader])}"
+        if chances[model] < _TOO_SLIM_TO_LIST:
+            odds = f"{names[leader]} comes first, but no model's chance is over 1%"
         few = (
             f"After only {counted(shared, 'shared match')} there"
             if shared < FEWEST_FOR_VERDICT
@@ -183,7 +186,7 @@ class Findings:
             return self.verdict(ranking).text
         place = (
             f"{name} ranks {ordinal(ranking.place[model])} of {len(ranking.order)} on "
-            f"{ranking.loss.subject}"
+            f"{ranking.loss.subject}{' in backtests' * standings.is_mostly_backtested(model)}"
         )
         if model == (leader := ranking.order[0]):
             return f"{place}. {found.text}"

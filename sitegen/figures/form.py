@@ -1,6 +1,7 @@
 """The home page's news: recent form, and what the latest round changed."""
 
 from dataclasses import dataclass
+from math import isnan
 
 from sitegen.figures.boards import MODEL, model_head
 from sitegen.figures.data import Cell, Row, Table, column
@@ -25,13 +26,12 @@ def news(view: View) -> News | None:
     if not (found := form(view.standings)):
         return None
     standings, metric = view.standings, view.standings.ranking.loss.headline
-    windows = {"Latest round": found.latest} | (
-        {} if found.recent is None else {"Recent form": found.recent}
-    )
-    summaries = [
-        standings.summary_by(Grouping(rows.astype(int), [False, True]), metrics=[metric])
-        for rows in windows.values()
-    ]
+    windows = {"Latest round": found.latest, "Recent form": found.recent}
+    summaries = {
+        name: standings.summary_by(Grouping(rows.astype(int), [False, True]), metrics=[metric])
+        for name, rows in windows.items()
+        if rows is not None
+    }
 
     def figure(estimate: Estimate) -> Cell:
         matches = (counted(estimate.n, "match"),)
@@ -45,14 +45,18 @@ def news(view: View) -> News | None:
         moved = f"{'▲ up' if place < old else '▼ down'} from {ordinal(old)}"
         return cell._replace(notes=(*cell.notes, moved))
 
-    lately = {m: [summary[True, m].of(metric) for summary in summaries] for m in standings.order}
-    active = [model for model, estimates in lately.items() if any(e.n for e in estimates)]
-    rows = [
-        Row([head(m), *map(figure, lately[m]), figure(view.summary[m].of(metric))])
-        for m in active[:_MOST_ROWS]
-    ]
+    lately = {
+        name: {model: summary[True, model].of(metric) for model in standings.order}
+        for name, summary in summaries.items()
+    }
+    active = [m for m in standings.order if any(own[m].n for own in lately.values())]
+    listed = active[:_MOST_ROWS]
+    # A round of one match has no skill to show.
+    lately = {k: own for k, own in lately.items() if not all(isnan(own[m].value) for m in listed)}
+    columns_of_figures = *lately.values(), {m: view.summary[m].of(metric) for m in listed}
+    rows = [Row([head(m), *(figure(own[m]) for own in columns_of_figures)]) for m in listed]
     explanation = f"{metric.label} on these matches, against the naive model of all time."
-    lately_heads = (column(name, explanation) for name in windows)
+    lately_heads = (column(name, explanation) for name in lately)
     columns = [MODEL, *lately_heads, column("All time", metric.explanation)]
     about = f"Figures are {metric.in_sentence}: {metric.direction}."
     if found.recent is not None:

@@ -38,6 +38,12 @@ from sitegen.scoring.summary import summarise
 from sitegen.wording import DASH, counted, joined, out_of, round_title, spoken_range
 
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
+_LED_BY = column(
+    "Led by",
+    "The best of the ranked models that forecast the most of the round. It is unopposed if no "
+    "other forecast as many matches.",
+    words=True,
+)
 
 
 def _rights(accuracy: Array, picks: Array) -> list[str]:
@@ -202,12 +208,13 @@ class Rounds:
     def listing(self) -> Table:
         is_contested, rows = len(self._view.standings.ranking.order) > 1, []
         labels = [self._view.labels.model(model)._replace(look="words") for model in self._models]
+        unopposed = [label._replace(notes=("unopposed",)) for label in labels]
         for at, (round_, played) in enumerate(zip(self.all, self._played.values(), strict=True)):
             led = Cell("level" if played.leaders else DASH, look="words")
-            led_by = [labels[played.leaders[0]] if len(played.leaders) == 1 else led] * is_contested
+            if len(played.leaders) == 1:
+                led = (labels if played.contenders > 1 else unopposed)[played.leaders[0]]
             name = Cell(round_title(round_.name), notes_of(self._dates[at]), value=at, link=round_)
             right = Cell(self._right(played) if played.leaders else DASH)
-            rows.append(Row([name, count(self._naive.sizes[at]), *led_by, right]))
-        leader = [column("Led by", words=True)] * is_contested
-        columns = [column("Round", words=True), MATCHES, *leader, _RIGHT]
+            rows.append(Row([name, count(self._naive.sizes[at]), *[led] * is_contested, right]))
+        columns = [column("Round", words=True), MATCHES, *[_LED_BY] * is_contested, _RIGHT]
         return Table("Rounds", columns, rows, has_filter=True)

@@ -30,6 +30,8 @@ class Labels:
         self.analysis, matches = analysis, analysis.matches
         self.names = {key: analysis.settings.model(key).name or key for key in analysis.models}
         order = analysis.standings(OVERALL).order if analysis.samples else []
+        always = analysis.scores.groupby("model", observed=True)["hindsight"].all()
+        self._with_hindsight = set(always.index[always])
         self.best_first = list(dict.fromkeys([*order, *analysis.models]))
         self.slots = assign_slots(analysis.models, order)
         self.paged_teams = _teams_with_pages(analysis)
@@ -56,6 +58,7 @@ class Labels:
         other = copy(self)
         other.names = {v: v for v in versions}
         other.slots = dict.fromkeys(versions, self.slots[model])
+        other._with_hindsight = set()
         other._ids = {version: at for at, version in enumerate(versions)}
         return other
 
@@ -69,7 +72,8 @@ class Labels:
         return {"id": self._ids[model], "name": self.names[model], "slot": self.slots[model]}
 
     def key(self, model: str) -> Key:
-        return Key(self.names[model], self.slots[model], self._ids[model])
+        name = self.names[model] + " (hindsight)" * (model in self._with_hindsight)
+        return Key(name, self.slots[model], self._ids[model])
 
     def round_of(self, match: int) -> Round:
         competition, season, name = (

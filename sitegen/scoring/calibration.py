@@ -43,7 +43,7 @@ class Calibration:
 
 
 def _isotonic(means: Array, weights: Array) -> Array:
-    """The nearest curve that never falls, by pooling adjacent violators (Ayer and others, 1955).
+    """The nearest curve that never falls, by pooling adjacent violators.
 
     SciPy has this too, but takes longer to load it than a whole build takes to run it.
     """

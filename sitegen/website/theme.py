@@ -18,7 +18,7 @@ from markupsafe import Markup, escape
 from pydantic_core import to_json
 from slugify import slugify
 
-from sitegen import __version__, limits
+from sitegen import limits
 from sitegen.cache import cached
 from sitegen.config import Settings
 from sitegen.figures.chart import Chart
@@ -35,7 +35,7 @@ BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.par
 _OWN = "templates/"
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
-_COMPILER = __version__, jinja2.__version__, sys.version
+_COMPILER = jinja2.__version__, sys.version, Path(__file__).read_bytes()
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 _SPECIAL = re.compile("[<>&'\"]")

@@ -1,6 +1,7 @@
 """Deciding whose each forecast is, and mapping each model's columns."""
 
 import numpy as np
+import pandas as pd
 
 from sitegen.reading.market import MARKET
 from sitegen.reading.rows import DEFAULT_MODEL
@@ -104,7 +105,6 @@ def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
 
 def find_forecaster(log: Log) -> Column | None:
     """A column that says whose forecast each row is, where several forecast the same matches."""
-    meeting = np.char.add(log.pair.astype(str), log.day.astype(str))
     named = [
         c
         for c in log.free
@@ -119,7 +119,8 @@ def find_forecaster(log: Log) -> Column | None:
             or (column.is_numeric and not column.is_whole)
         ):
             continue
-        matches, forecasts = len(set(meeting)), len(set(zip(meeting, column.cells, strict=True)))
+        rows = pd.DataFrame({"pair": log.pair, "day": log.day, "by": column.cells})
+        matches, forecasts = ((~rows.duplicated(key)).sum() for key in (["pair", "day"], None))
         if forecasts > 1.3 * matches and not (
             column.says("version") and (log.made or forecasts < 0.98 * log.size)
         ):

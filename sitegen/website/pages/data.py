@@ -86,6 +86,7 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         ),
         tally=tally,
         files=files,
+        has_rivals=len(site.model_paths) > 1,
         has_versions=bool(layout.versions),
         metrics=METRICS.values(),
         counts=Table(
