@@ -19,7 +19,7 @@ window.sitegenFigures = (() => {
     const spec = structuredClone(window.sitegenCharts[kind]);
     Object.assign(spec, { width, height: parseInt(box.style.height) });
     Object.assign(spec.datasets, data);
-    for (const param of spec.params) param.value = params[param.name] ?? param.value;
+    for (const param of spec.params) if (param.name in params) param.value = params[param.name];
     return spec;
   }
 

@@ -129,6 +129,17 @@ def test_charts_are_drawn_late_without_a_jump_and_follow_dark_mode(visit):
         page.wait_for_function("document.querySelector('.chart svg').clientWidth > 600")
 
 
+@pytest.mark.parametrize("path", ["breakdowns/index.html", "competitions/coast-league/index.html"])
+def test_each_charts_plot_is_inside_its_box(visit, path):
+    with visit(path) as page:
+        draw_every_chart(page)
+        for figure in page.locator("figure").all():
+            box = figure.locator(".chart").bounding_box()
+            plot = figure.locator(".role-frame > g > .background").first.bounding_box()
+            assert box["x"] <= plot["x"] < box["x"] + box["width"] / 2, figure.get_attribute("id")
+            assert plot["width"] > box["width"] / 2
+
+
 def test_tooltips_and_the_legend(visit):
     with visit("index.html", width=1280) as page:
         figure = page.locator("figure").first

@@ -148,7 +148,7 @@ def test_the_site_and_its_warnings_are_the_same_however_work_is_shared(
     league.write(
         "data/stray.csv", "date,home,away,model,home_prob\n2025-04-05,Oters,Herons,x,0.5\n"
     )
-    league.write("data/notes.csv", "date,home,away,tip\n2025-04-26,Otters,Terns,0.5\n")
+    league.write("data/notes.csv", "date,home,away,win_prob\n2025-04-26,Otters,Terns,0.5\n")
     monkeypatch.setattr("sitegen.workers.usable_cores", lambda: 1)
     alone = league.ok("build").err, tree(league.site)
     assert "stray.csv" in alone[0] and "notes.csv" in alone[0]
