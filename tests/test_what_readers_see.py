@@ -1,5 +1,7 @@
 """The pages' tables, verdicts and chart data, by value, against plain pandas."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,3 +179,26 @@ def test_chances_that_are_all_tiny_are_not_listed(project):
     built(project, simulated_league(seasons=[2024], rounds=1, noise=noise))
     (finding,) = sentences(project.page("compare.html"), "finding")
     assert finding.endswith(" comes first, but no model's chance is over 1%.")
+
+
+def test_a_round_counts_each_models_matches_only_where_they_differ(project):
+    games = simulated_league(seasons=[2024])
+    page = built(project, games.drop(games.query("round == 2 and model == 'sharp'").index[0]))
+    one, two = (
+        page(f"competitions/league/2024/{n}.html").tables["The round's scores"] for n in (1, 2)
+    )
+    assert "Matches" not in one["sharp"]
+    assert column(two, "Matches") == {"blunt": "4", "sharp": "3", "Naive model": "4"}
+
+
+def test_a_rounds_winner_has_one_colour_of_its_own_on_its_page(project):
+    built(project, simulated_league(seasons=[2024], noise={f"m{at}": 5 for at in range(20)}))
+    winners = set()
+    for number in range(1, 11):
+        page = project.page(f"competitions/league/2024/{number}.html")
+        winner = sentences(page, "finding")[0].split()[0]
+        keys = set(re.findall(r'<i class="k(\d)"></i>(?:<a [^>]*>)?(m\d+)<', page))
+        (slot,) = (slot for slot, model in keys if model == winner)
+        assert [model for other, model in keys if other == slot] == [winner]
+        winners.add(winner)
+    assert len(winners) > 6  # more than the season has colours for

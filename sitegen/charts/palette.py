@@ -12,6 +12,7 @@ SHAPES = (
 )
 GREY = len(SHAPES)
 LEADERS_IN_COLOUR = 6
+SPARE = LEADERS_IN_COLOUR  # a slot that is free wherever some models are grey
 
 
 def assign_slots(models: list[str], best_first: list[str]) -> dict[str, int]:

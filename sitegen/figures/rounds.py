@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.arrays import Array, or_zero, records, sort_order, where
+from sitegen.charts.palette import GREY, SPARE
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -48,6 +49,12 @@ _LED_BY = column(
 
 def _rights(accuracy: Array, picks: Array) -> list[str]:
     return [*map(out_of, or_zero(accuracy).tolist(), picks.tolist())]
+
+
+def _with_first_coloured(match: Match, model: str) -> Match:
+    first, *rest = match.calls
+    coloured = first._replace(swatch=SPARE) if first.model == model else first
+    return match._replace(calls=[coloured, *rest])
 
 
 class _Played(NamedTuple):
@@ -157,8 +164,17 @@ class Rounds:
         matches = self._forecasts.matches(sample.forecasts[rows], heads, sample["correct"][rows])
         return [matches[a:b] for a, b in pairwise(accumulate(self._naive.sizes, initial=0))]
 
-    def matches(self, round_: Round) -> Matches:
-        own = self._matches[self._played[round_.number].at]
+    def _grey_winner(self, played: _Played) -> str | None:
+        """Its name. On the round's own page it has a colour, as the season's leaders do."""
+        winner, labels = self._models[played.order[0]], self._view.labels
+        is_grey = len(played.leaders) == 1 and labels.slots[winner] == GREY
+        return labels.names[winner] if is_grey else None
+
+    def matches(self, round_: Round, on_own_page: bool = False) -> Matches:
+        played = self._played[round_.number]
+        own = self._matches[played.at]
+        if on_own_page and (winner := self._grey_winner(played)):
+            own = [_with_first_coloured(match, winner) for match in own]
         return Matches(f"Matches: {round_title(round_.name)}", own, self._view.on_paper)
 
     @cached_property
@@ -188,9 +204,11 @@ class Rounds:
     def _columns(self) -> tuple[tuple[Column, ...], list[list[bool]]]:
         """And which of them each round has. One match has no skill worth showing."""
         has = [self._naive.arrays(metric)[1] > metric.is_skill for metric in self._metrics]
-        always = np.ones((3, len(self.all)), dtype=bool)
+        sizes = np.reshape(self._summary.sizes, (len(self.all), -1)).T
+        counts_differ = ((sizes > 0) & (sizes < self._naive.sizes)).any(axis=0)
+        always = np.ones(len(self.all), dtype=bool)
         columns = MODEL, MATCHES, _RIGHT, *map(metric_column, self._metrics)
-        return columns, np.vstack([always, *has]).T.tolist()
+        return columns, np.vstack([always, counts_differ, always, *has]).T.tolist()
 
     def scores(self, round_: Round) -> Table:
         """Against the whole season's naive model."""
@@ -199,6 +217,8 @@ class Rounds:
         columns, has = self._columns
         first = played.at * len(self._models)
         lines = [*(cells[first + model] for model in played.order), foot[played.at]]
+        if self._grey_winner(played):
+            lines[0] = lines[0][0]._replace(swatch=SPARE), *lines[0][1:]
         if not all(shown := has[played.at]):
             lines = [tuple(compress(line, shown)) for line in lines]
             columns = tuple(compress(columns, shown))

@@ -133,7 +133,7 @@ def _seasons(layout: Layout, views: Sequence[View]) -> Iterator[File]:
     of_rounds = map(_round_pages, repeat(site), own_pages, rounds)
     each_round = zip(
         [*chain.from_iterable(of_rounds)],
-        [own.matches(one) for own in rounds for one in own.all],
+        [own.matches(one, on_own_page=True) for own in rounds for one in own.all],
         [own.extent(one) for own in rounds for one in own.all],
         [own.scores(one) for own in rounds for one in own.all],
         strict=True,
