@@ -133,7 +133,7 @@ def check_round(finding, page, played):
         alike = [
             c
             for c in scores.values()
-            if c["Matches"].text == scores[said[1]]["Matches"].text and not c["Model"].notes
+            if c.get("Matches") == scores[said[1]].get("Matches") and not c["Model"].notes
         ]
         values = [
             sign * number(c[measure].text.split()[0])
