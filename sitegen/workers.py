@@ -62,18 +62,16 @@ def in_order(
 
     This process joins in once it has done what there is to do `meanwhile`.
     """
-    size = len(jobs) // _BATCHES + 1
-    batches = [
-        lambda at=at: (at, [job() for job in jobs[at : at + size]])
-        for at in range(0, len(jobs), size)
-    ]
-    found: dict[int, list[T]] = {}
+    # Neighbours are often alike in size, so each batch takes jobs from all through the list.
+    places = [range(at, len(jobs), _BATCHES) for at in range(min(len(jobs), _BATCHES))]
+    batches = [lambda own=own: {at: jobs[at]() for at in own} for own in places]
+    found: dict[int, T] = {}
     with progress(task) as on_progress, started(batches, cores) as results:
         meanwhile()
-        for at, batch in results:
-            found[at] = batch
-            on_progress(len(found), len(batches))
-    return [result for at in sorted(found) for result in found[at]]
+        for batch in results:
+            found |= batch
+            on_progress(len(found), len(jobs))
+    return [found[at] for at in range(len(jobs))]
 
 
 def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:

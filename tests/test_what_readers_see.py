@@ -202,3 +202,22 @@ def test_a_rounds_winner_has_one_colour_of_its_own_on_its_page(project):
         assert [model for other, model in keys if other == slot] == [winner]
         winners.add(winner)
     assert len(winners) > 6  # more than the season has colours for
+
+
+@pytest.mark.parametrize(
+    "margins, races",
+    [
+        ("as they are", ["probabilities"]),
+        ("spoilt", ["probabilities", "margins"]),
+        ("alone", ["probabilities", "margins"]),
+    ],
+)
+def test_margins_have_a_race_only_if_it_tells_another_story(project, margins, races):
+    games = simulated_league(seasons=[2024], rounds=20, noise={"sharp": 1, "blunt": 12, "wild": 14})
+    if margins == "spoilt":
+        games.loc[games["model"] == "sharp", "predicted_margin"] += 40
+    if margins == "alone":
+        games.loc[games["model"] == "wild", "home_prob"] = np.nan
+        games.loc[games["model"] == "blunt", "predicted_margin"] = np.nan
+    charts = built(project, games)("competitions/league/2024/index.html").charts
+    assert [t.removeprefix("The race on ") for t in charts if t.startswith("The race")] == races

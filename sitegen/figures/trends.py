@@ -171,9 +171,16 @@ def so_far(view: View, metrics: Sequence[Metric], only: str | None = None) -> li
 
 
 def race(view: View) -> list[Chart]:
-    """Each model's running lead over the rest of the field, on each loss that ranks them."""
+    """Each model's running lead over the rest of the field, on the loss that decides.
+
+    Another loss has a race too, if it has another winner or ranks other models.
+    """
     rounds, charts = by_round(view.sample), []
-    for loss in (ranking.loss for ranking in view.standings.rankings):
+    main, *others = view.standings.rankings
+    others = [
+        r for r in others if r.order[:1] != main.order[:1] or r.place.keys() - main.place.keys()
+    ]
+    for loss in (ranking.loss for ranking in (main, *others)):
         has_rivals, leads = running_leads(view.standings, loss, rounds.grouping)
         largest = max((abs(own[-1].value) for own in leads.values() if own[-1].n), default=0)
         spec = "+,.2f" if largest < 100 else "+,.0f"

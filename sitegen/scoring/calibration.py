@@ -119,8 +119,9 @@ def _favourites(p: Array, y: Array) -> list[Band]:
     tenth = np.minimum(np.floor(np.round(said * 10, 9)), 9)
     bands = []
     for low in np.unique(tenth):
-        ends = (int((got[tenth == low] == result).sum()) for result in (1, 0.5, 0))
-        bands.append(Band(int(low) * 10, float(said[tenth == low].mean()), *ends))
+        rows = np.flatnonzero(tenth == low)
+        ends = (int((got[rows] == result).sum()) for result in (1, 0.5, 0))
+        bands.append(Band(int(low) * 10, float(said[rows].mean()), *ends))
     return bands
 
 

@@ -93,8 +93,10 @@ class _Totals:
         self._size, self._shape, self._running = math.prod(shape), shape, running
         # Rows that it does not cover go to a spare group, which saves copying every array.
         gaps = np.isnan(scores)
-        self._group = np.where(gaps, self._size, group) if gaps.any() else group
-        self.n = self._sum(None)
+        self.left_out = np.count_nonzero(gaps)
+        self._group = np.where(gaps, self._size, group) if self.left_out else group
+        self._is_empty = self.left_out == len(gaps)
+        self.n = np.zeros(self._size, dtype=int) if self._is_empty else self._sum(None)
         self._divisor = np.where(self.n, self.n, np.nan)
 
     def _sum(self, values: Array | None) -> Array:
@@ -102,7 +104,7 @@ class _Totals:
         return sums.reshape(self._shape).cumsum(axis=0).ravel() if self._running else sums
 
     def mean(self, values: Array) -> Array:
-        return np.asarray(self._sum(values) / self._divisor)
+        return self._divisor if self._is_empty else self._sum(values) / self._divisor
 
 
 def _combined(sample: Sample, by: By) -> tuple[Array, list[Grouping], tuple[int, ...]]:
@@ -186,7 +188,8 @@ def summarise(
         elif intervals and metric.has_interval:
             low, high = wilson(value, n)
         parts[metric.key] = (value, n, usual, low, high)
-    sizes = _Totals(group, shape, np.zeros(1), running).n
+    of_all = (total for total in by_count.values() if not total.left_out)
+    sizes = (next(of_all, None) or _Totals(group, shape, np.zeros(1), running)).n
     return Summary([grouping.labels for grouping in groupings], sizes, parts)
 
 

@@ -38,14 +38,12 @@ _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)"
 _COMPILER = jinja2.__version__, sys.version, Path(__file__).read_bytes()
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
-_SPECIAL = re.compile("[<>&'\"]")
-_TEXTS_KEPT = 2**14
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
 Addresses = Callable[[Subject], str]
 
 
 class _Loader(jinja2.FunctionLoader):
-    """Escaping is half of a template's work, and most texts recur, so each is escaped once.
+    """Keeps the built-in templates compiled, and gives every template a quicker `escape`.
 
     A compiled template finds `escape` among its globals. If it ceased to, it would only be slower.
     """
@@ -61,31 +59,17 @@ class _Loader(jinja2.FunctionLoader):
         code = marshal.loads(compiled() if is_own else cached("template", made_from, compiled))
         # Its globals are copied for each page, slowly if they are chained.
         template = jinja2.Template.from_code(environment, code, dict(globals))
-        quicker = _escaped if name in _MACROS and not is_own else _escaped_unless_markup
-        template.root_render_func.__globals__["escape"] = quicker
+        template.root_render_func.__globals__["escape"] = _escaped
         return template
 
 
-class _Escaped(dict[object, str]):
-    """It keeps only what escaping leaves alone, since a text and its Markup are one key."""
-
-    def __missing__(self, value: object) -> str:
-        text = str(value) if type(value) is int else value
-        if type(text) is not str or _SPECIAL.search(text):
-            return escape(value)
-        if len(self) > _TEXTS_KEPT:
-            self.clear()
-        self[value] = text
-        return text
-
-
-_escaped = _Escaped().__getitem__
-
-
-def _escaped_unless_markup(value: object) -> str:
-    """Whole tables pass through here, and are not worth keeping."""
+def _escaped(value: object) -> str:
+    """As `escape`, but most texts need no change, and making Markup of each is slow."""
     if type(value) is str:
-        return _escaped(value)
+        if not ("&" in value or "<" in value or ">" in value or '"' in value or "'" in value):
+            return value
+    elif type(value) is int:
+        return str(value)
     return value if type(value) is Markup else escape(value)
 
 
