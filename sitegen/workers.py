@@ -16,7 +16,7 @@ from sitegen.console import progress
 
 T = TypeVar("T")
 MOST_WORKERS = 4
-_BATCHES = 24
+_BATCHES = 12
 _shared: list["_Jobs[Any]"] = []  # a worker's own, inherited, since jobs cannot be pickled
 
 

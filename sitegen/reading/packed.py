@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
+from sys import intern
 from typing import Any
 
 
@@ -18,7 +19,7 @@ class Packed(Sequence[str]):
     def __init__(self, cells: Sequence[str]) -> None:
         numbers = numbering()
         self.codes = array("I", [*map(numbers.__getitem__, cells)])
-        self.texts = tuple(numbers)
+        self.texts = tuple(map(intern, map(str, numbers)))  # so that files share them too
 
     def __len__(self) -> int:
         return len(self.codes)
