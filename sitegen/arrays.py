@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 T = TypeVar("T", bound=tuple[Any, ...])
 _CELLS_AT_ONCE = 2**14
+_FEW = 5000
 
 
 def codes(column: "pd.Series[Any]") -> Array:
@@ -29,7 +30,23 @@ def group_numbers(*keys: Array) -> tuple[Array, Array]:
 
 def sort_order(*keys: Any) -> Array:
     """The order that sorts by the first key, then the second, and so on. NaN goes last."""
-    return np.lexsort(keys[::-1])
+    return np.lexsort((_merged(keys) if len(keys[0]) > _FEW else keys)[::-1])
+
+
+def _merged(keys: Sequence[Any]) -> list[Array]:
+    """With each run of whole-number keys as the digits of one, since each key costs a sort."""
+    merged: list[Array] = []
+    room = 0
+    for key in map(np.asarray, keys):
+        if key.dtype.kind not in "bi":
+            merged, room = [*merged, key], 0
+            continue
+        digit = key.astype(np.int64) - int(key.min())
+        base = int(digit.max()) + 1
+        if room < base:
+            merged, room = [*merged, np.zeros_like(digit)], 2**62
+        merged[-1], room = merged[-1] * base + digit, room // base
+    return merged
 
 
 def where(condition: Any) -> list[int]:

@@ -1,10 +1,13 @@
 """Which prediction is scored against which match."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from support import PREDICTIONS, RESULTS, RIVAL, Project
+
+from sitegen.arrays import sort_order
 
 PLAIN = "date,home,away,home_prob"
 
@@ -411,3 +414,17 @@ def test_an_id_used_again_a_year_later(project):
         "data/a.csv", "date,match_id,home,away,outcome\n2024-03-01,1,A,B,1\n2025-03-01,1,A,B,"
     )
     assert "add a season column" in project.ok("check").err
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_long_table_sorts_as_it_would_key_by_key(seed):
+    rng, size = np.random.default_rng(seed), 6000
+    kinds = [
+        rng.random(size) < 0.5,
+        rng.integers(-128, 128, size).astype(np.int8),
+        rng.integers(-2, 2, size) * 2**40,
+        rng.choice([0.5, np.nan, -1], size),
+        np.full(size, -1),
+    ]
+    keys = [kinds[at] for at in rng.integers(len(kinds), size=6)]
+    assert sort_order(*keys).tolist() == np.lexsort(keys[::-1]).tolist()
