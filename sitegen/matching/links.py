@@ -187,6 +187,5 @@ class _Linker:
 
 def _is_part_of(key: MatchKey, match: MatchKey) -> bool:
     """Whether the key could be the one that first listed the match."""
-    fields = "match_id", "game", "competition"
-    same_key = all(getattr(key, name) == getattr(match, name) for name in fields)
-    return same_key and key.filled_from(match) == match
+    same_game = key.match_id == match.match_id and key.game == match.game
+    return same_game and key.competition == match.competition and key.filled_from(match) == match

@@ -232,11 +232,11 @@ class PagesBranch:
                 )
 
     def _push(self, tree: Tree, index: Path, message: str) -> None:
+        no_identity = (
+            "git has no identity to commit with. Set one with `git config user.name "
+            '"Name"` and `git config user.email ADDRESS`.'
+        )
         for role in "AUTHOR", "COMMITTER":
-            no_identity = (
-                "git has no identity to commit with. Set one with `git config user.name "
-                '"Name"` and `git config user.email ADDRESS`.'
-            )
             self._git.run("var", f"GIT_{role}_IDENT", failure=no_identity)
         git = Git(self._top, GIT_INDEX_FILE=str(index))
         entries = "".join(f"{entry}\t{path}\0" for path, entry in tree.items())

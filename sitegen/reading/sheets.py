@@ -223,8 +223,7 @@ def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
 
 
 def _model_sheets(sheet: Sheet, headers: Headers, settings: Settings) -> list[Sheet]:
-    left_out = (*columns.ANY_RESULT, *columns.FORECAST)
-    dropped = set(left_out) - {"winner", "loser"}
+    dropped = {*columns.ANY_RESULT, *columns.FORECAST} - {"winner", "loser"}
     cells = {name: column for name, column in sheet.cells.items() if name not in dropped}
     shared, sheets = replace(sheet, cells=cells, one_of_many_models=True), []
     for model, mapping in sheet.source.models.items():

@@ -130,8 +130,8 @@ class Log:
     def sign(self) -> Array:
         """1 where the row lists its teams in the order of `pair`, and else -1."""
         keys = {name: name_key(name) for name in {*self.home, *self.away}}
-        home, away = (map(keys.__getitem__, side) for side in (self.home, self.away))
-        return np.where([*map(str.__le__, home, away)], 1, -1)
+        teams = zip(self.home, self.away, strict=True)
+        return np.where([keys[home] <= keys[away] for home, away in teams], 1, -1)
 
     def sides(self, column: Column) -> Array:
         """The side that each cell names, as `SideReader` gives it."""
