@@ -142,7 +142,7 @@ class Benchmark:
                 for path in filter(Path.is_file, project.rglob("*")):
                     target = self.out / path.relative_to(project)
                     target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(path, target)
+                    path.copy(target)
 
             times = [None if name in SIZES else self.median(self.build(project), self.empty)]
             times += [self.median([*SITEGEN, one, project]) for one in ("check", "score")]

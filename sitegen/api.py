@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy import altair as alt
 
 from sitegen.config import Settings, load_settings
 from sitegen.dataset import Dataset, load_dataset, match_sheets
@@ -25,17 +26,18 @@ from sitegen.scoring.groups import TEAM, Division, divided
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.versions import versions_of
-
-if TYPE_CHECKING:
-    import altair as alt
-
-    from sitegen.website.layout import Layout
-    from sitegen.website.theme import Theme
+lazy from sitegen.charts.scripts import chart_scripts
+lazy from sitegen.charts.standalone import to_altair
+lazy from sitegen.website.layout import Layout
+lazy from sitegen.website.output import check_destination
+lazy from sitegen.website.pages import write_site
+lazy from sitegen.website.site import Site
+lazy from sitegen.website.theme import Theme
 
 By = str | Sequence[str] | None
 
 
-def evaluate(predictions: Given, results: Given | None = None, **settings: Any) -> "Report":
+def evaluate(predictions: Given, results: Given | None = None, **settings: Any) -> Report:
     """Scores DataFrames, files or folders. Each keyword is a setting, as in sitegen.toml."""
     with _reporting() as problems:
         tables = {"results": results, "predictions": predictions}
@@ -44,13 +46,13 @@ def evaluate(predictions: Given, results: Given | None = None, **settings: Any) 
         return Report(match_sheets(sheets, [], chosen, problems), chosen)
 
 
-def load(project: str | os.PathLike[str] = ".") -> "Report":
+def load(project: str | os.PathLike[str] = ".") -> Report:
     """Scores a project folder, as `sitegen build` does."""
     with _reporting() as problems:
         return read_project(Path(project).absolute(), problems, keep_all=True)
 
 
-def read_project(project: Path, problems: Problems, keep_all: bool = False) -> "Report":
+def read_project(project: Path, problems: Problems, keep_all: bool = False) -> Report:
     """For the commands, which report `problems` in their own way."""
     settings = load_settings(project)
     return Report(load_dataset(project, settings, problems, keep_all=keep_all), settings, project)
@@ -135,11 +137,8 @@ class Report:
 
     def chart(
         self, name: str, by: str = "time", **options: Any
-    ) -> "alt.LayerChart | alt.VConcatChart":
+    ) -> alt.LayerChart | alt.VConcatChart:
         """Any chart that prose can embed, with the same options, as an Altair chart."""
-        from sitegen.charts.standalone import to_altair
-        from sitegen.website.theme import Theme
-
         if not (charts := Catalogue(self.labels, private=True).chart(name, by, **options)):
             raise UserError(
                 f"There are too few scored matches, or groups of them, to chart {name}."
@@ -150,37 +149,25 @@ class Report:
 
     def build(self, out: str | os.PathLike[str] | None = None) -> Path:
         """Writes the site, by default to site/ in the project. Returns its home page's path."""
-        from sitegen.website.output import check_destination
-        from sitegen.website.theme import Theme
-
         project = self._project or Path()
         folder = project / "site" if out is None else Path(out)
         with _reporting() as problems:
             check_destination(project, folder)
-            # One core, since a caller's process may have threads, and so be unsafe to fork.
-            self.write(folder, Theme(self._project, problems), problems, cores=1)
+            self.write(folder, Theme(self._project, problems), problems)
         return folder / "index.html"
 
-    def layout(self, theme: "Theme", problems: Problems) -> "Layout":
+    def layout(self, theme: Theme, problems: Problems) -> Layout:
         """All that its site's pages are made from. With no project, there is no prose."""
-        from sitegen.charts.scripts import chart_scripts
-        from sitegen.website.layout import Layout
-        from sitegen.website.site import Site
-
         return Layout(self._project, Site(self.labels), theme, chart_scripts(), problems)
 
-    def write(self, out: Path, theme: "Theme", problems: Problems, cores: int) -> int:
+    def write(self, out: Path, theme: Theme, problems: Problems) -> int:
         """For `build` and its command. Returns the number of pages."""
-        from sitegen.website.pages import write_site
-
-        return write_site(self.layout(theme, problems), out, problems, cores)
+        return write_site(self.layout(theme, problems), out, problems)
 
     def __repr__(self) -> str:
         return f"<sitegen.Report: {self.finding}>"
 
     def _repr_html_(self) -> str:
-        from sitegen.website.theme import Theme
-
         board = (
             leaderboard(View(self.labels, OVERALL, on_paper=True)) if self.analysis.samples else ""
         )

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, repeat, starmap
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-T = TypeVar("T", bound=tuple[Any, ...])
 _CELLS_AT_ONCE = 2**14
 _FEW = 5000
 
 
-def codes(column: "pd.Series[Any]") -> Array:
+def codes(column: pd.Series[Any]) -> Array:
     """A categorical column as integers, with -1 where it is missing."""
     return column.cat.codes.to_numpy(dtype=np.int64)
 
@@ -84,7 +83,7 @@ def first_known(*options: Array) -> Array:
 
 def ratio(top: Array, bottom: Array) -> Array:
     """top / bottom, and NaN where bottom is 0."""
-    return top / np.where(bottom, bottom, np.nan)
+    return np.asarray(top / np.where(bottom, bottom, np.nan))
 
 
 def or_zero(values: Array) -> Array:
@@ -121,7 +120,7 @@ def sum_by_pair(
     return total
 
 
-def records(kind: type[T], *columns: Array | Iterable[Any]) -> list[T]:
+def records[T: tuple[Any, ...]](kind: type[T], *columns: Array | Iterable[Any]) -> list[T]:
     """A named tuple for each row of the columns, made in half the time of calling `kind`."""
     lists = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns)
     return [*map(tuple.__new__, repeat(kind), zip(*lists, strict=False))]

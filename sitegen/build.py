@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sitegen import workers
 from sitegen.config import Settings, load_settings
@@ -13,10 +12,12 @@ from sitegen.problems import Problems, UserError
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import match_files
 from sitegen.website.output import check_destination
-
-if TYPE_CHECKING:
-    from sitegen.dataset import Dataset
-    from sitegen.record.format import Amendment
+lazy from sitegen.api import Report
+lazy from sitegen.charts.scripts import chart_scripts
+lazy from sitegen.dataset import Dataset, load_dataset
+lazy from sitegen.record.format import Amendment
+lazy from sitegen.reporting.terminal import totals
+lazy from sitegen.website.theme import Theme
 
 _MOST_ROWS_TO_SEND = 150_000  # any more take longer to get back from a helper than it saves
 
@@ -28,23 +29,18 @@ class Built:
 
 
 def build(
-    project: Path, out: Path, problems: Problems, amendments: Sequence["Amendment"] = ()
+    project: Path, out: Path, problems: Problems, amendments: Sequence[Amendment] = ()
 ) -> Built:
-    settings, cores = load_settings(project), workers.usable_cores()
+    settings = load_settings(project)
     check_destination(project, out)
     # While other cores read the files and then match their rows, this one loads the code that
     # comes next.
     found, load = Problems(), partial(import_module, "sitegen.dataset")
     files = match_files(project, settings, found)
-    sheets = read_sheets(files, settings, found, cores=cores, meanwhile=load)
+    sheets = read_sheets(files, settings, found, meanwhile=load)
     match = partial(_match, project, settings, sheets, found)
     is_large = sum(sheet.size for sheet in sheets) > _MOST_ROWS_TO_SEND
-    with workers.started([match], 1 if is_large else cores) as matching:
-        from sitegen.api import Report
-        from sitegen.charts.scripts import chart_scripts
-        from sitegen.reporting.terminal import totals
-        from sitegen.website.theme import Theme
-
+    with workers.started([match], share=not is_large) as matching:
         theme = Theme(project, problems).compiled()
         chart_scripts()
         for module in "sitegen.website.pages", "scipy.special":
@@ -57,16 +53,14 @@ def build(
     return Built(
         totals(dataset.tally),
         Report(replace(dataset, amendments=amendments), settings, project).write(
-            out, theme, problems, cores
+            out, theme, problems
         ),
     )
 
 
 def _match(
     project: Path, settings: Settings, sheets: list[Sheet], problems: Problems
-) -> "tuple[Dataset | UserError, Problems]":
-    from sitegen.dataset import load_dataset
-
+) -> tuple[Dataset | UserError, Problems]:
     try:
         return load_dataset(project, settings, problems, sheets=sheets), problems
     except UserError as error:

@@ -1,4 +1,4 @@
-"""The commands. Each imports what it needs only when run, so that `--help` is instant."""
+"""The commands. Their imports are lazy, so that `--help` is instant."""
 
 import gc
 import io
@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from tempfile import TemporaryDirectory
 
 import typer
 
@@ -16,10 +17,22 @@ from sitegen import __version__
 from sitegen.console import say, say_each
 from sitegen.problems import Problems, UserError
 from sitegen.wording import counted
-
-if TYPE_CHECKING:
-    from sitegen.api import Report
-    from sitegen.starter.proposal import Option, Question
+lazy from sitegen.api import Report, read_project
+lazy from sitegen.archives.verify import verify_archives
+lazy from sitegen.archives.writing import Request, archive_seasons
+lazy from sitegen.build import build as build_site
+lazy from sitegen.config import FILE_NAME, load_settings
+lazy from sitegen.printing import scores
+lazy from sitegen.publishing.publish import Allowed, PagesBranch
+lazy from sitegen.publishing.serve import serve as serve_site
+lazy from sitegen.publishing.workflow import NOTICE, plan_workflow
+lazy from sitegen.ratings.predict import predict as run_models
+lazy from sitegen.ratings.report import report, summary
+lazy from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
+lazy from sitegen.record.writing import record as add_to_record
+lazy from sitegen.reporting.terminal import check_report
+lazy from sitegen.starter.init import Plan, plan_from, plan_starter
+lazy from sitegen.starter.proposal import Option, Question
 
 app = typer.Typer(
     help="A static website that says how good your sports forecasts are.",
@@ -28,6 +41,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+# Typer cannot read these if they are made with a `type` statement.
 Project = Annotated[Path, typer.Argument(help="The project folder.", show_default="this folder")]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings as errors.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would change, and stop.")]
@@ -43,8 +57,9 @@ class Format(StrEnum):
 
 
 def main() -> None:
-    # The matrices are small, and idle BLAS threads only compete with the build's own workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A process with threads cannot fork its helpers, and NumPy and pyarrow each start idle ones.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them takes a while
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
@@ -86,14 +101,10 @@ def reporting(strict: bool = False) -> Iterator[Problems]:
         raise typer.Exit(1)
 
 
-def _read_files(files: list[Path], problems: Problems, keep_all: bool) -> "Report":
+def _read_files(files: list[Path], problems: Problems, keep_all: bool) -> Report:
     """As `init --from` would read them, in a project that is thrown away."""
-    from tempfile import TemporaryDirectory
 
-    from sitegen.api import read_project
-    from sitegen.starter.init import plan_from
-
-    def ask(question: "Question") -> "Option":
+    def ask(question: Question) -> Option:
         if sys.stdin.isatty() and (answer := _ask(question)):
             return answer
         raise UserError(f"{question.text} To answer, start a project with `sitegen init --from`.")
@@ -105,7 +116,7 @@ def _read_files(files: list[Path], problems: Problems, keep_all: bool) -> "Repor
         return read_project(Path(project), problems, keep_all)
 
 
-def _ask(question: "Question") -> "Option | None":
+def _ask(question: Question) -> Option | None:
     say(question.text)
     for number, option in enumerate(question.options, 1):
         say(f"  {number}. {option.meaning}")
@@ -140,8 +151,6 @@ def build(
     strict: Strict = False,
 ) -> None:
     """Read data/, score every model and write the site."""
-    from sitegen.build import build as build_site
-
     out = out or project / "site"
     with reporting(strict) as problems:
         built = build_site(project, out, problems)
@@ -152,9 +161,6 @@ def build(
 @app.command()
 def check(project: Project = HERE, strict: Strict = False) -> None:
     """Read and match only: what was found, and what was not scored."""
-    from sitegen.api import read_project
-    from sitegen.reporting.terminal import check_report
-
     with reporting(strict) as problems:
         dataset = read_project(project, problems).dataset
         typer.echo("\n".join(check_report(dataset.files, dataset.tally, dataset.remarks)))
@@ -185,9 +191,6 @@ def score(
     ] = Format.table,
 ) -> None:
     """Print the metrics."""
-    from sitegen.api import read_project
-    from sitegen.printing import scores
-
     with reporting() as problems:
         first, *others = paths or [HERE]
         if others or first.is_file() or (first.suffix and not first.exists()):
@@ -221,11 +224,6 @@ def init(
     ] = None,
 ) -> None:
     """Start a project. Never overwrites."""
-    from sitegen.config import FILE_NAME
-    from sitegen.publishing.workflow import NOTICE, plan_workflow
-    from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
-    from sitegen.starter.init import Plan, plan_from, plan_starter
-
     # `--from a.csv b.csv` hands b.csv to the arguments.
     endings, paths = (*ALWAYS_READ, *READ_IF_NAMED), paths or []
     more = [p for p in paths if sources and (p.is_file() or p.suffix.casefold() in endings)]
@@ -258,8 +256,6 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
 ) -> None:
     """Preview on this machine, rebuilt and reloaded on every change."""
-    from sitegen.publishing.serve import serve as serve_site
-
     with reporting():
         serve_site(project, port, reporting)
 
@@ -267,11 +263,8 @@ def serve(
 @app.command("record")
 def record_forecasts(project: Project = HERE, dry_run: DryRun = False) -> None:
     """Put the upcoming forecasts on record, in content/record/."""
-    from sitegen.config import load_settings
-    from sitegen.record.writing import record
-
     with reporting() as problems:
-        recorded = record(project, load_settings(project), problems, dry_run)
+        recorded = add_to_record(project, load_settings(project), problems, dry_run)
     say(recorded.summary(dry_run))
     if recorded.forecasts and not dry_run:
         say("Commit it, and publish before the matches: the public history is the witness.")
@@ -298,13 +291,6 @@ def publish(
     ] = False,
 ) -> None:
     """Build, then push the site to the gh-pages branch."""
-    from tempfile import TemporaryDirectory
-
-    from sitegen.build import build as build_site
-    from sitegen.config import load_settings
-    from sitegen.publishing.publish import Allowed, PagesBranch
-    from sitegen.record.writing import record as add_to_record
-
     with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as site:
         settings = load_settings(project)
         if record:
@@ -360,17 +346,11 @@ def archive(
         raise typer.BadParameter("give one of --season, --finished and --verify.")
     if verify and (competition or replace or drop_missing or unfinished or dry_run):
         raise typer.BadParameter("--verify takes no other option.")
-    from sitegen.config import load_settings
-
     with reporting() as problems:
         settings = load_settings(project)
         if verify:
-            from sitegen.archives.verify import verify_archives
-
             lines = verify_archives(project, problems)
         else:
-            from sitegen.archives.writing import Request, archive_seasons
-
             request = Request(season, competition, replace, drop_missing, unfinished, dry_run)
             lines = archive_seasons(project, settings, request, problems)
         for line in lines:
@@ -380,10 +360,6 @@ def archive(
 @app.command()
 def predict(project: Project = HERE) -> None:
     """Add forecasts from the built-in club and player rating models."""
-    from sitegen.config import load_settings
-    from sitegen.ratings.predict import predict as run_models
-    from sitegen.ratings.report import report, summary
-
     with reporting() as problems:
         predicted = run_models(project, load_settings(project), problems)
     typer.echo("\n".join(report(predicted)))

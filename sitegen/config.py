@@ -85,7 +85,7 @@ def _date_format(pattern: str) -> str:
             == sample
         ):
             return pattern
-    except (ValueError, re.error):
+    except ValueError, re.error:
         pass
     raise ValueError(f'{quoted(pattern)} does not give a day, month and year, as "%d/%m/%Y" does.')
 

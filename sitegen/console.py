@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10.0
 _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -26,9 +28,6 @@ def say_each(label: str, colour: str, messages: Iterable[str]) -> None:
 def progress(task: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal; elsewhere a plain line now and then, if the work is long."""
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import Progress
-
         # No refresh thread, since the build forks while the bar is up.
         with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
             number = bar.add_task(task, total=None)

@@ -1,6 +1,5 @@
 """Listing and reading a project's files without leaving the project."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,26 +41,26 @@ def list_files(project: Path, folder: str, problems: Problems) -> dict[str, Path
     allowed = (project.resolve(), top.resolve())
 
     def walk(parent: Path, label: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
-        for entry in sorted(os.scandir(parent), key=lambda entry: natural_key(entry.name)):
-            name, path = f"{label}/{entry.name}", Path(entry.path)
-            if entry.name.startswith((".", "~$")):
+        for path in sorted(parent.iterdir(), key=lambda path: natural_key(path.name)):
+            name = f"{label}/{path.name}"
+            if path.name.startswith((".", "~$")):
                 continue
-            if entry.is_symlink() and not is_visible_inside(path, allowed):
+            if path.info.is_symlink() and not is_visible_inside(path, allowed):
                 problems.warnings.add(
                     "links",
                     f"{name} is a link that is broken or leads outside the project's visible "
                     "files, so it was left out. Copy the file in instead.",
                 )
-            elif entry.is_file():
+            elif path.info.is_file():
                 yield name, path
-            elif entry.is_dir() and path.resolve() not in above:
+            elif path.info.is_dir() and path.resolve() not in above:
                 yield from walk(path, name, above | {path.resolve()})
 
     return dict(walk(top, folder, frozenset(allowed))) if top.is_dir() else {}
 
 
 def is_visible_inside(link: Path, folders: tuple[Path, ...]) -> bool:
-    target = Path(os.path.realpath(link))
+    target = link.resolve()
     return target.exists() and any(
         target.is_relative_to(folder)
         and not any(part.startswith(".") for part in target.relative_to(folder).parts)

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
 
 SHOWN_OF_EACH_KIND = 5
-T = TypeVar("T")
 
 
 class UserError(Exception):
@@ -35,7 +33,7 @@ class Messages:
         if kind not in self.kinds or message not in self.kinds[kind].shown:
             self.add_each(kind, [message], str)
 
-    def add_each(self, kind: str, items: Collection[T], describe: Callable[[T], str]) -> None:
+    def add_each[T](self, kind: str, items: Collection[T], describe: Callable[[T], str]) -> None:
         if len(items):
             entry = self.kinds.setdefault(kind, _Kind())
             entry.shown += map(describe, islice(items, SHOWN_OF_EACH_KIND - len(entry.shown)))
@@ -56,7 +54,7 @@ class Problems:
         self.errors, self.warnings = Messages(), Messages()
         self._strict = strict
 
-    def take(self, other: "Problems") -> None:
+    def take(self, other: Problems) -> None:
         """Adds those that were found apart, perhaps by another process."""
         for own, found in (self.errors, other.errors), (self.warnings, other.warnings):
             for kind, entry in found.kinds.items():

@@ -79,5 +79,5 @@ def read_columns(path: Path) -> dict[str, list[str]]:
             return {
                 name: [*map(unguard, cells)] for name, *cells in zip(*csv.reader(file), strict=True)
             }
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         raise UserError(f"{path} is not as sitegen wrote it. Restore it from git.") from None

@@ -101,7 +101,8 @@ def wrapped_apart(labels: Sequence[str], width: int) -> list[list[str]]:
             alike = [text for text in labels if text != labels[at] and lines(text) == own]
             if alike:
                 same = max(
-                    sum(takewhile(bool, map(str.__eq__, labels[at], text))) for text in alike
+                    sum(takewhile(bool, map(str.__eq__, labels[at], text, strict=False)))
+                    for text in alike
                 )
                 start = max(labels[at].rfind(" ", 0, same + 1) + 1, same - width // 2)
                 wrapped[at] = [own[0], f"…{labels[at][start : start + width - 1]}"]

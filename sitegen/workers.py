@@ -10,21 +10,25 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from pathlib import Path
+from typing import Any
 
 from sitegen.console import progress
 
-T = TypeVar("T")
 MOST_WORKERS = 4
 _BATCHES = 12
-_shared: list["_Jobs[Any]"] = []  # a worker's own, inherited, since jobs cannot be pickled
+_shared: list[_Jobs[Any]] = []  # a worker's own, inherited, since jobs cannot be pickled
 
 
 def usable_cores() -> int:
-    return min(len(os.sched_getaffinity(0)), MOST_WORKERS) if sys.platform == "linux" else 1
+    """How many processes may share some work. A fork can deadlock if there is a second thread."""
+    # The kernel's list, since `threading` does not know of the threads that libraries start.
+    if sys.platform != "linux" or len([*Path("/proc/self/task").glob("*")]) != 1:
+        return 1
+    return min(os.process_cpu_count() or 1, MOST_WORKERS)
 
 
-class _Jobs(Generic[T]):
+class _Jobs[T]:
     """Each is taken in turn, by whichever process is free."""
 
     def __init__(self, jobs: Sequence[Callable[[], T]]) -> None:
@@ -40,8 +44,9 @@ class _Jobs(Generic[T]):
 
 
 @contextmanager
-def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]]:
+def started[T](jobs: Sequence[Callable[[], T]], share: bool = True) -> Iterator[Iterator[T]]:
     """The jobs' results, in no set order. Each worker sees all that this process has in memory."""
+    cores = usable_cores() if share else 1
     if cores == 1 or not jobs:
         yield (job() for job in jobs)
         return
@@ -55,26 +60,27 @@ def started(jobs: Sequence[Callable[[], T]], cores: int) -> Iterator[Iterator[T]
         pool.shutdown(cancel_futures=True)
 
 
-def in_order(
-    task: str, jobs: Sequence[Callable[[], T]], cores: int, meanwhile: Callable[[], object] = tuple
+def in_order[T](
+    task: str, jobs: Sequence[Callable[[], T]], meanwhile: Callable[[], object] | None = None
 ) -> list[T]:
     """Many small jobs' results, with the `task`'s progress shown.
 
-    This process joins in once it has done what there is to do `meanwhile`.
+    If this process has something to do `meanwhile`, helpers start on the jobs, and it joins in.
     """
     # Neighbours are often alike in size, so each batch takes jobs from all through the list.
     places = [range(at, len(jobs), _BATCHES) for at in range(min(len(jobs), _BATCHES))]
     batches = [lambda own=own: {at: jobs[at]() for at in own} for own in places]
     found: dict[int, T] = {}
-    with progress(task) as on_progress, started(batches, cores) as results:
-        meanwhile()
+    with progress(task) as on_progress, started(batches, share=bool(meanwhile)) as results:
+        if meanwhile:
+            meanwhile()
         for batch in results:
             found |= batch
             on_progress(len(found), len(jobs))
     return [found[at] for at in range(len(jobs))]
 
 
-def _results(jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:
+def _results[T](jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:
     """This process works too, and between its jobs hands on the workers' results."""
     while own := jobs.run_one():
         yield from own

@@ -7,8 +7,6 @@ from hypothesis import HealthCheck, settings
 from repositories import connect, git
 from support import REPOSITORY, Project
 
-import sitegen.charts.specs  # noqa: F401 (imported once here, not in each build's helper process)
-
 settings.register_profile(
     "seeded",
     derandomize=True,

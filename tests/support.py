@@ -72,6 +72,11 @@ def tree(folder):
     }
 
 
+def copy_fixture(name, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    (REPOSITORY / "tests/fixtures" / name).copy(target)
+
+
 def words(html):
     """What a reader sees."""
     html = re.sub(r"<(script|style|head)\b.*?</\1>", "", html, flags=re.DOTALL)

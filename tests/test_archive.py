@@ -1,9 +1,7 @@
 import json
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +9,7 @@ from support import (
     PREDICTIONS,
     REPOSITORY,
     SITEGEN,
+    copy_fixture,
     odd_names,
     read_csv,
     run,
@@ -189,10 +188,7 @@ def test_verify_finds_changed_bytes_and_wrong_figures(archived):
 
 def test_an_archive_in_format_1_opens_whole(project):
     """The fixture is never regenerated: it stands for the archives that users already hold."""
-    shutil.copytree(
-        Path(__file__).with_name("fixtures") / "archive-format-1",
-        project.folder / "content/archive/bay-cup/2025",
-    )
+    copy_fixture("archive-format-1", project.folder / "content/archive/bay-cup/2025")
     project.ok("archive", "--verify")
     project.ok("build", "--strict")
     assert (project.metrics()["brier"], project.metrics("form")["n_pick"]) == (
@@ -202,10 +198,7 @@ def test_an_archive_in_format_1_opens_whole(project):
 
 
 def test_an_archive_in_format_2_opens_whole(project):
-    shutil.copytree(
-        Path(__file__).with_name("fixtures") / "archive-format-2",
-        project.folder / "content/archive/cup/2025",
-    )
+    copy_fixture("archive-format-2", project.folder / "content/archive/cup/2025")
     project.ok("archive", "--verify")
     project.ok("build", "--strict")
     assert project.metrics("pundit")["accuracy"] == pytest.approx(2 / 3)
@@ -214,9 +207,7 @@ def test_an_archive_in_format_2_opens_whole(project):
 
 def test_a_corrected_definition_is_reported_and_passes(project):
     folder = project.folder / "content/archive/cup/2025"
-    shutil.copytree(
-        Path(__file__).with_name("fixtures") / "archive-format-1-excluded-draws", folder
-    )
+    copy_fixture("archive-format-1-excluded-draws", folder)
     said = project.ok("archive", "--verify").out
     assert (
         "brier of Model is 0.2024999" in said and "give 0.183673469388: with draws left out" in said
@@ -302,10 +293,7 @@ def test_with_little_address_space_it_works_or_explains_itself(seasons):
 
 
 def test_an_archive_with_groups_versions_and_a_record_opens_whole(project):
-    shutil.copytree(
-        Path(__file__).with_name("fixtures") / "archive-format-2-versions",
-        project.folder / "content/archive/cup/2025",
-    )
+    copy_fixture("archive-format-2-versions", project.folder / "content/archive/cup/2025")
     project.settings('groups = ["weather"]').ok("archive", "--verify")
     project.ok("build", "--strict")
     figures = project.metrics()

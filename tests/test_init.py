@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 from repositories import git
-from support import PREDICTIONS, RESULTS, run, tree
+from support import PREDICTIONS, REPOSITORY, RESULTS, Project, run, tree
 
 from sitegen.publishing import workflow
 
@@ -194,16 +194,30 @@ def test_sources_that_a_workflow_cannot_use(project, monkeypatch, tmp_path, opti
     assert tree(project.folder) == {}
 
 
-def test_the_workflow_has_no_ssh_address_and_the_branchs_own_name(repository, monkeypatch):
+def test_the_workflow_has_no_ssh_address_and_follows_the_default_branch(repository, monkeypatch):
     ssh = {"url": "ssh://git@github.com/a/b.git", "vcs_info": {"commit_id": "abc123"}}
     installed_from(monkeypatch, ssh)
-    git(repository.folder, "tag", "main")  # which makes git call the branch heads/main
+    git(repository.folder, "switch", "-c", "experiment")
     repository.settings("").ok("init", "--workflow")
-    written = yaml.safe_load((repository.folder / workflow.PATH).read_text())
-    build = written["jobs"]["build"]
+    text = (repository.folder / workflow.PATH).read_text()
+    build = yaml.safe_load(text)["jobs"]["build"]
     assert build["env"]["SITEGEN_SOURCE"] == "git+https://github.com/a/b@abc123"
-    assert written[True]["push"]["branches"] == ["main"]  # YAML reads `on` as true
-    assert build["steps"][0]["with"]["lfs"] is True
+    assert "experiment" not in text and "github.event.repository.default_branch" in build["if"]
+    checkout, python = (step["with"] for step in build["steps"][:2])
+    assert (checkout["lfs"], checkout["submodules"]) == (True, "recursive")
+    assert python["python-version"] == (REPOSITORY / ".python-version").read_text().strip()
+
+
+@pytest.mark.parametrize(("run_in", "path"), [("blog", "./tips"), ("blog/tips", ".")])
+def test_the_workflow_of_a_project_in_a_submodule(repository, tmp_path, monkeypatch, run_in, path):
+    git(tmp_path, "init", "blog")
+    add = "-c", "protocol.file.allow=always", "submodule", "add", repository.folder, "tips"
+    git(tmp_path / "blog", *add)
+    monkeypatch.chdir(tmp_path / run_in)
+    project = Project(tmp_path / "blog/tips").settings("")
+    project.ok("init", "--workflow", "--install-from", "git+https://example.org/a/b")
+    written = yaml.safe_load((tmp_path / run_in / workflow.PATH).read_text())
+    assert written["jobs"]["build"]["env"]["PROJECT"] == path
 
 
 def test_braces_in_a_files_name(project):

@@ -2,13 +2,12 @@
 
 import shutil
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from reader import matches
 from repositories import clone, commit_and_push, connect, git, published
-from support import RESULTS, read_csv, simulated_league, tree, words
+from support import RESULTS, copy_fixture, read_csv, simulated_league, tree, words
 
 from sitegen.config import load_settings
 from sitegen.problems import Problems
@@ -220,9 +219,7 @@ def test_an_archive_keeps_the_marks(recorded):
 
 def test_a_record_in_format_1_opens_whole(project):
     """The fixture is never regenerated: it stands for the records that users already hold."""
-    shutil.copytree(
-        Path(__file__).with_name("fixtures") / "record-format-1", project.folder / "content/record"
-    )
+    copy_fixture("record-format-1", project.folder / "content/record")
     project.settings('groups = ["weather"]').write("data/played.csv", PLAYED).ok(
         "build", "--strict"
     )

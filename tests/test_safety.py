@@ -142,19 +142,39 @@ def test_a_damaged_or_unwritable_cache(league, tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 @pytest.mark.parametrize("most_rows", [10**6, 0])
-def test_the_site_and_its_warnings_are_the_same_however_work_is_shared(
-    league, monkeypatch, most_rows
-):
+def test_the_site_and_its_warnings_are_the_same_however_work_is_shared(league, most_rows):
     league.write(
         "data/stray.csv", "date,home,away,model,home_prob\n2025-04-05,Oters,Herons,x,0.5\n"
     )
     league.write("data/notes.csv", "date,home,away,win_prob\n2025-04-26,Otters,Terns,0.5\n")
-    monkeypatch.setattr("sitegen.workers.usable_cores", lambda: 1)
-    alone = league.ok("build").err, tree(league.site)
-    assert "stray.csv" in alone[0] and "notes.csv" in alone[0]
-    monkeypatch.setattr("sitegen.workers.usable_cores", lambda: 2)
-    monkeypatch.setattr("sitegen.build._MOST_ROWS_TO_SEND", most_rows)
-    assert (league.ok("build").err, tree(league.site)) == alone
+    forks, *alone = build_counting_forks(league, cores=1)
+    assert forks == 0 and "stray.csv" in alone[0] and "notes.csv" in alone[0]
+    limit = f"import sitegen.build; sitegen.build._MOST_ROWS_TO_SEND = {most_rows}"
+    assert build_counting_forks(league, limit) == (3 if most_rows else 2, *alone)
+
+
+def build_counting_forks(project, before="", cores=2):
+    """Runs `build` with warnings as errors, as one is given for a fork beside a thread."""
+    if sys.platform != "linux":
+        pytest.skip("a build forks only on Linux")
+    count = "os.register_at_fork(before=lambda: os.write(1, b'f'))"
+    script = f"import os, sitegen.cli\n{before}\n{count}\nsitegen.cli.main()"
+    options = "-W", "error", "-X", f"cpu_count={cores}", "-c", script
+    done = subprocess.run(
+        [sys.executable, *options, "build", project.folder], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return len(done.stdout), done.stderr, tree(project.site)
+
+
+def test_a_cold_cache_starts_no_thread(league, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cold"))
+    assert build_counting_forks(league)[0] == 3
+
+
+def test_a_process_with_a_thread_never_forks(league):
+    thread = "import threading as t; t.Thread(target=t.Event().wait, daemon=True).start()"
+    assert build_counting_forks(league, thread)[0] == 0
 
 
 def test_two_builds_at_once(project, tmp_path):
@@ -168,7 +188,7 @@ def test_two_builds_at_once(project, tmp_path):
 def interruptions(project, fault, stride, *command):
     """Copies of the project, each stopped one stride further into the command."""
     for step in itertools.count(0, stride):
-        copy = Project(shutil.copytree(project.folder, project.folder.with_name(f"copy{step}")))
+        copy = Project(project.folder.copy(project.folder.with_name(f"copy{step}")))
         script = [sys.executable, Path(__file__).with_name("interrupted.py")]
         done = subprocess.run(
             [*script, fault, str(step), copy.folder, *command], capture_output=True, text=True

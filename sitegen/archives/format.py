@@ -73,5 +73,5 @@ def open_archive(label: str, folder: Path) -> Archive:
                 "Upgrade sitegen."
             )
         return Archive(label, folder, Manifest.model_validate_json(text))
-    except (ValidationError, FileNotFoundError):
+    except ValidationError, FileNotFoundError:
         raise UserError(f"{label}/{MANIFEST} is missing or damaged. Restore it from git.") from None

@@ -16,7 +16,7 @@ from sitegen.archives.format import Archive, Manifest
 from sitegen.archives.losses import lost_from_archive
 from sitegen.archives.reading import find_archives
 from sitegen.archives.report import season_report
-from sitegen.charts.static import check_renderer, has_started
+from sitegen.charts.static import check_renderer
 from sitegen.config import Settings
 from sitegen.dataset import load_dataset
 from sitegen.figures.forecasts import Forecasts
@@ -31,7 +31,7 @@ from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 from sitegen.wording import counted, listed
-from sitegen.workers import started, usable_cores
+from sitegen.workers import started
 
 _DAYS_A_SEASON_MAY_RESUME = 45
 _DAYS_OF_OFF_SEASON = 150
@@ -113,9 +113,8 @@ def _archive(
         check_renderer()
         writer = _Writer(project, analysis, problems)
         jobs = [partial(writer.render, scope, old.get(scope)) for scope in chosen]
-        # The renderer takes a second to start, and its threads do not survive a fork.
-        cores = usable_cores() if len(jobs) > _FEW and not has_started() else 1
-        with started(jobs, cores) as rendered:
+        # Each process takes a second to start its renderer.
+        with started(jobs, share=len(jobs) > _FEW) as rendered:
             yield from (writer.write(one, old.get(one.scope)) for one in rendered)
         yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
 

@@ -1,17 +1,24 @@
 """The two scripts that draw charts: the Vega bundle, and the chart definitions."""
 
 import json
+import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
+lazy import subprocess
 
 from sitegen.cache import cached
+lazy from sitegen.charts.specs import all_specs
 
 _NOTICE = (
     "/*! Vega, Vega-Lite and Vega-Embed. Copyright University of Washington Interactive Data Lab."
     " BSD 3-Clause licence. */\n"
 )
+_BUNDLE = """
+import sys, vl_convert
+sys.stdout.buffer.write(vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").encode())
+"""
 
 
 class ChartScripts(NamedTuple):
@@ -29,13 +36,10 @@ def chart_scripts() -> ChartScripts:
 
 
 def _vega() -> bytes:
-    import vl_convert
-
-    return (_NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")).encode()
+    """Bundled in another process, since the bundler's threads would keep this one from forking."""
+    return _NOTICE.encode() + subprocess.check_output([sys.executable, "-P", "-c", _BUNDLE])
 
 
 def _specs() -> bytes:
-    from sitegen.charts.specs import all_specs
-
     specs = json.dumps(all_specs(), separators=(",", ":"), sort_keys=True)
     return f"window.sitegenCharts={specs};\n".encode()

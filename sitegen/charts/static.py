@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
+lazy import resource
 
 import vl_convert
 
@@ -19,8 +20,6 @@ def check_renderer() -> None:
     """It reserves far more address space than it uses, and kills its process if it cannot."""
     if sys.platform == "win32":
         return
-    import resource
-
     if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) == resource.RLIM_INFINITY:
         return
     trial = [sys.executable, "-P", "-c", "import vl_convert; vl_convert.vega_to_svg({})"]
@@ -40,11 +39,6 @@ def _compiled(kind: str) -> dict[str, Any]:
     # Text is measured here, not in the browser, so the font must have known widths.
     config = spec["config"] | {"font": "Helvetica, Arial, Liberation Sans, sans-serif"}
     return vl_convert.vegalite_to_vega(spec | {"config": config, "width": 1, "height": 1})
-
-
-def has_started() -> bool:
-    """Whether the renderer is running in this process."""
-    return _compiled.cache_info().currsize > 0
 
 
 def to_svg(

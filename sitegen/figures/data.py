@@ -41,7 +41,7 @@ class Cell(NamedTuple):
     link: Subject | None = None
     swatch: int | str | None = None  # a model's palette slot, or naive
     place: int | str | None = None  # a rank, before the text
-    links: tuple["Cell", ...] = ()  # after the text
+    links: tuple[Cell, ...] = ()  # after the text
 
 
 class Column(NamedTuple):

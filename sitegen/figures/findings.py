@@ -164,7 +164,7 @@ class Findings:
         if (picks := record.of(ACCURACY)).n:
             sample = self._standings.sample
             drawn = sample["draw_credit"][(sample["outcome"] == 0.5) & sample.is_by(model)]
-            worth = {0.5: "half right", 1: "right"}.get(np.fmax.reduce(drawn, initial=0))
+            worth = {0.5: "half right", 1: "right"}.get(float(np.fmax.reduce(drawn, initial=0)))
             parts.append(
                 f"called {ACCURACY.show(picks.value)} of {counted(picks.n, 'match')} right"
                 f"{f', counting a draw as {worth}' if worth else ''} "

@@ -48,7 +48,7 @@ class Marks(NamedTuple):
     derived: bool
 
     @staticmethod
-    def of(*lists: "Matches") -> "Marks":
+    def of(*lists: Matches) -> Marks:
         return _together(frozenset([match.marks for one in lists for match in one.matches]))
 
 
@@ -85,15 +85,15 @@ class Matches(NamedTuple):
     def key(self) -> Marks:
         return Marks.of(self)
 
-    def first(self, count: int) -> "Matches":
+    def first(self, count: int) -> Matches:
         return self._replace(matches=self.matches[:count])
 
-    def in_brief(self, count: int) -> "Matches":
+    def in_brief(self, count: int) -> Matches:
         """The first few, with only the consensus of any that have one."""
         brief = [m._replace(calls=()) if m.consensus else m for m in self.matches[:count]]
         return self._replace(matches=brief)
 
-    def in_parts(self) -> list["Matches"]:
+    def in_parts(self) -> list[Matches]:
         """Each small enough for a page."""
         size = MOST_CALLS // (max([len(match.calls) for match in self.matches]) + MOST_IN_VIEW)
         if size >= len(self.matches):

@@ -100,7 +100,7 @@ class Placed(NamedTuple):
     rankings: list[Ranking]
 
     @classmethod
-    def of(cls, analysis: Analysis, scope: Scope) -> "Placed":
+    def of(cls, analysis: Analysis, scope: Scope) -> Placed:
         standings = analysis.standings(scope)
         return cls(scope, standings.summary, standings.rankings)
 

@@ -40,7 +40,7 @@ def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
         how = " Each dot is a group's mean; its line spans the middle 80% of results."
     else:
         names, ranges, how = [*map(view.labels.result, own["match"].tolist())], [""] * len(own), ""
-    tips = [*map("{}: predicted {}, actual {}".format, names, said, got)]
+    tips = [*map("{}: predicted {}, actual {}".format, names, said, got, strict=True)]
     rows = [
         Row([Cell(name), Cell(a), Cell(b, notes_of(c))])
         for name, a, b, c in zip(names, said, got, ranges, strict=True)

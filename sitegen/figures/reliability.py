@@ -123,7 +123,7 @@ def _diagram(view: View, model: str, fit: Calibration, reading: str, with_draws:
     ]
     columns = [column("Said", words=True), *map(column, ("Forecasts", "Happened", "Fitted curve"))]
     curve = chart_numbers(x=said, y=happened)
-    curve["tip"] = [*map("Said {:.0%}, fitted {:.0%}".format, said, happened)]
+    curve["tip"] = [*map("Said {:.0%}, fitted {:.0%}".format, said, happened, strict=True)]
     heights = fit.histogram[bins] / fit.histogram.max() * _HISTOGRAM_HEIGHT
     bars = chart_numbers(x=edges[bins], x2=edges[bins + 1], y=heights)
     bars["tip"] = [f"{counted(fit.histogram[at], 'forecast')} of {ranges[at]}" for at in bins]

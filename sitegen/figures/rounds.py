@@ -48,7 +48,7 @@ _LED_BY = column(
 
 
 def _rights(accuracy: Array, picks: Array) -> list[str]:
-    return [*map(out_of, or_zero(accuracy).tolist(), picks.tolist())]
+    return [*map(out_of, or_zero(accuracy).tolist(), picks.tolist(), strict=True)]
 
 
 def _with_first_coloured(match: Match, model: str) -> Match:
@@ -122,7 +122,7 @@ class Rounds:
         days = self._view.labels.day[self._sample["match"]]
         starts = [played.rows.start for played in self._played.values()]
         ends = (end.reduceat(days, starts).tolist() for end in (np.fmin, np.fmax))
-        return [*map(spoken_range, *ends)]
+        return [*map(spoken_range, *ends, strict=True)]
 
     def extent(self, round_: Round) -> str:
         at = self._played[round_.number].at
@@ -191,7 +191,7 @@ class Rounds:
             _, every, usual, *_ = naive.arrays(metric)
             marks = [derived_mark(view, metric, model) for model in models] * len(self.all)
             texts = metric.show_each(value)
-            texts = [*map(add, texts, marks)] if any(marks) else texts
+            texts = [*map(add, texts, marks, strict=True)] if any(marks) else texts
             cells.append(plain_cells(texts))
             # On only some of the round, the naive figure at the foot is not its own.
             partial = where((n > 0) & (n < every.repeat(len(models))) & bool(metric.naive))

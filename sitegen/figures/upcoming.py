@@ -57,8 +57,9 @@ class Upcoming:
         found: dict[str, Array] = {}
         match, first = group_numbers(self._match[self.rows])
         for at in sorted(split_by(match, len(first)), key=lambda at: at[0]):
-            for team in self._labels.teams(int(self._match[self.rows[at[0]]])):
-                found.setdefault(team, self.rows[at])
+            rows = self.rows[at]
+            for team in self._labels.teams(int(self._match[rows[0]])):
+                found.setdefault(team, rows)
         return found
 
     def shown(self, label: str, rows: Array) -> Matches:

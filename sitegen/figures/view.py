@@ -47,13 +47,13 @@ class Labels:
             for name in ("competition", "season", "round", "match_id", "home", "away")
         }
 
-    def led_by(self, leaders: Sequence[str]) -> "Labels":
+    def led_by(self, leaders: Sequence[str]) -> Labels:
         """For a page on which these models come first, and so have the colours."""
         other = copy(self)
         other.slots = assign_slots(list(self.names), list(dict.fromkeys(leaders)))
         return other
 
-    def of_versions(self, model: str, versions: list[str]) -> "Labels":
+    def of_versions(self, model: str, versions: list[str]) -> Labels:
         """For figures in which one model's versions take the place of the models."""
         other = copy(self)
         other.names = {v: v for v in versions}
@@ -122,7 +122,7 @@ class Labels:
 
     def dates(self, matches: Array) -> str:
         days = self.day[matches]
-        return spoken_range(np.fmin.reduce(days), np.fmax.reduce(days))
+        return spoken_range(float(np.fmin.reduce(days)), float(np.fmax.reduce(days)))
 
     def season_title(self, season: Scope) -> str:
         return (
@@ -173,7 +173,7 @@ class View:
         self._periods = cache(partial(choose_periods, self.sample))
         self._by_period: dict[str, tuple[Summary, Summary]] = {}
 
-    def coloured(self, *subjects: str) -> "View":
+    def coloured(self, *subjects: str) -> View:
         """For a page of its own: the colours go to its subjects, and then to its leaders."""
         other = copy(self)
         leaders = (ranking.order[0] for ranking in self.standings.rankings if ranking.order)

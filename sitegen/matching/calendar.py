@@ -25,9 +25,8 @@ def as_dates(day: Array) -> Array:
 
 def as_days(dates: Array) -> Array:
     """Dates as ordinals, with NaN for none."""
-    return np.where(
-        np.isnat(dates), np.nan, dates.astype("datetime64[D]").astype(float) + _UNIX_EPOCH
-    )
+    days: Array = dates.astype("datetime64[D]").astype(float) + _UNIX_EPOCH
+    return np.where(np.isnat(dates), np.nan, days)
 
 
 def week_start(day: Array) -> Array:
@@ -98,7 +97,7 @@ def in_order_of_play(matches: pd.DataFrame) -> pd.DataFrame:
     return matches.assign(season_number=season, round_number=round_).iloc[order]
 
 
-def _numbered_within(parent: Array, name: Array, day: "pd.Series[float]") -> Array:
+def _numbered_within(parent: Array, name: Array, day: pd.Series[float]) -> Array:
     """By date where all of a parent's children have one, else naturally.
 
     The median date keeps a round in its place when one of its matches is postponed.

@@ -50,14 +50,15 @@ def check_scores(
     )
     size = np.bincount(round_)
     all_goalless = (size >= 3) & (np.bincount(round_, goalless) == size)
+    size_of = dict(zip(row[first].tolist(), size.tolist(), strict=True))
     problems.errors.add_each(
         "rounds of 0-0 draws",
-        [at for at in np.flatnonzero(all_goalless) if not confirmed.holds([row[first[at]]])[0]],
+        confirmed.without(row[first][all_goalless]),
         lambda at: (
-            f"{rows.place(row[first[at]])}: all {size[at]} matches in the round of "
-            f"{rows.fixture(row[first[at]])} ended 0-0. If they are placeholders, empty the "
+            f"{rows.place(at)}: all {size_of[at]} matches in the round of "
+            f"{rows.fixture(at)} ended 0-0. If they are placeholders, empty the "
             "scores, or mark real results with `played` in the file's [[sources]] table. If they "
-            f"are real, {confirmed.how(row[first[at]])}"
+            f"are real, {confirmed.how(at)}"
         ),
     )
     impossible, usual = _impossible(scored)
@@ -123,7 +124,7 @@ def warn_of_odd_dates(rows: Rows, confirmed: Confirmed, problems: Problems) -> N
     )
 
 
-def _is_out_of_line(days: pd.DataFrame) -> "pd.Series[bool]":
+def _is_out_of_line(days: pd.DataFrame) -> pd.Series[bool]:
     """In a file that is in order of date, a row about a year from neighbours that are close."""
     by_file = days.groupby("file")["day"]
     before, after = by_file.shift(1), by_file.shift(-1)
@@ -141,7 +142,7 @@ def _is_out_of_line(days: pd.DataFrame) -> "pd.Series[bool]":
     )
 
 
-def _is_apart(days: pd.DataFrame, least: int) -> "pd.Series[bool]":
+def _is_apart(days: pd.DataFrame, least: int) -> pd.Series[bool]:
     """A few rows, beyond a gap that is over twice any between the rest of their file."""
     days = days.sort_values(["file", "day"])
     gap = days.groupby("file")["day"].diff()
@@ -150,4 +151,4 @@ def _is_apart(days: pd.DataFrame, least: int) -> "pd.Series[bool]":
     size, whole = cluster.groupby(cluster).transform("size"), days.groupby("file")["day"]
     largest = size.groupby(days["file"]).transform("max")
     is_main_body = largest >= 0.8 * whole.transform("size")
-    return is_main_body & (largest >= FEWEST_TO_JUDGE - 1) & (size <= np.maximum(largest / 50, 1))
+    return is_main_body & (largest >= FEWEST_TO_JUDGE - 1) & (size <= (largest / 50).clip(lower=1))

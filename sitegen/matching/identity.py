@@ -47,7 +47,7 @@ def _lists_winner_first(rows: Rows, fewest: int) -> Array:
     kind = np.unique(kinds, return_inverse=True)[1][table["file"]] if kinds else table["file"]
     results = table["lists_match"] & ~table["frozen"]
 
-    def never_loses(group: "Array | pd.Series[int]") -> Array:
+    def never_loses(group: Array | pd.Series[int]) -> Array:
         won, lost = (np.bincount(group, results & (table["outcome"] == y))[group] for y in (1, 0))
         return np.asarray((won >= fewest) & (lost == 0))
 
@@ -72,7 +72,7 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
     facts[["model", "file"]] = table[["model", "file"]]
     oriented = ~table["winner_first"] & table["round"].notna()
 
-    def ties_both_ways(among: "pd.Series[bool]", voice: list[str], said: list[str]) -> list[int]:
+    def ties_both_ways(among: pd.Series[bool], voice: list[str], said: list[str]) -> list[int]:
         by_voice = facts[among & oriented].groupby(["tie", *voice], observed=True)
         kinds = by_voice[["side", *said]].nunique()
         found = kinds[(kinds["side"] > 1) & (kinds[said or ["side"]] > 1).any(axis=1)]
@@ -89,7 +89,7 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
     return np.asarray(undated & facts["tie"].isin(two_legged))
 
 
-def _with_one_id_a_match(table: pd.DataFrame, confirmed: Confirmed) -> "pd.Series[str]":
+def _with_one_id_a_match(table: pd.DataFrame, confirmed: Confirmed) -> pd.Series[str]:
     """Where two files number a match differently, the archive's id holds, or else the first's."""
     ids = table["match_id"]
     listings = table[table["lists_match"] & ids.notna() & table["home"].notna()]
@@ -130,7 +130,7 @@ def _renumbered(listings: pd.DataFrame, confirmed: Confirmed) -> pd.DataFrame:
     )
     pairs = facts.merge(facts, on=meeting, suffixes=("", "_first"))
 
-    def agree(name: str) -> "pd.Series[bool]":
+    def agree(name: str) -> pd.Series[bool]:
         mine, first = pairs[name], pairs[f"{name}_first"]
         unstated = (mine < 0) | (first < 0) if mine.dtype.kind == "i" else (mine + first).isna()
         return (mine == first) | unstated

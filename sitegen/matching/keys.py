@@ -28,19 +28,19 @@ class MatchKey(NamedTuple):
     def teams(self) -> tuple[int, int]:
         return (self.home, self.away) if self.home < self.away else (self.away, self.home)
 
-    def agrees_with(self, other: "MatchKey") -> bool:
+    def agrees_with(self, other: MatchKey) -> bool:
         """Competition, season, id and game number are equal wherever both state one."""
         return self[:4] == other[:4] or all(
             mine == theirs or UNSTATED in (mine, theirs)
             for mine, theirs in zip(self[:4], other[:4], strict=True)
         )
 
-    def could_be_undated(self, other: "MatchKey") -> bool:
+    def could_be_undated(self, other: MatchKey) -> bool:
         """For two keys on one round: one has no date, and they are not two legs of a tie."""
         is_other_leg = 1 in (self.leg, other.leg) and self.home != other.home
         return UNSTATED in (self.day, other.day) and not is_other_leg
 
-    def filled_from(self, other: "MatchKey") -> "MatchKey":
+    def filled_from(self, other: MatchKey) -> MatchKey:
         return MatchKey(*(b if a == UNSTATED else a for a, b in zip(self, other, strict=True)))
 
 

@@ -24,7 +24,7 @@ def _first_rows(order: Array, match: Array, size: int) -> Array:
     return first
 
 
-def _take(column: "pd.Series[Any]", rows: Array) -> Any:
+def _take(column: pd.Series[Any], rows: Array) -> Any:
     return pd.api.extensions.take(column.values, rows, allow_fill=True)
 
 
@@ -40,7 +40,7 @@ def describe_matches(
     order = sort_order(match, *ranks)
     order = order[match[order] >= 0]
 
-    def first(stated: "pd.Series[bool] | Array") -> Array:
+    def first(stated: pd.Series[bool] | Array) -> Array:
         return _first_rows(order[np.asarray(stated)[order]], match, size)
 
     source = {name: first(table[name].notna()) for name in _DESCRIPTION}
@@ -91,9 +91,9 @@ def settle_results(
     order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
 
     def differing_from(reference: Array) -> Array:
-        return np.asarray(
-            (np.abs(values[order] - values[reference[listed[order]]]) > TOLERANCE).any(axis=1)
-        )
+        other = reference[listed[order]]
+        gaps = np.abs(values[order] - values[other])
+        return np.asarray((gaps > TOLERANCE).any(axis=1))
 
     # Of the rows that agree with the deciding one, the fullest gives the result.
     agreeing = order[~differing_from(_first_rows(order, listed, len(matches)))]
@@ -110,7 +110,8 @@ def settle_results(
             f"but {_result_text(values[row])} in {rows.place(row)}."
         )
 
-    archived = frozen[source[listed[dissent]]]
+    deciding = source.take(listed[dissent])
+    archived = frozen[deciding]
     problems.warnings.add_each(
         "results that differ from an archive",
         dissent[archived],
@@ -118,7 +119,7 @@ def settle_results(
     )
     problems.errors.add_each(
         "conflicting results",
-        dissent[~archived & ~last_wins[source[listed[dissent]]]],
+        dissent[~archived & ~last_wins[deciding]],
         lambda row: (
             f"{versus(row)} Correct one. If they are two games, set doubleheaders = true for the "
             'file; to let the later row win, set conflicts = "last".'

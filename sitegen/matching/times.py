@@ -18,22 +18,22 @@ class Times(NamedTuple):
     offset: Array
 
     @classmethod
-    def of(cls, table: pd.DataFrame, columns: Sequence[str] = ("day", "time", "offset")) -> "Times":
+    def of(cls, table: pd.DataFrame, columns: Sequence[str] = ("day", "time", "offset")) -> Times:
         return cls(*(table[name].to_numpy() for name in columns))
 
-    def take(self, rows: Array) -> "Times":
+    def take(self, rows: Array) -> Times:
         return Times(*(part[rows] for part in self))
 
     @property
     def instant(self) -> Array:
         return np.asarray(self.day * DAY + np.nan_to_num(self.time) - np.nan_to_num(self.offset))
 
-    def is_after(self, other: "Times") -> Array:
+    def is_after(self, other: Times) -> Array:
         """By the day alone, where either has no time."""
         timed = ~np.isnan(self.time + other.time)
         return np.where(timed, self.instant > other.instant, self.day > other.day)
 
-    def needs_timezone(self, other: "Times") -> Array:
+    def needs_timezone(self, other: Times) -> Array:
         """Two times within a day, of which only one has an offset."""
         apart = (self.day - other.day) * DAY + self.time - other.time
         return np.asarray(

@@ -32,7 +32,7 @@ def refuse_twins(
     pairs = pairs[~confirmed.holds(pairs["row"]) & ~confirmed.holds(pairs["row_first"])]
     same_teams = pairs["opponent"] == pairs["opponent_first"]
 
-    def differs(name: str) -> "pd.Series[bool]":
+    def differs(name: str) -> pd.Series[bool]:
         mine, first = pairs[name], pairs[f"{name}_first"]
         return (mine != first) & (mine >= 0) & (first >= 0)
 

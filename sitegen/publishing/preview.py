@@ -97,8 +97,7 @@ class Builder:
         if outline == self._outline:
             layout.content.links.check(parse_manifest((folder / MANIFEST).read_bytes()), folder)
             return
-        # One core, since this process has threads, and so is unsafe to fork.
-        write_site(layout, self._scratch / build, problems, cores=1)
+        write_site(layout, self._scratch / build, problems)
         # The last site stays on disk for one more build, for requests under way.
         shutil.rmtree(self._retired.folder, ignore_errors=True)
         base = unquote(urlsplit(layout.site.settings.address or "/").path)

@@ -80,7 +80,7 @@ class PagesBranch:
 
     def _fetch(self) -> str | None:
         unreachable = f"Cannot fetch from {self._remote} ({{}}). Check its address and your access."
-        heads = self._git.run("ls-remote", "--heads", self._remote, self._ref, failure=unreachable)
+        heads = self._git.run("ls-remote", self._remote, self._ref, failure=unreachable)
         tips = [line.split()[0] for line in heads.splitlines() if line.split()[1] == self._ref]
         if tips:
             fetch = "fetch", "--no-tags", "--no-recurse-submodules"

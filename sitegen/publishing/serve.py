@@ -61,11 +61,11 @@ class _Handler(SimpleHTTPRequestHandler):
         self.directory = str(preview.folder)
         inside = path.startswith(preview.base) and "\0" not in path and "/." not in path
         file = Path(self.translate_path(quote(path[len(preview.base) - 1 :])))
-        if inside and os.path.isdir(file):  # noqa: PTH112 (it is False, not an error, for a bad name)
+        if inside and file.is_dir():
             if not path.endswith("/"):
                 return self._redirect("/" + path.strip("/") + "/")
             file /= "index.html"
-        if not (inside and os.path.isfile(file)):  # noqa: PTH113
+        if not (inside and file.is_file()):
             return self._send_page(
                 HTTPStatus.NOT_FOUND, (preview.folder / "404.html").read_bytes(), preview
             )

@@ -6,8 +6,6 @@ from importlib.metadata import PackageNotFoundError, distribution
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from sitegen.problems import UserError
 from sitegen.publishing.git import Git, github_repository, without_credentials
@@ -27,13 +25,10 @@ class _Template(Template):
 
 def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
     """Where the file goes, which is at the top of the repository, and its text."""
-    whole = project.resolve()
-    git = Git(next(folder for folder in (whole, *whole.parents) if folder.is_dir()))
-    top = Path(git.ask("rev-parse", "--show-toplevel") or project).resolve()
+    top = _repository_of(project.resolve())
     values = {
         "source": _checked(source) if source else _origin_of_this_copy(top),
         "project": f"./{project.resolve().relative_to(top).as_posix()}".removesuffix("/."),
-        "branch": (git.ask("symbolic-ref", "HEAD") or "main").removeprefix("refs/heads/"),
     }
     if any("${{" in value for value in values.values()):
         raise UserError("A name that holds ${{ cannot go in a workflow. Rename it.")
@@ -41,6 +36,19 @@ def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
     return top / PATH, _Template(text).substitute(
         {name: json.dumps(value) for name, value in values.items()}
     )
+
+
+def _repository_of(project: Path) -> Path:
+    """The top of the repository that is to deploy the project.
+
+    For a project in a submodule, that is the repository in which the command is run.
+    """
+    git = Git(next(folder for folder in (project, *project.parents) if folder.is_dir()))
+    own = Path(git.ask("rev-parse", "--show-toplevel") or project).resolve()
+    outer = git.ask("rev-parse", "--show-superproject-working-tree")
+    if outer and not Path.cwd().is_relative_to(own):
+        return _repository_of(Path(outer).resolve())
+    return own
 
 
 def _checked(source: str) -> str:
@@ -74,7 +82,7 @@ def _origin_of_this_copy(repository: Path) -> str:
     if url.startswith("https:"):
         return f"git+{url}@{commit}" if commit else url
     if url.startswith("file:"):
-        local = Path(url2pathname(urlsplit(url).path)).resolve()
+        local = Path.from_uri(url).resolve()
         if local.is_relative_to(repository) and local.exists():
             return f"./{local.relative_to(repository).as_posix()}".removesuffix("/.")
         clone = Git(local)

@@ -1,10 +1,11 @@
-# Builds the accuracy site on each push, and deploys it as this repository's Pages site, in place
-# of any other. Under Settings > Pages, set Source to "GitHub Actions". data/ must be committed.
+# Builds the accuracy site on each push to the default branch, and deploys it as this repository's
+# Pages site, in place of any other. Under Settings > Pages, set Source to "GitHub Actions".
+# data/ must be committed.
 name: Accuracy site
 
 on:
   push:
-    branches: [%branch]
+    branches: ["**"]
   workflow_dispatch:
 
 permissions:
@@ -13,11 +14,13 @@ permissions:
   id-token: write
 
 concurrency:
-  group: pages
+  # By branch, or a push to another would cancel a deployment that is waiting.
+  group: pages-${{ github.ref }}
   cancel-in-progress: false
 
 jobs:
   build:
+    if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -30,9 +33,10 @@ jobs:
         with:
           persist-credentials: false
           lfs: true
+          submodules: recursive
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: python -m pip install "$SITEGEN_SOURCE"
       - run: sitegen build "$PROJECT" --out "$RUNNER_TEMP/site"
       - uses: actions/upload-pages-artifact@v5

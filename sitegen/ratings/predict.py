@@ -118,18 +118,22 @@ def _free_label(project: Path, settings: Settings, now: datetime) -> str:
 def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
     """Only what identifies each match, so that later changes to the results' other columns hold."""
 
-    def names(column: str, among: "pd.Series[bool] | bool" = True) -> list[str]:
+    def names(column: str, among: pd.Series[bool] | bool = True) -> list[str]:
         return [
             *map(pad, matches[column].astype(object).where(among & matches[column].notna(), ""))
         ]
 
-    def flags(values: "pd.Series[bool]") -> list[str]:
+    def flags(values: pd.Series[bool]) -> list[str]:
         return ["true" if value else "false" for value in values]
 
     undated = matches["listed_by_round"]
     in_utc = matches["offset"] == 0  # where the date depends on the `timezone` setting
     columns = {
-        "date": [*map(iso, matches["date"], matches["time"].where(in_utc), matches["offset"])],
+        "date": [
+            *map(
+                iso, matches["date"], matches["time"].where(in_utc), matches["offset"], strict=True
+            )
+        ],
         "competition": names("competition", matches["competition"] != DEFAULT_COMPETITION),
         "season": names("season", undated),
         "round": names("round", undated),

@@ -115,7 +115,7 @@ def _familiarity(
     members = split_by(side, len(team))
     fade = 1 - 1 / REGULARS_MEMORY
     _, when = np.unique(day, return_inverse=True)
-    for todays in split_by(when, when.max(initial=-1) + 1):
+    for todays in split_by(when, int(when.max(initial=-1)) + 1):
         named = [(at, members[at]) for at in todays.tolist() if len(members[at])]
         for at, rows in named:
             newcomers[at] = before[rows] @ (1 / (1 + experience[player[rows]] / NEWCOMER_MATCHES))

@@ -57,13 +57,14 @@ def _each_player_once(
     facts = table[["starter", "minutes"]]
     merged = facts.groupby(group).last()
     if settings.conflicts == "error":
-        differs = (np.abs(facts.to_numpy() - merged.to_numpy()[group]) > 0).any(axis=1)
-        last = pd.Series(table.index).groupby(group).last().to_numpy()
+        gaps = facts - merged.iloc[group].set_axis(facts.index)
+        differs = gaps.abs().gt(0).any(axis=1)
+        last = pd.Series(table.index).groupby(group).transform("last")
         stack.problems.errors.add_each(
             "conflicting line-ups",
             where(differs),
             lambda at: (
-                f"{stack.place(table.index[at])} and {stack.place(last[group[at]])} disagree "
+                f"{stack.place(table.index[at])} and {stack.place(last[at])} disagree "
                 f"about {quoted(table['player'].iat[at])}. Correct one, or let the later row win "
                 'with conflicts = "last".'
             ),

@@ -52,14 +52,14 @@ def credit_prices(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     return both.assign(model=both["model"].where(both["predicts"]).cat.remove_unused_categories())
 
 
-def _models_with(table: pd.DataFrame, *figures: "pd.Series[float]") -> Array:
+def _models_with(table: pd.DataFrame, *figures: pd.Series[float]) -> Array:
     """Whether each row's model, unless it is the market, states one of these figures anywhere."""
     model = codes(table["model"])
     is_market = np.array([*(name_key(n) == MARKET for n in table["model"].cat.categories), False])
     frozen = table["frozen"].to_numpy()
     # An archive may not say which chances were odds, but one that has the market kept them apart.
     telling = ~frozen | is_market[model[frozen]].any()
-    states = ~np.isnan(figures).all(axis=0) & telling
+    states = ~np.isnan(np.array(figures)).all(axis=0) & telling
     return np.asarray(np.isin(model, model[states]) & ~is_market[model])
 
 

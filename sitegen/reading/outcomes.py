@@ -25,7 +25,7 @@ def results(stack: StackedSheets, winner: Array, judged: Array) -> dict[str, Arr
     named = first_known(_as_outcome(winner), _flagged(stack), _judged(stack, judged))
     won, lost = stack.pair("winner_score", "loser_score")
     turned = np.where(named == 0, [lost, won], np.where(np.isnan(named), np.nan, [won, lost]))
-    home, away = map(first_known, stack.pair("home_score", "away_score"), turned)
+    home, away = map(first_known, stack.pair("home_score", "away_score"), turned, strict=True)
     by = np.abs(stack.values("winner_margin", cells.number)) * np.sign(named - 0.5)
     margin = first_known(home - away, stack.values("actual_margin", cells.number), by)
     outcome = _settled(stack, margin, named, stack.values("outcome", cells.outcome))

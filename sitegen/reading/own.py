@@ -33,7 +33,7 @@ def stored_groups(cells: Mapping[str, Row], settings: Settings) -> pd.DataFrame 
     return pd.DataFrame({name: _values(cells[name]) for name in names}) if names else None
 
 
-def _values(cells: Row) -> "pd.Series[str]":
+def _values(cells: Row) -> pd.Series[str]:
     # "None" stands for no value in a column of numbers, but is a fair value of "rain".
     blanks = set(MISSING) - {"none"}
     values = pd.Series(
@@ -55,7 +55,7 @@ def _typed(table: Table) -> pd.DataFrame:
     return pd.DataFrame(columns).drop(columns="", errors="ignore")
 
 
-def _groupable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _groupable(column: pd.Series[Any]) -> pd.Series[Any]:
     """A list in a cell becomes its text, and empty text is no value."""
     if column.dtype == object:
         column = column.map(lambda cell: cell if isinstance(cell, Hashable) else str(cell))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
+
 
 from sitegen import columns
 from sitegen.columns import header_key
@@ -14,16 +14,14 @@ from sitegen.problems import Problems, UserError
 from sitegen.reading import suspicions
 from sitegen.reading.dates import is_utc_zone
 from sitegen.reading.formats import read_tables
-from sitegen.reading.formats.table import Row, Table, is_header
+from sitegen.reading.formats.table import Frame, Row, Table, is_header
 from sitegen.reading.headers import Headers, mapped_headers, without_position
 from sitegen.reading.packed import Packed
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
 from sitegen.wording import did_you_mean, listed, quoted
 from sitegen.workers import in_order
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from sitegen.reading.own import own_columns
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."
 
@@ -46,7 +44,7 @@ class Sheet:
     frozen: bool = False  # from a season archive
     path: Path | None = None  # which the sheets of a workbook share
     like_a_result: str = ""  # an ignored header, whose cells are under "unread_result"
-    own: "pd.DataFrame | None" = None  # the author's own columns, on a file's first sheet
+    own: Frame | None = None  # the author's own columns, on a file's first sheet
 
     def zones(self, timezone: str | None) -> tuple[ZoneInfo | None, ZoneInfo | None]:
         """The zone of its times that have no offset, and the zone whose date a UTC time takes."""
@@ -84,8 +82,6 @@ def _read_file(file: DataFile, settings: Settings, keep_all: bool) -> _Read:
             own = replace(file, label=label)
             first, *rest = name_columns(own, headers, settings, read.problems)
             if keep_all or settings.groups:
-                from sitegen.reading.own import own_columns  # which alone needs pandas
-
                 first = replace(first, own=own_columns(headers, settings, keep_all))
             read.sheets += first, *rest
     except UserError as error:
@@ -100,8 +96,7 @@ def read_sheets(
     settings: Settings,
     problems: Problems,
     keep_all: bool = False,
-    cores: int = 1,
-    meanwhile: Callable[[], object] = tuple,
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[Sheet]:
     """Of the author's own columns, only `groups` are kept, unless it is to `keep_all`."""
     jobs = [partial(_read_file, file, settings, keep_all) for file in files]
@@ -109,7 +104,7 @@ def read_sheets(
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source
     named: dict[Path, set[str]] = {}
     unread: dict[str, tuple[Path, list[str]]] = {}
-    for file, read in zip(files, in_order("Reading files", jobs, cores, meanwhile), strict=True):
+    for file, read in zip(files, in_order("Reading files", jobs, meanwhile), strict=True):
         problems.take(read.problems)
         sheets += read.sheets
         unread[file.label] = file.path, read.others

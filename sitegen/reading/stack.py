@@ -106,7 +106,7 @@ class StackedSheets:
                 causes[position] = str(error)
         if causes:
             self.report_cell(column, np.isin(code, list(causes)), lambda i: causes[code[i]])
-        return parsed[code]
+        return parsed.take(code)
 
     def is_filled(self, column: str, values: Array) -> Array:
         """An unreadable cell counts as filled: it has had its own message."""

@@ -27,7 +27,7 @@ class SeasonFiles:
                 cells[guard(name)] = cells.pop(group_column(name))
         # Each match's cells are joined once, however many models forecast it.
         starts = np.array(csv_rows(of_match.values()), dtype=object)[which].tolist()
-        lines = map("{},{}\n".format, starts, csv_rows(cells.values()))
+        lines = map("{},{}\n".format, starts, csv_rows(cells.values()), strict=True)
         return csv_lines([name] for name in (*of_match, *cells)) + "".join(lines)
 
     def _played(self, scope: Scope) -> Array:

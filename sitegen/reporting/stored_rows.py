@@ -20,8 +20,8 @@ from sitegen.spreadsheets import number_cells, text_cells
 ROLE_COLUMNS = ["scored", *ROLES[1:]]
 
 
-def _names(column: "pd.Series[Any]") -> Array:
-    return np.array([*text_cells(column.cat.categories), ""], dtype=object)[codes(column)]
+def _names(column: pd.Series[Any]) -> Array:
+    return np.array([*text_cells(column.cat.categories), ""], dtype=object).take(codes(column))
 
 
 def _numbers(values: Array) -> Array:
@@ -31,7 +31,8 @@ def _numbers(values: Array) -> Array:
 
 def _moments(parts: Sequence[Array]) -> Array:
     which, first = group_numbers(*(np.nan_to_num(part, nan=-np.inf) for part in parts))
-    return np.array([*map(iso, *(part[first].tolist() for part in parts))], dtype=object)[which]
+    texts = map(iso, *(part[first].tolist() for part in parts), strict=True)
+    return np.array([*texts], dtype=object).take(which)
 
 
 class StoredRows:

@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
+lazy from rich.console import Console
+lazy from rich.table import Table as Grid
+lazy from rich.text import Text
 
 from sitegen.columns import header_key
 from sitegen.figures.data import Table
@@ -86,10 +89,6 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
 
 def aligned(rows: list[list[str]], text_columns: int = 1) -> list[str]:
     """Plain columns that are never cut short, whatever the terminal's width."""
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
-
     table = Grid(box=None, show_header=False, pad_edge=False)
     for at in range(len(rows[0])):
         table.add_column(justify="left" if at < text_columns else "right")

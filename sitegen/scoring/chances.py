@@ -6,6 +6,7 @@ Each model's true mean loss has a normal prior, as wide as the forecasts' disagr
 from functools import cache
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from sitegen.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
 
@@ -24,12 +25,10 @@ def _for_few(n: Array) -> Array:
 
 def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> Array:
     """From the mean and variance of the differences in loss on n shared matches."""
-    from scipy.special import ndtr
-
     noise, prior = ratio(variance * _for_few(n), n), 2 * (PRIOR_SHARE * gap) ** 2
     with np.errstate(divide="ignore", invalid="ignore"):
         z = -difference * np.sqrt(prior / (noise * (noise + prior)))
-    return np.where(n > 0, ndtr(or_zero(z)), np.nan)
+    return np.asarray(np.where(n > 0, ndtr(or_zero(z)), np.nan))
 
 
 def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Array]) -> Array:

@@ -43,7 +43,7 @@ class Division:
         return self.phrase.replace("{}", str(label), 1)
 
     @classmethod
-    def of_column(cls, name: str, column: str, is_ordered: bool = False) -> "Division":
+    def of_column(cls, name: str, column: str, is_ordered: bool = False) -> Division:
         title = name.replace("_", " ").replace("{}", "")
         return cls(name, column, title, f"where {title} is {{}}", is_ordered)
 
@@ -151,7 +151,7 @@ def own_divisions(names: Sequence[str], own: pd.DataFrame) -> Mapping[Division, 
     return found
 
 
-def few_values(texts: "pd.Series[str]") -> pd.Categorical:
+def few_values(texts: pd.Series[str]) -> pd.Categorical:
     """Numbers fall into round bands. Of many other values, all but the commonest are OTHER."""
     of_row, found = pd.factorize(texts)
     distinct: list[str] = found.tolist()

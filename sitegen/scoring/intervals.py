@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from sitegen.arrays import Array, ratio
 
@@ -24,8 +25,6 @@ def wilson(share: Array, n: Array) -> tuple[Array, Array]:
 
 def student_t(degrees: Array, alpha: float = ALPHA) -> Array:
     """The point of Student's t that leaves `alpha` in the two tails."""
-    from scipy.special import stdtrit
-
     return np.asarray(stdtrit(degrees, 1 - alpha / 2))
 
 
@@ -47,7 +46,7 @@ def fieller(n: Array, top: Array, bottom: Array, squares: Sequence[Array]) -> tu
     return np.minimum(low, estimate), np.maximum(high, estimate)
 
 
-def draw_share(draws: Array, spread: Array) -> Array:
+def draw_share(draws: Array | np.integer, spread: Array) -> Array:
     """c, where a draw has the chance 4c·p(1 − p), from the draws and the total of p(1 − p).
 
     Draws shrink the variance of y by the factor 1 − c.
@@ -65,4 +64,4 @@ def sequence_radius(n: Array, variance: Array, alpha: float = ALPHA) -> Array:
     size = np.maximum(n, 1)
     mixed = size * rho2 + 1
     radius = np.sqrt(variance * 2 * mixed / (size**2 * rho2) * np.log(np.sqrt(mixed) / alpha))
-    return np.where(n >= FEWEST_FOR_VERDICT, radius, np.inf)
+    return np.asarray(np.where(n >= FEWEST_FOR_VERDICT, radius, np.inf))

@@ -72,7 +72,8 @@ def log_loss_three_way(calls: Calls) -> Array:
     home, draw = calls.home_prob, calls.draw_prob
     given = np.select([calls.y == 1, calls.y == 0.5], [home, draw], np.round(1 - home - draw, 15))
     with np.errstate(divide="ignore"):
-        return np.where(np.isnan(draw), np.nan, 0 - np.log(given.clip(0)))
+        surprise: Array = 0 - np.log(given.clip(0))
+    return np.where(np.isnan(draw), np.nan, surprise)
 
 
 def _mean(mean: Array, n: Array) -> Array:

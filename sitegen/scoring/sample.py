@@ -25,7 +25,7 @@ class Grouping:
     labels: Sequence[Any]
 
     @classmethod
-    def of_present(cls, of_row: Array, labels: Sequence[Any]) -> "Grouping":
+    def of_present(cls, of_row: Array, labels: Sequence[Any]) -> Grouping:
         """Without the labels that no row has."""
         least = int(of_row.min(initial=len(labels)))
         present = np.bincount(of_row - least) > 0
@@ -59,9 +59,7 @@ class _Columns:
 class Sample:
     """Its rows keep the order of Scores: by match, in order of play, and then by model."""
 
-    def __init__(
-        self, scores: "pd.DataFrame | _Columns", rows: Array | slice = slice(None)
-    ) -> None:
+    def __init__(self, scores: pd.DataFrame | _Columns, rows: Array | slice = slice(None)) -> None:
         self._whole = scores if isinstance(scores, _Columns) else _Columns(scores)
         self._rows = rows
         self._values: dict[str, Array] = {}
@@ -105,11 +103,11 @@ class Sample:
         named = ("p", "home_prob", "draw_prob", "predicted_margin", "outcome", "actual_margin")
         return Calls(self.side, *(self[name] for name in (*named, "draw_credit", "three_way")))
 
-    def afresh(self) -> "Sample":
+    def afresh(self) -> Sample:
         """The same rows, with a store of its own that goes when it does."""
         return Sample(self._whole, self._rows)
 
-    def take(self, rows: Array | slice) -> "Sample":
+    def take(self, rows: Array | slice) -> Sample:
         return Sample(self._whole, self.positions[rows])
 
     def is_by(self, model: str) -> Array:
@@ -134,7 +132,7 @@ class Sample:
         both = np.column_stack([home.of_row[self._rows], away.of_row[self._rows]])
         return Grouping.of_present(both.ravel(), home.labels)
 
-    def split(self, by: By) -> Iterator[tuple[tuple[Hashable, ...], "Sample"]]:
+    def split(self, by: By) -> Iterator[tuple[tuple[Hashable, ...], Sample]]:
         """Each group that has rows, with its labels."""
         if not by:
             yield from [((), self)] if len(self) else []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from sitegen.arrays import Array, or_zero, ratio, where
 from sitegen.scoring.groups import TEAM, Division, rows_and_groups
@@ -157,8 +158,6 @@ class _Hunt:
         groupings: Mapping[Division, tuple[Array, Grouping]],
         alpha: float,
     ) -> None:
-        from scipy.special import ndtri
-
         self._differences, self._groupings = differences, groupings
         self._whole = self._tests(differences.known)
         self._tested = np.array([np.isfinite(one.z).sum(axis=1) for one in self._whole.values()])

@@ -64,20 +64,20 @@ class Standings:
         self._divided: dict[Division, Summary] = {}
         self._chances: dict[Loss, dict[str, float]] = {}
 
-    def within(self, rows: Array) -> "Standings":
+    def within(self, rows: Array) -> Standings:
         return Standings(self.sample.take(rows), self._rank_by)
 
     @cached_property
-    def backtests(self) -> "Standings | None":
+    def backtests(self) -> Standings | None:
         """Those that were set aside."""
         return Standings(self._whole.take(self._set_aside)) if self._set_aside.any() else None
 
     @property
-    def with_backtests(self) -> "Standings":
+    def with_backtests(self) -> Standings:
         return self._on_the_whole if self.backtests else self
 
     @cached_property
-    def _on_the_whole(self) -> "Standings":
+    def _on_the_whole(self) -> Standings:
         return Standings(self._whole, self._rank_by, live=False)
 
     @cached_property
@@ -97,7 +97,7 @@ class Standings:
             np.bincount(model[self.sample[mark]], minlength=len(self.models)).tolist()
             for mark in Marks._fields
         )
-        return dict(zip(self.models, map(Marks, *counts), strict=True))
+        return dict(zip(self.models, map(Marks, *counts, strict=True), strict=True))
 
     def is_mostly_backtested(self, model: str) -> bool:
         return self.marks[model].backtest > self.summary[model].n / 2

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
 class Record(NamedTuple):
     """One group's figures."""
 
-    summary: "Summary"
+    summary: Summary
     at: int
 
     @property

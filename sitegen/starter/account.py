@@ -71,7 +71,7 @@ def _understood(dataset: Dataset) -> Iterator[str]:
         yield f"For example, {_spelt_out((scored if len(scored) else rows).iloc[0])}."
 
 
-def _spelt_out(row: "pd.Series[float]") -> str:
+def _spelt_out(row: pd.Series[float]) -> str:
     """Such as `3 Mar 2024, Owls v Bats: elo gave Owls 64%; Owls won 24–17`."""
     home, away = (
         str(row[side]) if pd.notna(row[side]) else f"the {side} side" for side in ("home", "away")

@@ -4,6 +4,8 @@ import html
 import re
 import xml.etree.ElementTree as etree
 
+lazy from latex2mathml.converter import convert_to_element
+
 from sitegen.problems import UserError
 
 # An inline one hugs its signs, and no digit follows it. So "$5 or $10" and "$5-$10" are prices,
@@ -16,8 +18,6 @@ FORMULA = (
 
 
 def to_mathml(found: re.Match[str]) -> str:
-    from latex2mathml.converter import convert_to_element
-
     display = "block" if found["block"] else "inline"
     latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", found[display])
     try:

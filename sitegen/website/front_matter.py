@@ -5,6 +5,8 @@ import re
 import tomllib
 from dataclasses import dataclass, fields
 
+lazy import yaml
+
 from sitegen.columns import header_key
 from sitegen.problems import UserError
 from sitegen.reading import cells
@@ -51,8 +53,6 @@ def split_front_matter(source: str) -> tuple[FrontMatter, str]:
 
 
 def _yaml(text: str, lines_above: int) -> object:
-    import yaml
-
     try:
         # This loader keeps every value as text, so that `title: No` and tags mean nothing more.
         return yaml.load(text, yaml.BaseLoader) or {}

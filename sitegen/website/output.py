@@ -31,9 +31,9 @@ Job = Callable[[], Iterable[File | Piece]]
 
 
 def check_destination(project: Path, out: Path) -> None:
-    target = Path(os.path.realpath(out))
+    target = out.resolve()
     for name in INPUTS:
-        folder = Path(os.path.realpath(project / name))
+        folder = (project / name).resolve()
         if target.is_relative_to(folder) or folder.is_relative_to(target):
             raise UserError(
                 f"The output folder {out} is, holds or lies inside the project's {name}/. Choose "
@@ -73,7 +73,7 @@ def _stays_inside(path: object) -> bool:
 
 
 @contextmanager
-def staging(out: Path) -> Iterator["Stage"]:
+def staging(out: Path) -> Iterator[Stage]:
     with only_writer(out), staging_folder(out) as folder:
         yield Stage(out, folder)
 
@@ -99,7 +99,7 @@ class Stage:
                     self._made.add(parent)
                 with open(target, "xb", _BUFFER) as file:  # noqa: PTH123 (a Path for each is slow)
                     file.write(content.encode() if isinstance(content, str) else content)
-            except (FileExistsError, NotADirectoryError):
+            except FileExistsError, NotADirectoryError:
                 raise _same_address(path) from None
             paths.append(path)
         return paths, pieces

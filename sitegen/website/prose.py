@@ -21,6 +21,7 @@ from sitegen.website.links import Links, folded
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme
 from sitegen.wording import did_you_mean
+lazy from sitegen.website.markup import Embeds, to_html
 
 _MARKDOWN = (".md", ".markdown")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico")
@@ -184,8 +185,6 @@ class Content:
         return by_key.get(name_key(subject), "")
 
     def _render(self, name: str) -> None:
-        from sitegen.website.markup import Embeds, to_html
-
         page = self._sources[name]
         functions = embeds(
             self._site, self._theme, root_of(page.path), self.anchors.setdefault(page.path, set())

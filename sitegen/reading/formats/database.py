@@ -1,6 +1,5 @@
 """A SQLite file's tables, read without changing it or anything beside it."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -18,7 +17,7 @@ def read_database(path: Path, wanted: str | None) -> list[Table]:
     """Views are not read, since one can compute without end."""
     # Even to read, SQLite writes beside a file whose latest rows are still in its -wal log.
     with TemporaryDirectory(prefix="sitegen-") as scratch:
-        copy = Path(shutil.copyfile(path, Path(scratch, "copy")))
+        copy = path.copy(Path(scratch, "copy"))
         if (log := path.with_name(f"{path.name}-wal")).is_file() and not log.is_symlink():
             Path(scratch, "copy-wal").write_bytes(read_bytes(log, limits.FILE_BYTES))
         try:

@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+lazy import pyarrow as arrow
+lazy from pyarrow import parquet
+
 from sitegen import limits
 from sitegen.problems import UserError
 from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
@@ -164,9 +167,6 @@ def _flatten(record: Record, depth: int) -> Record:
 
 
 def read_parquet(data: bytes) -> Table:
-    import pyarrow as arrow
-    from pyarrow import parquet
-
     try:
         file = parquet.ParquetFile(arrow.BufferReader(data))
         check_size(file.metadata.num_rows, file.metadata.num_columns)

@@ -5,15 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from sitegen import limits
 from sitegen.columns import SYNONYMS, header_key
 from sitegen.problems import UserError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+type Frame = pd.DataFrame  # named in a dataclass field, pandas itself would load at once
 Row = Sequence[str]
 IsName = Callable[[str], bool]  # whether a cell is a known name for a column
 EVERY_TABLE = "**"
@@ -29,7 +28,7 @@ class Table:
     unit: str = "row"
     overlong: Sequence[tuple[int, Row]] = ()  # rows with more cells than the header
     name: str = ""  # within a file that can hold several
-    frame: "pd.DataFrame | None" = None  # that it was made from
+    frame: Frame | None = None  # that it was made from
 
     @property
     def size(self) -> int:

@@ -51,7 +51,7 @@ def read_workbook(data: bytes, is_name: IsName, wanted: str | None) -> list[Tabl
             )
             for name in names
         ]
-    except (UserError, MemoryError, KeyboardInterrupt):
+    except UserError, MemoryError, KeyboardInterrupt:
         raise
     except BaseException as error:  # zip, zlib, XML and Rust's errors share no narrower class
         raise UserError(

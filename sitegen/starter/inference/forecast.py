@@ -23,7 +23,7 @@ class Forecast:
     owner: str = ""
     draw: Array | None = None
     source: dict[str, dict[str, object]] = field(default_factory=dict)
-    of_pick: "Forecast | None" = None
+    of_pick: Forecast | None = None
 
     @property
     def column(self) -> Column:

@@ -64,7 +64,7 @@ def join_by_key(logs: list[Log]) -> None:
             break
 
 
-def _rows_by_key(keys: Array) -> "pd.Series[int]":
+def _rows_by_key(keys: Array) -> pd.Series[int]:
     rows = pd.Series(np.arange(len(keys)), index=keys)
     return pd.Series(rows[~rows.index.duplicated() & (keys != "")])
 

@@ -171,7 +171,7 @@ class Log:
                 yield DRAW
 
     @cached_property
-    def _headers(self) -> "frozenset[Stem]":
+    def _headers(self) -> frozenset[Stem]:
         return frozenset(column.words for column in self.columns)
 
     def twins(self, candidates: Sequence[Column]) -> list[dict[int, Column]]:

@@ -50,7 +50,7 @@ def names_a_side(log: Log, column: Column) -> bool:
     sides = log.sides(column)
     said = ~np.isnan(sides)
     is_varied = len(set(sides[said])) > 1 or said.sum() < 8
-    return is_varied and share(sides == UNKNOWN, said) <= 0.1
+    return bool(is_varied) and share(sides == UNKNOWN, said) <= 0.1
 
 
 def strange_words(log: Log, column: Column) -> list[str]:

@@ -51,7 +51,7 @@ def _rows(log: Log) -> pd.DataFrame:
     return rows.assign(model=log.roles["model"].cells if "model" in log.roles else "")
 
 
-def _conflicts(log: Log) -> "pd.Series[bool]":
+def _conflicts(log: Log) -> pd.Series[bool]:
     """Rows whose match has another forecast by the same model."""
     rows = _rows(log)
     for at, lean in enumerate(log.forecasts):
@@ -173,7 +173,7 @@ def _conflicts_within(log: Log, column: Column) -> bool:
     return bool(rows.duplicated(["pair", "when", "model", "value"]).any())
 
 
-def _ask(log: Log, conflicts: "pd.Series[bool]") -> None:
+def _ask(log: Log, conflicts: pd.Series[bool]) -> None:
     at = int(conflicts.to_numpy().argmax())
     text = f"{log.home[at]} v {log.away[at]} has rows with different forecasts. Which should count?"
     kinds = (c for c in log.free if 1 < len(c.distinct) <= 6 and c.filled.all())

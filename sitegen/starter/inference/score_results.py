@@ -109,7 +109,7 @@ def read_scores(log: Log, candidates: list[Column], winner: Reading | None) -> R
 
     def merit(one: Reading) -> tuple[bool, bool, float]:
         column = next(iter(one.columns.values()))
-        return is_plain(column), column.says("actual", "result"), (~np.isnan(one.margin)).sum()
+        return is_plain(column), column.says("actual", "result"), int(np.isfinite(one.margin).sum())
 
     return max(found, key=merit, default=None)
 

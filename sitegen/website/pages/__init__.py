@@ -16,14 +16,14 @@ _USUAL_BATCH = 20  # scopes
 _MOST_ROWS = 9000
 
 
-def write_site(layout: Layout, out: Path, problems: Problems, cores: int) -> int:
+def write_site(layout: Layout, out: Path, problems: Problems) -> int:
     """Returns the number of pages."""
     problems.stop_on_errors()
     jobs = _jobs(layout)
     paths: list[str] = []
     pieces: list[Piece] = []
     with staging(out) as stage, progress("Writing pages") as on_progress:
-        with started([partial(stage.write_job, job) for job in jobs], cores) as results:
+        with started([partial(stage.write_job, job) for job in jobs]) as results:
             for done, (written, more) in enumerate(results, 1):
                 paths += written
                 pieces += more
