@@ -24,7 +24,7 @@ from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.groups import TEAM, Division, divided
 from sitegen.scoring.narrowing import Narrowing
-from sitegen.scoring.standings import Standings
+from sitegen.scoring.standings import Standings, models_with_enough_live
 from sitegen.scoring.versions import versions_of
 lazy from sitegen.charts.scripts import chart_scripts
 lazy from sitegen.charts.standalone import to_altair
@@ -131,8 +131,15 @@ class Report:
     ) -> tuple[list[str], Iterator[tuple[Sequence[Hashable], Standings]]]:
         """The names of the columns `by`, and each group's values of them with its standings."""
         divisions = self.divisions(by)
-        sample, keys = divided(self.narrowing.to(**where).sample, divisions)
-        groups = ((key, Standings(own, self._settings.rank_by)) for key, own in sample.split(keys))
+        whole = self.narrowing.to(**where).sample
+        sample, keys = divided(whole, divisions)
+        # As on the site, a scope sets backtests aside for itself, and a group as the whole does.
+        are_scopes = all(one.column in exports.SCOPE_COLUMNS for one in divisions)
+        live_models = None if are_scopes else models_with_enough_live(whole)
+        groups = (
+            (key, Standings(own, self._settings.rank_by, live_models))
+            for key, own in sample.split(keys)
+        )
         return [one.name for one in divisions], groups
 
     def chart(

@@ -15,7 +15,7 @@ from sitegen.website.output import check_destination
 lazy from sitegen.api import Report
 lazy from sitegen.charts.scripts import chart_scripts
 lazy from sitegen.dataset import Dataset, load_dataset
-lazy from sitegen.record.format import Amendment
+lazy from sitegen.record.format import Amendment, RecordFile
 lazy from sitegen.reporting.terminal import totals
 lazy from sitegen.website.theme import Theme
 
@@ -29,7 +29,11 @@ class Built:
 
 
 def build(
-    project: Path, out: Path, problems: Problems, amendments: Sequence[Amendment] = ()
+    project: Path,
+    out: Path,
+    problems: Problems,
+    amendments: Sequence[Amendment] = (),
+    pending: Sequence[RecordFile] = (),
 ) -> Built:
     settings = load_settings(project)
     check_destination(project, out)
@@ -38,7 +42,7 @@ def build(
     found, load = Problems(), partial(import_module, "sitegen.dataset")
     files = match_files(project, settings, found)
     sheets = read_sheets(files, settings, found, meanwhile=load)
-    match = partial(_match, project, settings, sheets, found)
+    match = partial(_match, project, settings, sheets, pending, found)
     is_large = sum(sheet.size for sheet in sheets) > _MOST_ROWS_TO_SEND
     with workers.started([match], share=not is_large) as matching:
         theme = Theme(project, problems).compiled()
@@ -59,9 +63,13 @@ def build(
 
 
 def _match(
-    project: Path, settings: Settings, sheets: list[Sheet], problems: Problems
+    project: Path,
+    settings: Settings,
+    sheets: list[Sheet],
+    pending: Sequence[RecordFile],
+    problems: Problems,
 ) -> tuple[Dataset | UserError, Problems]:
     try:
-        return load_dataset(project, settings, problems, sheets=sheets), problems
+        return load_dataset(project, settings, problems, sheets=sheets, pending=pending), problems
     except UserError as error:
         return error, problems

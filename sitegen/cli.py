@@ -263,8 +263,9 @@ def serve(
 @app.command("record")
 def record_forecasts(project: Project = HERE, dry_run: DryRun = False) -> None:
     """Put the upcoming forecasts on record, in content/record/."""
-    with reporting() as problems:
-        recorded = add_to_record(project, load_settings(project), problems, dry_run)
+    with reporting() as problems, TemporaryDirectory(prefix="sitegen-") as scratch:
+        drafts = Path(scratch) if dry_run else None
+        recorded = add_to_record(project, load_settings(project), problems, drafts)
     say(recorded.summary(dry_run))
     if recorded.forecasts and not dry_run:
         say("Commit it, and publish before the matches: the public history is the witness.")
@@ -291,17 +292,21 @@ def publish(
     ] = False,
 ) -> None:
     """Build, then push the site to the gh-pages branch."""
-    with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as site:
-        settings = load_settings(project)
+    with reporting(strict) as problems, TemporaryDirectory(prefix="sitegen-") as scratch:
+        settings, site, pending = load_settings(project), Path(scratch, "site"), []
         if record:
             # The build gives the same warnings, and none should keep a forecast off the record.
-            say(add_to_record(project, settings, Problems(), dry_run).summary(dry_run))
+            recorded = add_to_record(
+                project, settings, Problems(), Path(scratch) if dry_run else None
+            )
+            say(recorded.summary(dry_run))
+            pending = [recorded.file] if dry_run and recorded.forecasts else []
         branch = PagesBranch(project, settings)
-        built = build_site(project, Path(site), problems, branch.amendments(amend_record))
+        built = build_site(project, site, problems, branch.amendments(amend_record), pending)
         say(built.totals)
         message = f"Publish the accuracy site\n\n{built.totals}"
         allowed = Allowed(drop_archives, drop_predictions)
-        changes = branch.publish(Path(site), message, dry_run, allowed)
+        changes = branch.publish(site, message, dry_run, allowed)
     counts = ", ".join(f"{len(paths):,} {what}" for what, paths in vars(changes).items())
     if not changes:
         say(f"Nothing changed, so {branch.name} is as it was.")

@@ -11,6 +11,7 @@ MATCH = (
     *("match_id", "neutral", "no_home", "doubleheader_game", "status"),
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
+EXTRA_TIME = ("extra_time", "regular_home_score", "regular_away_score")
 PROBABILITY = (
     *("home_prob", "draw_prob", "away_prob"),
     *("home_odds", "draw_odds", "away_odds"),
@@ -19,16 +20,16 @@ PROBABILITY = (
 MARGIN = ("predicted_margin", "predicted_home_score", "predicted_away_score", "home_spread")
 ABOUT_FORECAST = ("version", "predicted_at", "hindsight", "backtest")
 # A column with one of these headers is read with no setting.
-STANDARD = (*MATCH, *RESULT, "model", *ABOUT_FORECAST, "pick", *PROBABILITY, *MARGIN)
+STANDARD = (*MATCH, *RESULT, *EXTRA_TIME, "model", *ABOUT_FORECAST, "pick", *PROBABILITY, *MARGIN)
 
 # Headers such as `winner` and `score` may be the result or a forecast, so settings must map these.
 _OTHER_RESULTS = (
     *("score", "winner", "loser", "winner_score", "loser_score", "winner_margin"),
-    *("home_won", "drawn", "away_won", "correct"),
+    *("home_won", "drawn", "away_won", "correct", "regular_score"),
 )
 _OTHER_FORECASTS = ("pick_prob", "pick_margin", "predicted_score")
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
-ANY_RESULT = (*RESULT, *_OTHER_RESULTS)
+ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
 FORECAST = ("pick", *PROBABILITY, *MARGIN, *_OTHER_FORECASTS)
 LINEUP = ("date", "team", "player", "starter", "minutes")
 

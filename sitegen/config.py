@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Collection
 from datetime import date, datetime
 from pathlib import Path
@@ -21,7 +22,7 @@ from pydantic_core import ErrorDetails
 
 from sitegen import columns, limits
 from sitegen.files import read_text
-from sitegen.names import name_key
+from sitegen.names import loose_key, name_key
 from sitegen.problems import UserError
 from sitegen.wording import did_you_mean, quoted
 
@@ -39,6 +40,10 @@ def _as_list(value: object) -> object:
 
 def _as_cell(value: object) -> object:
     return str(value) if isinstance(value, bool | int | float | date) else value
+
+
+def _hyphenated(value: object) -> object:
+    return columns.header_key(value).replace("_", "-") if isinstance(value, str) else value
 
 
 def _columns_among(known: Collection[str]) -> Callable[[dict[str, Any]], dict[str, Any]]:
@@ -103,6 +108,7 @@ _KEYWORD = BeforeValidator(lambda value: name_key(value) if isinstance(value, st
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Names = Annotated[list[Annotated[Name, BeforeValidator(_as_cell)]], BeforeValidator(_as_list)]
 Globs = Annotated[list[Annotated[str, AfterValidator(_glob)]], BeforeValidator(_as_list)]
+ScoreAfter = Annotated[Literal["regular-time", "extra-time"], BeforeValidator(_hyphenated)]
 Cell = Annotated[str, BeforeValidator(_as_cell)]
 Positive = Annotated[float, Field(gt=0, le=limits.NUMBER)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
@@ -122,6 +128,7 @@ class _Table(BaseModel):
 class Competition(_Table):
     aliases: Names = []
     level: Name | None = None
+    squad: Annotated[str, Field(max_length=limits.NAME_LENGTH)] | None = None
     season_starts: Annotated[str, AfterValidator(_month_day)] | None = None
     late_finishes: Annotated[list[date], BeforeValidator(_as_list)] = []
 
@@ -152,6 +159,8 @@ class Source(_Table):
         Literal["fixture", "score", "predicted_score"], Literal["home", "away", "winner"]
     ] = {}
     level_scores: Annotated[Literal["draw", "winner"], _KEYWORD] | None = None
+    result_from: Annotated[Literal["score", "winner"], _KEYWORD] = "score"
+    score_after: ScoreAfter | None = None
     percent: bool | list[str] = False
     date_format: Annotated[str, AfterValidator(_date_format)] | None = None
     timezone: Timezone | None = None
@@ -189,6 +198,7 @@ class Settings(_Table):
     leaderboard: Annotated[list[str], BeforeValidator(_as_list)] = []
     groups: Annotated[Names, Field(max_length=limits.GROUPS)] = []
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
+    score_after: ScoreAfter | None = None
     timezone: Timezone | None = None
     benchmark: Name | None = None
     ignore: Globs = []
@@ -207,15 +217,24 @@ class Settings(_Table):
 
     @property
     def competition_aliases(self) -> dict[str, list[str]]:
-        return {name: table.aliases for name, table in self.competitions.items() if table.aliases}
+        """With those too that have a table each, and so are two though they are spelt alike."""
+        spellings = Counter(map(loose_key, self.competitions))
+        return {
+            name: table.aliases
+            for name, table in self.competitions.items()
+            if table.aliases or spellings[loose_key(name)] > 1
+        }
 
     @property
     def model_aliases(self) -> dict[str, list[str]]:
         return {name: table.aliases for name, table in self.models.items() if table.aliases}
 
     def competition(self, name: str) -> Competition:
-        key = name_key(name)
-        return next((v for k, v in self.competitions.items() if name_key(k) == key), Competition())
+        for key in name_key, loose_key:
+            for other, table in self.competitions.items():
+                if key(other) == key(name):
+                    return table
+        return Competition()
 
     def model(self, name: str) -> Model:
         key = name_key(name)

@@ -12,7 +12,8 @@ from sitegen.archives.precedence import defer_to_archives
 from sitegen.archives.reading import archive_sheets, find_archives
 from sitegen.arrays import Array, codes, sort_order
 from sitegen.config import Settings
-from sitegen.matching import averages, calendar, doubts, hints, identity, own, recorded, twins
+from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
+from sitegen.matching.extra_time import check_extra_time
 from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
@@ -24,7 +25,9 @@ from sitegen.matching.forecasts import (
 )
 from sitegen.matching.links import link_rows
 from sitegen.matching.matches import describe_matches, settle_results
+from sitegen.matching.new_year import refuse_stale_years
 from sitegen.matching.selection import ROLES, select
+from sitegen.matching.stale_labels import forget_stale_labels
 from sitegen.matching.status import Status, Tally
 from sitegen.problems import Problems
 from sitegen.reading.market import PRICED
@@ -35,7 +38,7 @@ from sitegen.record.format import Amendment, RecordFile, find_record, record_she
 
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
-    *("frozen", "recorded", *PRICED),
+    *("frozen", "recorded", "quoted", *PRICED),
 ]
 
 
@@ -71,17 +74,19 @@ def load_dataset(
     keep_all: bool = False,
     to_record: bool = False,
     sheets: list[Sheet] | None = None,
+    pending: Sequence[RecordFile] = (),
 ) -> Dataset:
     """Reads data/, the record and the archives: the project's own, unless others are given.
 
     In order `to_record` it, the dataset has only the forecasts in data/, and no default names.
-    `sheets` are those of data/, if they have been read already.
+    `sheets` are those of data/, if they have been read already. `pending` files are read as
+    though they were in the record.
     """
     if sheets is None:
         sheets = read_sheets(match_files(project, settings, problems), settings, problems, keep_all)
     if archives is None:
         archives = find_archives(project, problems)
-    record = find_record(project, problems)
+    record = [*find_record(project, problems), *pending]
     if not (sheets or problems.errors or archives or record):
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
@@ -114,22 +119,23 @@ def match_sheets(
     own.check_groups(rows, of_rows, settings, problems)
     confirmed = doubts.Confirmed(rows, settings)
     doubts.warn_of_odd_dates(rows, confirmed, problems)
+    refuse_stale_years(rows, confirmed, problems)
     identity.mark_identities(rows, confirmed)
-    recorded.forget_reused_ids(rows)
+    forget_stale_labels(rows)
     links = link_rows(rows, problems)
     stated = describe_matches(rows, links.size, links.key, links.listed, links.predicted)
     stated, replaced_results = settle_results(rows, stated, links.listed, problems)
     matches = calendar.with_defaults(stated, settings).assign(to_come=links.to_come)
     doubts.check_scores(rows, matches, confirmed, problems)
     twins.refuse_twins(rows, stated, confirmed, settings, problems)
-    hints.warn_of_reused_ids(rows, matches, links, problems)
+    check_extra_time(rows, links, matches, confirmed, problems)
 
     forecasts = orient(rows, links, matches, settings, problems)
     mixed = mixed_signals(rows, forecasts, problems)
     forecasts = select(rows, forecasts, matches, problems, to_record)
     forecasts = with_derived(forecasts, settings).assign(shadowed=forecasts["is_copy"])
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
-    hints.warn_of_unmatched(rows, stated, forecasts, settings, problems)
+    hints.warn_of_unmatched(rows, stated, forecasts, links, settings, problems)
     hints.warn_of_misspelt_names(rows, matches, settings, problems)
     hints.object_to_unread_results(rows, matches, forecasts, problems)
     hints.warn_of_undated_flips(rows, matches, forecasts, problems)
@@ -144,7 +150,7 @@ def match_sheets(
     tally = _tally(
         forecasts[~is_average & ~forecasts["is_copy"]], len(mixed), replaced_results, averaged
     )
-    remarks = hints.remarks(rows, matches, forecasts, mixed)
+    remarks = hints.remarks(rows, matches, forecasts, links, mixed)
     extras = own.own_columns_of_forecasts(of_rows, links.listed, forecasts, with_averages, matches)
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     if to_record:

@@ -15,6 +15,10 @@ _INVISIBLE = re.compile(
 )
 _SPACE_UNLESS_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _DIGITS = re.compile(r"([0-9]+)")
+# Only Latin and Greek letters are the same without their marks.
+_ACCENTS = re.compile(r"(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
+_PUNCTUATION = re.compile(r"[-‐-―_.,;:'‘’ʼ`´\"“”()]")  # noqa: RUF001
 _RESERVED_FILE_NAME = re.compile(r"index|con|prn|aux|nul|(com|lpt)\d")
 _slug = lru_cache(2**14)(partial(slugify, max_length=48))
 
@@ -28,6 +32,13 @@ def name_key(text: str) -> str:
     """Equal for names that differ only in letter case, white space or Unicode form."""
     folded = unicodedata.normalize("NFKC", tidy(text)).casefold()
     return _SPACE_UNLESS_BETWEEN_DIGITS.sub("", folded)
+
+
+@lru_cache(maxsize=65536)
+def loose_key(text: str) -> str:
+    """Equal too for teams, or competitions, that differ only in accents or punctuation."""
+    letters = unicodedata.normalize("NFD", tidy(text).casefold()).translate(_PLAIN_LETTERS)
+    return name_key(_PUNCTUATION.sub(" ", _ACCENTS.sub("", letters))) or name_key(text)
 
 
 def natural_key(text: str) -> tuple[list[str | int], str]:

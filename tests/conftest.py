@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import HealthCheck, settings
 from repositories import connect, git
 from support import REPOSITORY, Project
+
+from sitegen.record import writing
 
 settings.register_profile(
     "seeded",
@@ -64,3 +67,15 @@ def remote(tmp_path, monkeypatch):
 @pytest.fixture
 def repository(league, remote):
     return connect(league, remote)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Sets the time, in UTC, at which `record` runs."""
+
+    def set_to(time):
+        now = datetime.fromisoformat(str(time)).replace(tzinfo=UTC)
+        monkeypatch.setattr(writing, "now", lambda: now)
+
+    set_to("2025-04-24 09:30")
+    return set_to

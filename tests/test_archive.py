@@ -126,6 +126,13 @@ def test_an_alias_renames_an_archived_competition(archived):
     archived.refuses("Already archived", command="archive", options=["--season", "2023"])
 
 
+def test_an_archive_in_format_2_counted_its_backtests(project):
+    copy_fixture("archive-format-2-backtests", project.folder / "content/archive/league/2024")
+    said = project.ok("archive", "--verify").out
+    assert "n_pick of elo is 36, but the archive's data give 28: a model with enough live" in said
+    assert (project.metrics()["n_pick"], project.metrics()["n_pick_backtest"]) == (28, 8)
+
+
 def test_replacing_takes_a_flag_and_live_data(archived):
     archived.write("data/2023.csv", OLD.assign(home_prob=0.5))
     archived.refuses("--replace", command="archive", options=["--season", "2023"])

@@ -3,7 +3,9 @@
 import re
 
 import pytest
-from support import words
+from support import tree, words
+
+from sitegen.website.formulas import FORMULA, to_mathml
 
 
 def article(project, source, name="a"):
@@ -129,3 +131,51 @@ def test_the_404_page_has_the_logo_and_footer_with_no_url(league):
 def test_aligned_formulas_have_rows(league):
     page = article(league, r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$")
     assert page.count("<mtr>") == 2 and "&amp;" not in page
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<!-- SECRET -->\n# Title\n\nWords",
+        "Words <!-- SECRET\n\n[SECRET](private.pdf) ![](private.png) {{ nonsense }} -->",
+        "- Words\n\n    <!-- SECRET -->",
+        "<div>\n\n    <!-- SECRET -->\n\nWords</div>",
+        "# Title <!-- SECRET -->\n\nIt`s\n\n<!-- SECRET -->Words`",
+    ],
+)
+def test_a_comment_is_never_published(league, source):
+    league.write("content/private.pdf", "SECRET")
+    league.write("content/private.png", "SECRET" * ("png" in source))
+    assert "Words" in article(league, source)
+    assert [name for name, content in tree(league.site).items() if b"SECRET" in content] == []
+
+
+@pytest.mark.parametrize("code", ["`{}`", "```\n{}\n```", "Such as:\n\n    {}"])
+def test_a_comment_that_is_shown_as_code_stays(league, code):
+    assert "&lt;!-- x --&gt;" in article(league, code.format("<!-- x -->"))
+
+
+def test_a_comment_that_is_not_closed_is_an_error(league):
+    league.write("content/a.md", "Words <!-- to do").refuses(
+        "a.md", "never closed", command="build"
+    )
+
+
+@pytest.mark.parametrize(
+    ("latex", "mathml"),
+    [
+        (r"\mathbf{x1}", "<mi>\U0001d431</mi><mn>\U0001d7cf</mn>"),
+        (r"\boldsymbol{\beta}", "<mi>\U0001d737</mi>"),
+        (r"\mathbb{RE}", "<mi>\u211d</mi><mi>\U0001d53c</mi>"),
+        (r"\textbf{no}", '<mtext style="font-weight:bold">no</mtext>'),
+        (r"\boxed{x}", '<mrow style="border:0.06em solid;padding:0.25em">'),
+        (r"\overline{xy}", '<mrow style="border-top:0.06em solid;'),
+        (r"a\!b", '<mspace style="margin-left:-0.167em">'),
+        (r"a \\ b", "<mtr><mtd><mi>a</mi></mtd></mtr><mtr><mtd><mi>b</mi></mtd></mtr>"),
+        (r"\begin{array}{l|r} a & b \end{array}", "border-left:0.06em solid;text-align:right"),
+    ],
+)
+def test_formulas_keep_to_mathml_core(latex, mathml):
+    written = to_mathml(re.match(FORMULA, f"$${latex}$$"))
+    assert mathml in written
+    assert not re.search("menclose|mathvariant|linebreak|mathspace|columnalign|lines=", written)

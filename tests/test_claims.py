@@ -10,6 +10,8 @@ from pytest import approx
 from reader import Page, column, matches
 from support import read_csv, simulated_league
 
+import sitegen
+
 HEADLINES = {"probabilities": "Brier skill", "margins": "RMSE skill", "picks": "Accuracy"}
 HEADLINES |= {"log loss": "Log loss", "mean error": "Mean error"}
 NAME = r"M\d"
@@ -193,13 +195,30 @@ def test_the_chosen_measure_and_columns(project):
     )
 
 
-def test_live_figures_are_exported_beside_the_whole(project):
+def test_the_plain_figures_are_the_sites_wherever_they_are_given(project):
     games = simulated_league(seasons=[2023, 2024], rounds=10, noise={"elo": 1})
-    live = project.write("data/a.csv", games[games["season"] == 2024]).metrics()
-    both = project.write("data/a.csv", games.assign(backtest=games["season"] == 2023)).metrics()
-    assert (both["n_prob"], both["n_prob_live"], both["brier_skill_live"]) == approx(
-        (80, 40, live["brier_skill"])
+    live, tested = (
+        project.write("data/a.csv", games[games["season"] == season]).metrics()
+        for season in (2024, 2023)
     )
+    both = project.write("data/a.csv", games.assign(backtest=games["season"] == 2023)).metrics()
+    assert {name: both[name] for name in live} == approx(live | {"n_backtest": 40})
+    for name in "n_prob", "accuracy", "brier_skill", "rmse":
+        assert (both[f"{name}_live"], both[f"{name}_backtest"]) == approx(
+            (live[name], tested[name])
+        )
+    project.ok("build")
+    board = Page(project.page()).tables["Leaderboard: Overall"]
+    assert board["elo"]["Accuracy"].text == f"{both['accuracy']:.1%}"
+
+    report, groups = sitegen.load(project.folder), pd.read_csv(project.site / "data/groups.csv")
+    assert report.metrics(by="season")["n_pick"].tolist() == [40, 40]  # each is a scope of its own
+    for by in "year", "month":
+        counts = ["n_pick", "n_pick_backtest", "accuracy"]
+        exported = groups.loc[groups["group"] == by, counts].fillna(-1).to_numpy()
+        assert report.metrics(by=by)[counts].fillna(-1).to_numpy() == approx(exported)
+        assert exported[:, :2].sum(axis=0).tolist() == [40, 40]
+    assert report.compare(by="year").empty
 
 
 def test_a_postponed_match_is_among_the_latest_and_a_missing_season_is_a_gap(project):

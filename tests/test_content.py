@@ -81,7 +81,7 @@ def test_data_is_never_run_as_markdown_or_jinja(project):
         ("templates/round.html", "{{ 1 / 0 }}", ["templates/round.html", "division"]),
         ("templates/base.html", '{% extends "base.html" %}', ["templates/base.html"]),
         ("templates/home.html", '{% include "nope.html" %}', ["no template nope.html"]),
-        ("templates/base.html", "", ["templates/base.html makes an empty page"]),
+        ("templates/base.html", "", ["templates/base.html leaves out the page's content"]),
         ("content/a.md", "Half: $\\nothing{x}$", ["a.md, line 1", "nothing"]),
         ("content/a.md", '# {{ chart("rmse") }}', ["a.md"]),
         ("sitegen.toml", 'logo = "../outside.png"', ["logo"]),
@@ -199,3 +199,38 @@ def test_an_image_that_only_drafts_use_is_not_published(league):
     league.write("content/b.md", '<img src="both.png">').ok("build")
     published = {name for name in tree(league.site) if name.endswith(".png")}
     assert published == {"both.png", "spare.png", "paper.png"}
+
+
+EXTENDS = '{% extends "theme/base.html" %}'
+
+
+@pytest.mark.parametrize(
+    ("name", "template"),
+    [
+        ("base", "{% block footer %}<p>Mine</p>{% endblock %}"),
+        ("home", "{% block footer %}<p>Mine</p>{% endblock %}"),
+        *(
+            ("base", EXTENDS + f"{{% block {block} %}}{tag}{{% endblock %}}")
+            for block, tag in [
+                ("head", "<script>count()"),
+                ("head", "<style>p { color: red }"),
+                ("head", "<title>Mine"),
+                ("masthead", "<!-- to do"),
+                ("masthead", "<textarea>"),
+                ("opening", "<template>"),
+                ("opening", '<a href="index.html>Home</a>'),
+            ]
+        ),
+    ],
+)
+def test_a_template_that_loses_the_content_is_named(league, name, template):
+    league.write(f"templates/{name}.html", template)
+    league.refuses(f"templates/{name}.html", "extends", command="build")
+    assert not league.site.exists()
+
+
+def test_a_whole_page_of_ones_own_is_no_fault(league):
+    league.write("templates/home.html", "<html><body>{{ leaderboard }}</body></html>")
+    league.write("templates/base.html", EXTENDS + "{% block head %}<style></style>{% endblock %}")
+    league.ok("build", "--strict")
+    assert "<table" in league.page() and "sitegen-content" not in league.page("models/elo.html")

@@ -2,11 +2,14 @@
 
 import io
 import json
+import re
 import sqlite3
 import zipfile
+from contextlib import closing
 
 import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 import xlwt
 from hypothesis import given
@@ -392,6 +395,49 @@ def test_a_database_is_read_by_its_table_and_left_as_it_was(project, expected):
     project.settings("[[sources]]\nfiles = 'data/log.db'\ntable = 'the \"games\"'")
     assert (project.export(), tree(project.folder / "data")) == (expected, before)
     database.close()
+
+
+def test_rows_that_were_never_committed_are_not_read(project, expected):
+    project.settings('[[sources]]\nfiles = "data/log.db"\ntable = "games"').write("data/log.db", "")
+    with closing(sqlite3.connect(project.folder / "data/log.db")) as database:
+        GAMES.to_sql("games", database, index=False)
+        database.execute("PRAGMA cache_size = 1")  # so that the change spills into the file
+        database.execute("UPDATE games SET home_prob = 0.01")
+        database.execute("CREATE TABLE filler AS SELECT zeroblob(1000000)")
+        before = tree(project.folder / "data")
+        assert "log.db-journal" in before
+        assert (project.export(), tree(project.folder / "data")) == (expected, before)
+
+
+def test_parquet_with_binary_columns(project, expected):
+    table = pyarrow.Table.from_pandas(GAMES)
+    raw = [bytes([255, number] * 8) for number in range(len(GAMES))]
+    table = table.append_column("hash", [raw])
+    table = table.append_column("match_id", pyarrow.array(raw, pyarrow.uuid()))
+    pyarrow.parquet.write_table(table, saved := io.BytesIO())
+    assert project.write("data/a.parquet", saved.getvalue()).export() == expected
+    assert project.scored()["match_id"][0] == "ff00ff00-ff00-ff00-ff00-ff00ff00ff00"
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_refused"),
+    [
+        ('<table:table-cell table:formula="of:=IF(1>0;0.7)"/>', True),
+        ('<table:table-cell table:formula="of:=0.7" office:value-type="float"/>', True),
+        ('<table:table-cell table:formula="of:=T(1)"><text:p/></table:table-cell>', False),
+    ],
+)
+def test_an_opendocument_formula_with_no_value(project, cell, is_refused):
+    package = zipfile.ZipFile(io.BytesIO(opendocument(GAMES)))
+    first_chance = rb'<table:table-cell [^>]*office:value="0.7".*?</table:table-cell>'
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as changed:
+        for name in package.namelist():
+            changed.writestr(name, re.sub(first_chance, cell.encode(), package.read(name)))
+    project.write("data/a.ods", saved.getvalue())
+    if is_refused:
+        project.refuses("row 2", "home_prob", "never calculated")
+    else:
+        assert project.metrics()["n_prob"] == 4
 
 
 def test_records_inside_other_records(project, expected):

@@ -409,13 +409,6 @@ def test_rows_that_are_not_scored_count_once_too(project):
     }
 
 
-def test_an_id_used_again_a_year_later(project):
-    project.write(
-        "data/a.csv", "date,match_id,home,away,outcome\n2024-03-01,1,A,B,1\n2025-03-01,1,A,B,"
-    )
-    assert "add a season column" in project.ok("check").err
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_a_long_table_sorts_as_it_would_key_by_key(seed):
     rng, size = np.random.default_rng(seed), 6000

@@ -1,7 +1,8 @@
 """Forecasts on record before the match."""
 
 import shutil
-from datetime import UTC, datetime
+import time
+from datetime import datetime
 
 import pandas as pd
 import pytest
@@ -12,7 +13,6 @@ from support import RESULTS, copy_fixture, read_csv, simulated_league, tree, wor
 from sitegen.config import load_settings
 from sitegen.problems import Problems
 from sitegen.ratings.predict import predict
-from sitegen.record import writing
 
 HEAD = "date,home,away,model,home_prob"
 TIPS = f"{HEAD}\n2025-04-26,Seals,Otters,elo,0.77\n2025-04-27,Herons,Terns,elo,0.4\n"
@@ -21,16 +21,6 @@ date,home,away,home_score,away_score
 2025-04-26,Seals,Otters,3,30
 2025-04-27,Herons,Terns,8,9
 """
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    def set_to(time):
-        now = datetime.fromisoformat(str(time)).replace(tzinfo=UTC)
-        monkeypatch.setattr(writing, "now", lambda: now)
-
-    set_to("2025-04-24 09:30")
-    return set_to
 
 
 @pytest.fixture
@@ -280,13 +270,6 @@ def test_each_game_of_a_doubleheader_keeps_its_own_record(project, clock, weeks,
     assert project.scored()[["home_prob", "outcome"]].to_numpy().tolist() == scored
 
 
-def test_a_match_that_is_brought_forward_stays_on_record(recorded):
-    recorded.write("data/played.csv", PLAYED.replace("04-27", "04-26"))
-    recorded.write("data/tips.csv", TIPS.replace("04-27", "04-26").replace("0.4", "0.1"))
-    assert "The record stands" in recorded.ok("check").err
-    assert sorted(chances(recorded)) == [0.4, 0.77]
-
-
 def test_tomorrows_game_of_a_series_is_not_scored_today(project, clock):
     series = f"{HEAD}\n2025-04-26,Seals,Otters,elo,0.7\n2025-04-27,Seals,Otters,elo,0.2\n"
     project.write("data/tips.csv", series).ok("record")
@@ -296,8 +279,15 @@ def test_tomorrows_game_of_a_series_is_not_scored_today(project, clock):
     assert chances(project) == [0.7] and project.counts() == {"scored": 1, "upcoming": 1}
 
 
-def test_a_renamed_model_is_noticed_and_an_alias_joins_it(recorded):
-    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", TIPS.replace("elo", "glicko"))
+@pytest.mark.parametrize(
+    "tips",
+    [TIPS, TIPS.replace("home_prob", "pick").replace("0.77", "Seals").replace("0.4", "Terns")],
+    ids=["chances", "picks"],
+)
+def test_a_renamed_model_is_noticed_and_an_alias_joins_it(project, clock, tips):
+    recorded = project.write("data/tips.csv", tips)
+    recorded.ok("record")
+    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", tips.replace("elo", "glicko"))
     recorded.settings(recorded.ok("check").err.partition("sitegen.toml:\n")[2]).ok(
         "check", "--strict"
     )
@@ -354,3 +344,84 @@ def test_predict_gives_its_time_an_offset_once_there_is_a_record(project, clock)
     assert revised["predicted_at"] == "2025-04-24T08:00:00-07:00"
     project.write("data/games.csv", games.format(-20).replace("B,\n", "B,3\n"))
     assert chances(project)[-1] == pytest.approx(revised["home_prob"])
+
+
+def test_two_tipsters_who_agree_are_not_taken_for_one(project, clock):
+    tips = "date,home,away,model,pick\n2025-04-26,Seals,Otters,north,Seals\n"
+    project.write("data/tips.csv", tips + "2025-04-26,Seals,Otters,south,Seals").ok("record")
+    project.write("data/tips.csv", tips).ok("check", "--strict")
+
+
+@pytest.fixture
+def in_los_angeles(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "America/Los_Angeles")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_tonights_match_can_be_recorded_west_of_utc(project, clock, in_los_angeles):
+    clock("2025-04-27 01:00")  # six in the evening, on the 26th
+    assert "Recorded 2 forecasts" in project.write("data/tips.csv", TIPS).ok("record").err
+    project.write("data/played.csv", PLAYED).ok("check", "--strict")
+    assert project.counts() == {"scored": 2} and project.metrics()["n_recorded"] == 2
+
+
+@pytest.mark.parametrize("made", ["2025-04-26", "2025-04-26 15:00"])
+def test_the_matchs_own_date_is_no_later_time(recorded, made):
+    changed = f"{HEAD},predicted_at\n{made},Seals,Otters,elo,0.2,{made}\n"
+    recorded.write("data/played.csv", PLAYED).write("data/tips.csv", changed)
+    assert "The record stands" in recorded.ok("check").err
+    assert chances(recorded) == [0.77, 0.4]
+
+
+@pytest.mark.parametrize("stale_time", ["2025-04-23 08:00", "2025-04-25 20:00"])
+def test_a_stale_copy_never_overrules_a_newer_record(project, clock, stale_time):
+    row = f"{HEAD},predicted_at\n2025-04-26,Seals,Otters,elo,{{}},{{}}\n"
+    stale = row.format(0.77, stale_time)
+    project.settings('timezone = "UTC"').write("data/tips.csv", stale).ok("record")
+    clock("2025-04-25 09:00")
+    project.write("data/tips.csv", row.format(0.2, "")).ok("record")
+    clock("2025-04-25 21:00")
+    assert "Nothing new" in project.write("data/tips.csv", stale).ok("record").err
+    assert chances(project.write("data/played.csv", PLAYED)) == [0.2]
+
+
+ODDS = "date,home,away,home_prob,home_odds,away_odds\n2025-04-26,Seals,Otters,0.7,{},{}\n"
+
+
+def test_the_bookmakers_odds_are_not_recorded(project, clock):
+    fixtures = "date,home,away,home_odds,away_odds\n2025-04-27,Herons,Terns,2,2"
+    project.write("data/fixtures.csv", fixtures).write("data/tips.csv", ODDS.format(2, 2))
+    assert "Recorded 1 forecast" in project.ok("record").err
+    ((row,),) = record(project).values()
+    assert (row["model"], row["home_prob"]) == ("Model", "0.7")
+
+
+def test_odds_in_an_old_record_give_way_to_those_in_data(project):
+    head = "record_format,recorded_at,date,home,away,model,home_prob,predicted_at,scored\n"
+    row = "1,2025-04-24T09:30:00Z,{},market,0.5,,true\n"
+    rows = row.format("2025-04-26,Seals,Otters") + row.format("2025-04-27,Herons,Terns")
+    project.write("content/record/2025-04-24T093000Z.csv", head + rows)
+    project.write("data/tips.csv", ODDS.format(1.25, 5)).write("data/played.csv", PLAYED)
+    project.ok("check", "--strict")
+    market = project.scored().query("model == 'market'")
+    assert market[["home_prob", "recorded"]].to_numpy().tolist() == [[0.8, False], [0.5, False]]
+
+
+def test_replacing_an_archive_needs_the_record(recorded):
+    recorded.write("data/played.csv", PLAYED).ok("archive", "--season", "2025")
+    shutil.rmtree(recorded.folder / "content/record")
+    options = "--season", "2025", "--replace"
+    recorded.refuses("2 of them on record", "content/record/", command="archive", options=options)
+    (next(recorded.folder.glob("content/archive/all*/*/predictions.csv"))).write_text("damaged")
+    recorded.refuses("2 of them on record", command="archive", options=options)
+
+
+def test_a_dry_run_lists_what_publishing_with_the_record_would_change(project, clock, remote):
+    connect(project.write("data/tips.csv", TIPS), remote)
+    listed = project.ok("publish", "--record", "--dry-run").out.split()[1::2]
+    assert not (project.folder / "content/record").exists()
+    project.ok("publish", "--record")
+    assert "record/2025-04-24T093000Z.csv" in listed and sorted(listed) == sorted(published(remote))

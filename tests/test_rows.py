@@ -110,6 +110,16 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(project):
         ("2 March 2024, 19h35", None, "2024-03-02T19:35:00"),
         ("2024-03-02 23:35:00 -0800", None, "2024-03-02T23:35:00-08:00"),
         ("2024-03-02 09:00 UTC", None, "2024-03-02T09:00:00+00:00"),
+        ("2024-01-06 13:30 MST", None, "2024-01-06T13:30:00-07:00"),
+        ("2024-01-06 13:30 NZDT", None, "2024-01-06T13:30:00+13:00"),
+        ("2024-07-06 13:30 AEST", None, "2024-07-06T13:30:00+10:00"),
+        ("2024-01-06 1:30 p.m. (EET)", None, "2024-01-06T13:30:00+02:00"),
+        ("2024-01-06 13:30 GMT+1", None, "2024-01-06T13:30:00+01:00"),
+        ("6 Jan 2024 13:30 UTC−3:30", None, "2024-01-06T13:30:00-03:30"),
+        ("2024-01-06 13:30 Asia/Kolkata", None, "2024-01-06T13:30:00+05:30"),
+        ("06/01/2024 13:30:05", "%d/%m/%Y %T", "2024-01-06T13:30:05"),
+        ("13:30 06/01/2024", "%R %d/%m/%Y", "2024-01-06T13:30:00"),
+        ("06/01/2024  9.30", "%d/%m/%Y %k.%M", "2024-01-06T09:30:00"),
         ("20240302", None, "2024-03-02"),
         ("45353.75", None, "2024-03-02T18:00:00"),
         ("02/03/2024", "%d/%m/%y", "2024-03-02"),
@@ -120,6 +130,38 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(project):
 )
 def test_date_spellings(text, format, moment):
     assert {dates.iso(*found) for found in dates.readings(text, format) if found} == {moment}
+
+
+TIMED = "date,time,home,away,outcome,home_prob,predicted_at\n{},{},A,B,1,0.6,2024-07-06 {}"
+
+
+@pytest.mark.parametrize(
+    ("day", "time"),
+    [
+        ("2024-07-06", "13:30 UTC+1"),
+        ("2024-07-06", "14:30 CEST"),
+        ("2024-07-06", "13:30 IST"),
+        ("2024-07-06", "Sat 13:30 Uhr"),
+        ("2024-07-06", "13.30"),
+        ("2024-07-06", "1330"),
+        ("2024-07-06", "0.5625"),
+        ("20240706", "13:30"),
+        ("45479", "1:30 PM"),
+        ("2024-07-06 00:00:00", "1899-12-31 13:30:00"),
+    ],
+)
+def test_a_kick_off_keeps_its_time(project, day, time):
+    project.settings('timezone = "Europe/Dublin"')
+    assert project.write("data/a.csv", TIMED.format(day, time, "13:29")).counts() == {"scored": 1}
+    assert project.write("data/a.csv", TIMED.format(day, time, "13:31")).counts() == {"late": 1}
+
+
+@pytest.mark.parametrize(
+    ("zone", "mention"), [("IST", "Asia/Kolkata"), ("MST", "America/Phoenix"), ("XYZ", "not know")]
+)
+def test_a_zone_that_is_in_doubt_is_refused_by_name(project, zone, mention):
+    text = TIMED.format("2024-07-06", f"13:30 {zone}", "09:00")
+    project.write("data/a.csv", text).refuses("row 2", f"time zone {zone}", mention)
 
 
 def test_a_column_cannot_mix_day_first_and_month_first(project):

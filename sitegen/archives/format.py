@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from sitegen.config import DrawRule
 from sitegen.problems import UserError
 
-VERSION = 2
+VERSION = 3
 FOLDER = "content/archive"
 MANIFEST = "manifest.json"
 REPORT = "index.html"

@@ -4,14 +4,17 @@ from collections import Counter
 
 import pandas as pd
 
-from sitegen.archives.format import PREDICTIONS, RESULTS, Archive
+from sitegen.archives.format import METRICS, PREDICTIONS, RESULTS, Archive
 from sitegen.config import Settings
 from sitegen.dataset import Dataset, match_sheets
-from sitegen.names import name_key
+from sitegen.names import loose_key, name_key
 from sitegen.problems import Problems
+from sitegen.reading.market import MARKET
 from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.spreadsheets import read_columns
 from sitegen.wording import counted, listed
 
+ON_RECORD = "on record"
 _Meeting = tuple[frozenset[str], int]  # the teams, and which of their meetings it is
 
 
@@ -20,8 +23,9 @@ def lost_from_archive(analysis: Analysis, scope: Scope, old: Archive) -> str:
     if old.damage((RESULTS, PREDICTIONS)):
         return _lost_by_count(analysis, scope, old)
     frozen = match_sheets([], [old], Settings(teams=analysis.settings.teams), Problems())
-    in_season = analysis.matches["season_number"] == analysis.season_number(scope)
-    live_matches = analysis.matches[in_season & analysis.matches["outcome"].notna()]
+    matches = analysis.dataset.matches
+    in_season = matches["season_number"] == analysis.season_number(scope)
+    live_matches = matches[in_season & matches["outcome"].notna()]
     before, after = _meetings(frozen.matches), _meetings(live_matches)
     lost = _figures(frozen, before) - _figures(analysis.dataset, after)
     forecasts: Counter[tuple[_Meeting, str]] = Counter()
@@ -29,7 +33,9 @@ def lost_from_archive(analysis: Analysis, scope: Scope, old: Archive) -> str:
         forecasts[meeting, model] = max(forecasts[meeting, model], count)
     spelling = {name_key(name): name for name in frozen.forecasts["model"].cat.categories}
     models = sorted({spelling[model] for _, model in forecasts})
-    return _in_words(len(set(before.values()) - set(after.values())), forecasts.total(), models)
+    words = _in_words(len(set(before.values()) - set(after.values())), forecasts.total(), models)
+    on_record = sum(count for (_, _, kind), count in lost.items() if kind == ON_RECORD)
+    return words + _of_the_record(on_record)
 
 
 def _lost_by_count(analysis: Analysis, scope: Scope, old: Archive) -> str:
@@ -41,7 +47,16 @@ def _lost_by_count(analysis: Analysis, scope: Scope, old: Archive) -> str:
         old.manifest.matches - standings.matches,
         old.manifest.predictions - len(standings.sample),
     )
-    return _in_words(*counts, gone) or (f"the forecasts by {listed(gone, 4)}" if gone else "")
+    words = _in_words(*counts, gone) or (f"the forecasts by {listed(gone, 4)}" if gone else "")
+    stored = {} if old.damage([METRICS]) else read_columns(old.folder / METRICS)
+    on_record = sum(map(int, stored.get("n_recorded", ()))) - int(
+        standings.sample["recorded"].sum()
+    )
+    return (words or _in_words(0, on_record, [])) + _of_the_record(on_record)
+
+
+def _of_the_record(count: int) -> str:
+    return f", {count:,} of them on record but not in content/record/," if count > 0 else ""
 
 
 def _in_words(matches: int, predictions: int, models: list[str]) -> str:
@@ -57,7 +72,7 @@ def _meetings(matches: pd.DataFrame) -> dict[int, _Meeting]:
     meetings = {}
     in_order = matches.sort_values(["day", "game"], kind="stable")[["home", "away", "match_id"]]
     for position, home, away, match_id in in_order.itertuples():
-        teams = frozenset(map(name_key, [str(match_id)] if pd.isna(home) else [home, away]))
+        teams = frozenset(map(loose_key, [str(match_id)] if pd.isna(home) else [home, away]))
         seen[teams] += 1
         meetings[position] = teams, seen[teams]
     return meetings
@@ -70,6 +85,8 @@ def _figures(dataset: Dataset, meetings: dict[int, _Meeting]) -> Counter[tuple[_
         "probability": forecasts["home_prob"].notna() & ~forecasts["prob_derived"],
         "margin": forecasts["margin"].notna() & ~forecasts["margin_derived"],
         "pick": forecasts["pick"] != 0,
+        # An old archive may mark the market's prices, which are no longer recorded.
+        ON_RECORD: forecasts["recorded"] & (forecasts["model"].astype(str).map(name_key) != MARKET),
     }
     return Counter(
         (meetings[match], name_key(model), kind)

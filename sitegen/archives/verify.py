@@ -12,7 +12,7 @@ from sitegen.config import Settings
 from sitegen.dataset import match_sheets
 from sitegen.problems import Problems, UserError
 from sitegen.reporting import exports
-from sitegen.scoring.analysis import Analysis
+from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.spreadsheets import read_columns
 
 
@@ -35,6 +35,12 @@ CORRECTIONS = [
         ("brier", "log_loss", "bits"),
         "with draws left out, p is now the home side's chance given no draw",
     ),
+    Correction(
+        2,
+        lambda analysis: bool(analysis.standings(OVERALL).backtests),
+        ("",),
+        "a model with enough live forecasts is now scored on those alone",
+    ),
 ]
 
 
@@ -54,8 +60,13 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
     if damage := archive.damage():
         return damage, []
     manifest, label = archive.manifest, f"{archive.label}/{archive_format.METRICS}"
-    settings = Settings(draws=manifest.draws, benchmark=manifest.benchmark)
     try:
+        # The teams that it holds apart stay apart, however alike they are spelt.
+        results = read_columns(archive.folder / archive_format.RESULTS)
+        teams: dict[str, list[str]] = {
+            team: [] for side in ("home", "away") for team in results.get(side, ()) if team
+        }
+        settings = Settings(draws=manifest.draws, benchmark=manifest.benchmark, teams=teams)
         analysis = Analysis(match_sheets([], [archive], settings, Problems()), settings)
         stored = read_columns(archive.folder / archive_format.METRICS)
     except UserError as error:

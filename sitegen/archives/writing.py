@@ -100,7 +100,7 @@ def _archive(
             problems.errors.add(
                 "losses",
                 f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore "
-                "the season's files in data/ or, to lose them, add --drop-missing.",
+                "the season's files or, to lose them, add --drop-missing.",
             )
     problems.stop_on_errors()
     if not chosen:

@@ -97,6 +97,7 @@ def _average(members: pd.DataFrame) -> pd.DataFrame:
             earlier=False,
             version_number=0,
             frozen=False,
+            quoted=False,
             **dict.fromkeys(MADE, np.nan),
             **dict.fromkeys(PRICED, False),
         )

@@ -1,7 +1,8 @@
 """Competition, level, season and round for matches that state none, and the order of play."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from sitegen.wording import spoken
 DEFAULT_COMPETITION = "All matches"
 UNDATED = "Undated"
 WINTER_START = "07-01"
+_BREAK_BETWEEN_SEASONS = timedelta(weeks=4)
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
 _A_TUESDAY = date(2024, 1, 2).toordinal()
 
@@ -51,9 +53,14 @@ def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
         for number, table in enumerate(tables)
     ]
     absent = matches["season"].isna().to_numpy()
+    finishes = [table.late_finishes for table in tables]
+    for number in in_winter if absent.any() else ():
+        if not tables[number].season_starts:
+            days = np.unique(day[dated & (competition == number)])
+            finishes[number] = [*finishes[number], *_late_finishes(days)]
     which, first = group_numbers(competition[absent], np.nan_to_num(day[absent]))
     pairs = zip(competition[absent][first], day[absent][first], strict=True)
-    seasons = [_season(when, starts[at], tables[at].late_finishes) for at, when in pairs]
+    seasons = [_season(when, starts[at], finishes[at]) for at, when in pairs]
     _fill(matches, "season", absent, seasons, which)
 
     absent = matches["round"].isna().to_numpy()
@@ -61,6 +68,26 @@ def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     names = [UNDATED if np.isnan(week) else f"Week of {spoken(week)}" for week in weeks]
     _fill(matches, "round", absent, names, which)
     return matches
+
+
+def _late_finishes(days: Array) -> list[date]:
+    """The last day of each winter season that was still being played on 1 July, as in 2020.
+
+    It ends at the first break in play, if that comes before the autumn. `days` are in order.
+    """
+    played = [date.fromordinal(int(day)) for day in days]
+    starts = [day for before, day in pairwise(played) if day - before >= _BREAK_BETWEEN_SEASONS]
+    ends = [day for day, after in pairwise(played) if after - day >= _BREAK_BETWEEN_SEASONS]
+    spells = list(zip([played[0], *starts], [*ends, played[-1]], strict=True))
+    found = [
+        last
+        for first, last in spells
+        if first < date(last.year, 6, 24) and date(last.year, 7, 1) <= last < date(last.year, 10, 1)
+    ]
+    # The latest matches have no break after them yet. They may be a new season's, if there are
+    # usually matches at that time of year.
+    plays_in_july = any(day.month == 7 and day.year < played[-1].year for day in played)
+    return [last for last in found if not (last == played[-1] and plays_in_july)]
 
 
 def _season(day: float, starts: str, late_finishes: list[date]) -> str:

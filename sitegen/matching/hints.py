@@ -7,20 +7,18 @@ import numpy as np
 import pandas as pd
 import tomlkit
 
-from sitegen.arrays import Array, where
+from sitegen.arrays import Array
 from sitegen.config import Settings
 from sitegen.matching.keys import UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.links import Links
 from sitegen.matching.status import Status
-from sitegen.names import name_key
+from sitegen.names import loose_key, name_key
 from sitegen.problems import Problems
-from sitegen.reading.dates import iso
 from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words, latest_day_begun
 from sitegen.wording import did_you_mean, quoted
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
-_DAYS_A_MATCH_MAY_MOVE = 200
 _DAYS_TO_ENTER_A_RESULT = 2
 _FIXES = {
     "competition": "If they are one competition, add `aliases` under [competitions].",
@@ -33,17 +31,13 @@ def warn_of_unmatched(
     rows: Rows,
     matches: pd.DataFrame,
     forecasts: pd.DataFrame,
+    links: Links,
     settings: Settings,
     problems: Problems,
 ) -> None:
     """`matches` is as the files describe it, before any defaults."""
     unlisted = ~np.append(matches["listed"], False)[forecasts["match"]]
     lost = rows.table.loc[forecasts.index[unlisted & ~forecasts["frozen"]]]
-    if (frozen := rows.table[rows.table["frozen"]]).size:
-        # The record outlives the fixture list that said which matches were called off.
-        teams = pd.concat([frozen["home"], frozen["away"]])
-        is_past = lost["recorded"] & (lost["day"] <= frozen["day"].max())
-        lost = lost[~(is_past & lost["home"].isin(teams) & lost["away"].isin(teams))]
     if lost.empty:
         return
     keys = dict(zip(lost.index.tolist(), as_keys(key_columns(lost)), strict=True))
@@ -64,8 +58,8 @@ def warn_of_unmatched(
         status.index[status == Status.UNMATCHED],
         lambda row: (
             f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
-            f"unmatched and not scored. {reason(keys[row])}"
-        ),
+            f"unmatched and not scored. {reason(keys[row])} {links.unmoved.get(row, '')}"
+        ).rstrip(),
     )
     problems.warnings.add_each(
         "predictions that nearly fit a match",
@@ -194,54 +188,49 @@ def warn_of_undated_flips(
     )
 
 
-def remarks(rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, mixed: Array) -> list[str]:
-    """A line for each moved or flipped row, and for each of the rows with `mixed` signals."""
+def remarks(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, links: Links, mixed: Array
+) -> list[str]:
+    """A line for each row that moved, was flipped or was not moved, or has `mixed` signals."""
+    unmoved = dict.fromkeys(
+        f"{rows.place(row)}: {rows.fixture(row)} is not scored. {sentence}"
+        for row, sentence in sorted(links.unmoved.items())
+    )
     joined = forecasts[(forecasts["moved"] | forecasts["flipped"]) & ~forecasts["frozen"]]
     joined = joined.drop_duplicates(["file", "row"])
     targets = zip(*(matches[name].to_numpy()[joined["match"]] for name in FIXTURE), strict=True)
     how = np.array(["", "moved", "flipped", "moved and flipped"])
-    return [
+    moved = [
         f"{rows.place(row)}: {rows.fixture(row)} {way} to {fixture_in_words(*target)}."
         for row, way, target in zip(
             joined.index, how[joined["moved"] + 2 * joined["flipped"]], targets, strict=True
         )
-    ] + [
+    ]
+    disagreeing = [
         f"{rows.place(row)}: the probability and margin of {quoted(model)} favour different "
         f"teams in {rows.fixture(row)}."
         for row, model in zip(mixed, rows.table["model"].to_numpy()[mixed], strict=True)
     ]
-
-
-def warn_of_reused_ids(rows: Rows, matches: pd.DataFrame, links: Links, problems: Problems) -> None:
-    match = np.where(links.listed >= 0, links.listed, links.predicted)
-    day = np.append(matches["day"], np.nan)[match]
-    problems.warnings.add_each(
-        "ids that may be reused",
-        where(np.abs(rows.table["day"].to_numpy() - day) > _DAYS_A_MATCH_MAY_MOVE),
-        lambda row: (
-            f"{rows.place(row)}: {rows.fixture(row)} counts as the match of {iso(day[row])}, "
-            "which has the same match_id. If ids start again each season, add a season column."
-        ),
-    )
+    return [*moved, *unmoved, *disagreeing]
 
 
 def warn_of_misspelt_names(
     rows: Rows, matches: pd.DataFrame, settings: Settings, problems: Problems
 ) -> None:
-    tables = set(map(name_key, settings.competitions))
-    in_data = {name_key(name): name for name in matches["competition"].cat.categories}
+    tables = set(map(loose_key, settings.competitions))
+    in_data = {loose_key(name): name for name in matches["competition"].cat.categories}
     bare = [name for key, name in in_data.items() if key not in tables]
     for name in settings.competitions:
-        if name_key(name) not in in_data and (hint := did_you_mean(name, bare)):
+        if loose_key(name) not in in_data and (hint := did_you_mean(name, bare)):
             problems.warnings.add(
                 "unknown competitions",
                 f"sitegen.toml: [competitions] names {quoted(name)}, which has no matches.{hint}",
             )
-    for column in "model", "competition", "level", "home":
+    for column in "model", "level":
         names = {name_key(name): name for name in rows.table[column].cat.categories}
         for key, name in names.items():
             if (plain := key.rstrip(".,;")) != key and plain in names:
-                row = int(rows.table[[column, "away"]].eq(name).any(axis=1).argmax())
+                row = int(rows.table[column].eq(name).argmax())
                 problems.warnings.add(
                     "stray punctuation",
                     f"{rows.place(row)}: {quoted(name)} and {quoted(names[plain])} count as two "

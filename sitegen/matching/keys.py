@@ -9,6 +9,8 @@ import pandas as pd
 from sitegen.arrays import Array, codes, group_numbers, records
 
 UNSTATED = -1
+NO_MATCH = -1
+_DAYS_AN_ID_HOLDS = 200
 
 
 class MatchKey(NamedTuple):
@@ -39,6 +41,12 @@ class MatchKey(NamedTuple):
         """For two keys on one round: one has no date, and they are not two legs of a tie."""
         is_other_leg = 1 in (self.leg, other.leg) and self.home != other.home
         return UNSTATED in (self.day, other.day) and not is_other_leg
+
+    def may_share_id(self, other: MatchKey) -> bool:
+        """Ids may start again each year. Far apart, only a season can say that they do not."""
+        if UNSTATED in (self.day, other.day) or self.season == other.season != UNSTATED:
+            return True
+        return abs(self.day - other.day) <= _DAYS_AN_ID_HOLDS
 
     def filled_from(self, other: MatchKey) -> MatchKey:
         return MatchKey(*(b if a == UNSTATED else a for a, b in zip(self, other, strict=True)))
@@ -124,7 +132,11 @@ class MatchIndex:
         if key.match_id not in self._by_id:
             return None
         anytime = key._replace(game=UNSTATED)
-        found = [m for m in self._by_id[key.match_id] if anytime.agrees_with(self.matches[m])]
+        found = [
+            match
+            for match in self._by_id[key.match_id]
+            if anytime.agrees_with(self.matches[match]) and key.may_share_id(self.matches[match])
+        ]
         same_teams = [
             match
             for match in found

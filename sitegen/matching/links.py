@@ -1,12 +1,14 @@
 """Which match each row is about: results and fixtures first, then predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from sitegen.arrays import Array, sort_order
 from sitegen.matching.keys import (
+    NO_MATCH,
     Ambiguous,
     IdClash,
     MatchIndex,
@@ -18,11 +20,10 @@ from sitegen.matching.keys import (
 from sitegen.matching.matches import describe_matches
 from sitegen.matching.moves import Schedule
 from sitegen.matching.status import Status
+from sitegen.matching.strays import place_strays
 from sitegen.problems import Problems
-from sitegen.reading.rows import Rows
+from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words
 from sitegen.wording import quoted
-
-NO_MATCH = -1
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Links:
     predicted: Array  # the match that its prediction is about
     moved: Array
     status: Array  # of a prediction, before one model's forecasts of a match are compared
+    unmoved: dict[int, str]  # by row: a sentence on why it did not move to a likely match
 
 
 def link_rows(rows: Rows, problems: Problems) -> Links:
@@ -43,9 +45,10 @@ def link_rows(rows: Rows, problems: Problems) -> Links:
     linker.list_matches()
     problems.stop_on_errors()
     linker.join_directly()
-    linker.join_the_rest()
+    linker.add_matches_to_come()
+    links = linker.with_strays_placed()
     problems.stop_on_errors()
-    return linker.links()
+    return links
 
 
 class _Linker:
@@ -54,24 +57,30 @@ class _Linker:
         self.keys, self.key = distinct_keys(rows.table)
         self.lists = rows.table["lists_match"].to_numpy()
         self.predicts = rows.table["predicts"].to_numpy()
+        self.on_record = (rows.table["recorded"] & ~rows.table["frozen"]).to_numpy()
         self.index = MatchIndex(any_undated=bool(rows.table["day"].isna().any()))
         self.played: set[int] = set()
         self.to_come: set[int] = set()
         # One entry a key.
         self.listed = np.full(len(self.keys), NO_MATCH)
         self.predicted = np.full(len(self.keys), NO_MATCH)
-        self.moved = np.zeros(len(self.keys), dtype=bool)
-        self.status = np.full(len(self.keys), Status.SCORED)
+        self.is_in_data = np.bincount(self.key, ~self.on_record, len(self.keys)) > 0
 
     def links(self) -> Links:
+        """So far, with every prediction that has not met a result or a match to come unmatched."""
+        predicted = np.where(self.predicts, self.predicted[self.key], NO_MATCH)
+        is_played, is_to_come = (np.isin(predicted, [*m]) for m in (self.played, self.to_come))
         return Links(
-            len(self.index.matches),
-            np.isin(np.arange(len(self.index.matches)), list(self.to_come)),
-            self.key,
-            np.where(self.lists, self.listed[self.key], NO_MATCH),
-            np.where(self.predicts, self.predicted[self.key], NO_MATCH),
-            self.moved[self.key],
-            self.status[self.key],
+            size=len(self.index.matches),
+            to_come=np.isin(np.arange(len(self.index.matches)), list(self.to_come)),
+            key=self.key,
+            listed=np.where(self.lists, self.listed[self.key], NO_MATCH),
+            predicted=predicted,
+            moved=np.zeros(len(self.key), dtype=bool),
+            status=np.select(
+                [is_played, is_to_come], [Status.SCORED, Status.UPCOMING], Status.UNMATCHED
+            ),
+            unmoved={},
         )
 
     def list_matches(self) -> None:
@@ -95,49 +104,58 @@ class _Linker:
         by_teams = self.index.by_teams(key)
         return by_teams if by_id is None or by_teams in self.played else by_id
 
-    def join_the_rest(self) -> None:
+    def add_matches_to_come(self) -> None:
+        """The fixtures that are not overdue, and those that only a prediction in data/ names."""
         pending = self.predicts & ~np.isin(self.predicted, list(self.played))[self.key]
         if not pending.any() and len(self.played) == len(self.index.matches):
             return
+        _, schedule = self._schedule()
+        self.to_come = schedule.fixtures_to_come()
+        unlisted = pending & (self.predicted[self.key] == NO_MATCH)
+        for number in self._fullest_first(unlisted & self.is_in_data[self.key]):
+            if schedule.is_still_to_come(self.keys[number]):
+                self.predicted[number] = self._add_to_come(number)
+        for number in self._fullest_first(unlisted & ~self.is_in_data[self.key]):
+            self.predicted[number] = self._apply(self._by_id_or_teams, number)
+
+    def _add_to_come(self, number: int) -> int:
+        match = self._apply(self.index.add, number)
+        self.to_come |= {match} - {NO_MATCH}
+        return match
+
+    def _schedule(self) -> tuple[pd.DataFrame, Schedule]:
+        """The matches so far, as a table and by their teams."""
         links = self.links()
         table = describe_matches(self.rows, links.size, self.key, links.listed, links.predicted)
-        schedule = Schedule(as_keys(key_columns(table)), self.played, self.rows.table, links.listed)
-        self.to_come = schedule.fixtures_to_come()
-        recorded = self.rows.table["recorded"].to_numpy()
-        in_data = set(self.key[pending & ~recorded].tolist())
-        matches = self.predicted[self.key]
-        never_recorded = set(np.setdiff1d(matches[self.predicts], matches[recorded]).tolist())
-        for number in sorted(
-            self._fullest_first(pending), key=lambda number: number not in in_data
-        ):
-            key, fixture = self.keys[number], int(self.predicted[number])
-            # The record cannot be given a fixture's new date, so it follows the fixture.
-            is_stranded = fixture == NO_MATCH and number not in in_data
-            if (
-                is_stranded
-                and self._apply(self._by_id_or_teams, number) == NO_MATCH
-                and (new := schedule.put_off(key)) is not None
-            ):
-                self.predicted[number], self.moved[number] = new, True
-                self.status[number] = Status.UPCOMING if new in self.to_come else Status.NOT_PLAYED
-                continue
-            if fixture == NO_MATCH:
-                # If data/ has given it an earlier date, it is not tomorrow's game of a series.
-                was_brought_forward = is_stranded and schedule.moved(key) in never_recorded
-                is_to_come = schedule.is_still_to_come(key) and not was_brought_forward
-            else:
-                is_to_come = fixture in self.to_come
-            if is_to_come:
-                self.status[number] = Status.UPCOMING
-                if fixture == NO_MATCH:
-                    self.predicted[number] = self._apply(self.index.add, number)
-                self.to_come.add(int(self.predicted[number]))
-                continue
-            moved = schedule.moved(key) if fixture == NO_MATCH else schedule.rescheduled(fixture)
-            if moved is None:
-                self.status[number] = Status.UNMATCHED if fixture == NO_MATCH else Status.NOT_PLAYED
-            else:
-                self.predicted[number], self.moved[number] = moved, True
+        table = table.assign(played=table.index.isin(self.played), to_come=links.to_come)
+        keys = as_keys(key_columns(table))
+        return table, Schedule(keys, self.played, self.rows.table, links.listed)
+
+    def with_strays_placed(self) -> Links:
+        links = self.links()
+        is_stray = self.predicts & (links.status == Status.UNMATCHED)
+        if not is_stray.any():
+            return links
+        is_stranded = ~self.is_in_data[self.key] & (links.predicted == NO_MATCH)
+        table = self.rows.table.assign(
+            match=links.predicted, is_stray=is_stray, is_stranded=is_stranded
+        )
+        matches, schedule = self._schedule()
+        placements = place_strays(table[self.predicts], matches, schedule)
+        fixtures = matches[list(FIXTURE)].to_numpy()
+        for row, to in placements.items():
+            links.predicted[row], links.status[row], links.moved[row] = (
+                to.match,
+                to.status,
+                to.moved,
+            )
+            if to.status == Status.UPCOMING and to.match == NO_MATCH:
+                links.predicted[row] = match = self._add_to_come(self.key[row])
+                links.status[row] = Status.UNMATCHED if match == NO_MATCH else Status.UPCOMING
+            if to.reason:
+                fixture = fixture_in_words(*fixtures[to.passed_over])
+                links.unmoved[row] = f"It was not moved to {fixture}, {to.reason}."
+        return replace(links, size=len(self.index.matches), to_come=self.links().to_come)
 
     def _fullest_first(self, among: Array) -> list[int]:
         """Keys that say more go first, so that vaguer ones find them whatever the row order."""
@@ -150,6 +168,8 @@ class _Linker:
         try:
             match = rule(self.keys[number])
         except (IdClash, Ambiguous) as error:
+            if not self.is_in_data[number]:
+                return NO_MATCH  # nobody can mend the record, so it must not stop a build
             kind = (
                 "ids for two matches" if isinstance(error, IdClash) else "rows that fit two matches"
             )

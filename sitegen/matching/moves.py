@@ -1,8 +1,10 @@
 """Whether a match with no result is still to come, or was played on another day."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
+from functools import cached_property
 
 import pandas as pd
 from dateutil.relativedelta import relativedelta
@@ -12,10 +14,11 @@ from sitegen.matching.keys import UNSTATED, MatchKey
 
 DAYS_EARLY = 3
 MONTHS_LATE = 6
+_DAYS_IN_A_SERIES = 6
 
 
 class Schedule:
-    """The listed matches, by their position in `matches`."""
+    """The matches that are known, by their position in `matches`."""
 
     def __init__(
         self, matches: list[MatchKey], played: set[int], rows: pd.DataFrame, listed: Array
@@ -23,6 +26,7 @@ class Schedule:
         """`listed` is the match that each of `rows` lists, or -1."""
         self._matches, self._played = matches, played
         self._called_off = set(listed[rows["called_off"]].tolist())
+        self._cancelled = set(listed[rows["cancelled"]].tolist())
         self._by_teams: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._latest: dict[int, int] = {}
         self._rounds: dict[int, set[tuple[int, int]]] = defaultdict(set)
@@ -65,37 +69,68 @@ class Schedule:
             for competition, season in self._rounds[key.round]
         )
 
-    def moved(self, key: MatchKey) -> int | None:
-        """The result for a forecast whose own match is not listed, if only one can be meant."""
+    def meetings(self, key: MatchKey) -> list[int]:
+        """Every match between its teams."""
+        return self._by_teams.get(key.teams, [])
 
-        def is_another_round(match: MatchKey) -> bool:
+    def is_taken(self, key: MatchKey) -> bool:
+        """Whether one of its teams met another opponent that day, as if a name was mistyped."""
+        opponents = (self._opponents.get((team, key.day), set()) for team in key.teams)
+        return any(found - set(key.teams) for found in opponents)
+
+    @cached_property
+    def _opponents(self) -> dict[tuple[int, int], set[int]]:
+        """By team and day."""
+        found = defaultdict(set)
+        for number, match in enumerate(self._matches):
+            if number not in self._called_off:
+                found[match.home, match.day].add(match.away)
+                found[match.away, match.day].add(match.home)
+        return found
+
+    def moved(self, key: MatchKey, since: float = math.inf) -> int | None:
+        """The result for a forecast whose own match is not listed, if only one can be meant.
+
+        It may have been brought forward to any day `since` that one.
+        """
+
+        def is_postponed(match: MatchKey) -> bool:
             # A round that no result has may be only another way to spell one.
-            return _rounds_differ(key, match) and key.round in self._rounds
+            is_another_round = _rounds_differ(key, match) and key.round in self._rounds
+            return match.home == key.home and not is_another_round and not self.is_taken(key)
 
-        return self._only(
-            self._results_near(key),
+        result = self._only(
+            [number for number in self.near(key, since) if number in self._played],
             lambda match: match.round == key.round != UNSTATED,
-            lambda match: _is_within_days(key, match),
-            lambda match: match.home == key.home and not is_another_round(match),
+            lambda match: is_within_days(key, match),
+            is_postponed,
         )
+        return None if result is None or self._ended_a_series(result, key) else result
 
-    def put_off(self, key: MatchKey) -> int | None:
-        """The one unplayed fixture that a forecast can be about, if no result can."""
+    def put_off(self, key: MatchKey, since: float) -> int | None:
+        """The one unplayed match that a forecast can be about."""
         fixtures = [
             number
-            for number in self._near(key)
-            if number not in self._played and not _rounds_differ(key, self._matches[number])
+            for number in self.near(key, since)
+            if number not in self._played and number not in self._cancelled
+            if not _rounds_differ(key, self._matches[number])
         ]
-        if self.moved(key) is not None:
-            return None
         return self._only(fixtures, lambda match: match.home == key.home)
+
+    def _ended_a_series(self, result: int, key: MatchKey) -> bool:
+        """Whether the result is an earlier game of a series, in which `key` was never needed."""
+        day = self._matches[result].day
+        earlier = (self._matches[n].day for n in self.meetings(key) if n in self._played)
+        return day < key.day and any(0 < day - other <= _DAYS_IN_A_SERIES for other in earlier)
 
     def rescheduled(self, fixture: int) -> int | None:
         """The result that is plainly this unplayed fixture, and no other one, on another day."""
         result = self._replay_of(fixture)
-        if result is None:
-            return None
         own = self._matches[fixture]
+        if result is None or self._ended_a_series(result, own):
+            return None
+        if fixture in self._cancelled and not own.round == self._matches[result].round != UNSTATED:
+            return None
         rivals = (
             self._matches[number]
             for number in self._by_teams[own.teams]
@@ -104,7 +139,7 @@ class Schedule:
         )
         # One match may be put off twice. Two games of a series were not both replayed as one.
         is_one_match = all(
-            rival.round == own.round != UNSTATED and not _is_within_days(own, rival)
+            rival.round == own.round != UNSTATED and not is_within_days(own, rival)
             for rival in rivals
         )
         return result if is_one_match else None
@@ -115,33 +150,32 @@ class Schedule:
         def is_listed_apart(number: int) -> bool:
             """A file that lists both holds them for two matches, unless one was put off."""
             match = self._matches[number]
-            if _is_within_days(own, match):
+            if is_within_days(own, match):
                 return bool(self._files[fixture] & self._files[number])
             was_put_off = fixture in self._called_off or match.round == own.round != UNSTATED
             return not was_put_off and bool(self._files[fixture] & self._fixture_lists[number])
 
         candidates = [
             number
-            for number in self._results_near(own)
+            for number in self.near(own)
+            if number in self._played
             if not _rounds_differ(own, self._matches[number]) and not is_listed_apart(number)
         ]
         return self._only(
             candidates,
-            lambda match: _is_within_days(own, match),
+            lambda match: is_within_days(own, match),
             lambda match: match.home == own.home,
         )
 
-    def _results_near(self, key: MatchKey) -> list[int]:
-        return [number for number in self._near(key) if number in self._played]
-
-    def _near(self, key: MatchKey) -> list[int]:
+    def near(self, key: MatchKey, since: float = math.inf) -> list[int]:
+        """The teams' matches to which one on this date could have been moved."""
         if UNSTATED in (key.day, key.home):
             return []
         last = (date.fromordinal(key.day) + relativedelta(months=MONTHS_LATE)).toordinal()
         return [
             number
-            for number in self._by_teams.get(key.teams, [])
-            if key.day - DAYS_EARLY <= self._matches[number].day <= last
+            for number in self.meetings(key)
+            if min(key.day - DAYS_EARLY, since) <= self._matches[number].day <= last
             and key.agrees_with(self._matches[number])
         ]
 
@@ -153,7 +187,7 @@ class Schedule:
         return None
 
 
-def _is_within_days(one: MatchKey, other: MatchKey) -> bool:
+def is_within_days(one: MatchKey, other: MatchKey) -> bool:
     return abs(one.day - other.day) <= DAYS_EARLY
 
 

@@ -31,6 +31,7 @@ class _Beside:
     def __init__(self, forecasts: pd.DataFrame) -> None:
         self.recorded = forecasts["recorded"].to_numpy()
         self.values, self.made = forecasts[VALUES].to_numpy(dtype=float), Times.of(forecasts, MADE)
+        self.claimed = Times.of(forecasts, CLAIMED)
         self.of_model, _ = group_numbers(forecasts["match"].to_numpy(), codes(forecasts["model"]))
         self.of_version, _ = group_numbers(self.of_model, codes(forecasts["version"]))
         records = sort_order(self.made.instant, forecasts["scored"])
@@ -49,26 +50,48 @@ class _Beside:
         latest[group[self._records]] = self._records  # the last to be written stays
         return np.asarray(latest[group])
 
-    def repeats_any(self) -> Array:
+    def repeats_any(self, with_its_time: bool = False) -> Array:
         """Whether each row in data/ has the figures of any record of its version."""
         positions = pd.DataFrame({"group": self.of_version, "at": np.arange(len(self.recorded))})
         own, record = (
             positions[self.in_data].merge(positions[self.recorded], on="group").to_numpy()[:, 1:].T
         )
-        return np.isin(positions["at"], own[same_values(self.values[own], self.values[record])])
+        is_same = same_values(self.values[own], self.values[record])
+        if with_its_time:
+            is_same &= self.made.instant[own] == self.claimed.instant[record]
+        return np.isin(positions["at"], own[is_same])
+
+    def is_stale(self) -> Array:
+        """Whether each row in data/ is one that its version's latest record had replaced."""
+        is_older = self.claimed.take(self.latest).is_after(self.made)
+        is_replaced = is_older | self.repeats_any(with_its_time=True)
+        return np.asarray(is_replaced & self.in_data & ~self.agrees & (self.versions_latest >= 0))
 
     def any_in(self, group: Array, condition: Array) -> Array:
         return np.isin(group, group[condition])
 
 
-def already_recorded(forecasts: pd.DataFrame) -> Array:
-    """Whether each forecast is its version's latest record, for the match's present date."""
+def recordable(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """The forecasts in data/ that may go on record, of which those `recorded` are there already.
+
+    That is, each is its version's latest record, for the match's present date.
+    """
     beside = _Beside(forecasts)
     moved = forecasts["moved"].to_numpy()[beside.latest] & ~forecasts["moved"].to_numpy()
     # If the version that stood has been withdrawn, another takes its place.
     stood = ~beside.recorded & (beside.of_version == beside.of_version[beside.models_latest])
     is_known = beside.agrees & (beside.versions_latest >= 0) & beside.any_in(beside.of_model, stood)
-    return np.asarray(is_known & ~moved)
+    return forecasts.assign(recorded=is_known & ~moved)[~beside.recorded & ~beside.is_stale()]
+
+
+def recorded_quotes(forecasts: pd.DataFrame) -> tuple[pd.Index, pd.Index]:
+    """The market's prices in an old record, which are no forecast of the author's.
+
+    Also gives those of them that data/ quotes too, and which so are not needed.
+    """
+    quotes = forecasts[forecasts["quoted"] & ~forecasts["recorded"]]
+    old = forecasts[forecasts["recorded"] & forecasts["model"].isin(quotes["model"])]
+    return old.index, old.index[old["match"].isin(quotes["match"])]
 
 
 def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
@@ -81,13 +104,15 @@ def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
     return list(figures[unscored["recorded"]].reset_index().merge(in_data)["index"])
 
 
-def weigh(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Weighed:
+def weigh(rows: Rows, forecasts: pd.DataFrame, kick_off: Times, problems: Problems) -> Weighed:
     beside, row = _Beside(forecasts), forecasts.index.to_numpy()
     made, on_record = beside.made, beside.made.take(beside.models_latest)
-    # A row that keeps the time which it had when it was recorded claims no later one.
-    is_restamped = beside.in_data & ~(
-        made.instant <= Times.of(forecasts, CLAIMED).take(beside.latest).instant
-    )
+    # A row claims no later time if it keeps one that it was recorded with, or gives the match's.
+    is_stale = beside.is_stale()
+    keeps_its_time = is_stale | (made.instant <= beside.claimed.take(beside.latest).instant)
+    gives_the_date = np.isnan(made.time) & (made.day == kick_off.day)
+    gives_the_kick_off = made.instant == kick_off.instant
+    is_restamped = beside.in_data & ~(keeps_its_time | gives_the_date | gives_the_kick_off)
     ask_for_timezone(rows, row, made, on_record, is_restamped & ~beside.agrees, problems)
     is_later = is_restamped & made.is_after(on_record)
     is_undone = beside.any_in(beside.of_version, is_later & ~beside.agrees)
@@ -112,7 +137,7 @@ def weigh(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Weighed:
             f"({rows.place(row[beside.latest[at]])}), and claims no later time. The record stands. "
             + (
                 "If the match is still to come, `sitegen record` adds the new forecast."
-                if is_upcoming[at]
+                if is_upcoming[at] and not is_stale[at]
                 else "Restore the row, remove it, or mark it as a backtest."
             )
         ),
@@ -123,11 +148,19 @@ def weigh(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> Weighed:
 
 def warn_of_renamed_models(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> None:
     """A model that only the record has, with the very forecasts of one that data/ has."""
-    recorded, figures = forecasts["recorded"], forecasts[["match", "model", *VALUES]]
-    figures = figures[figures[["home_prob", "margin"]].notna().any(axis=1)].round(9)
-    in_data = figures[~recorded.loc[figures.index]]
-    gone = figures[~figures["model"].isin(in_data["model"])].reset_index(names="row")
-    twins = gone.merge(in_data, on=["match", *VALUES], suffixes=("_old", ""))
+    figures = forecasts[["match", "model", "file", *VALUES]].round(9)
+    on_record, in_data = figures[forecasts["recorded"]], figures[~forecasts["recorded"]]
+    gone = on_record[~on_record["model"].isin(in_data["model"])]
+    latest = gone.drop_duplicates(["match", "model"], keep="last").reset_index(names="row")
+    pairs = latest.merge(in_data, on="match", suffixes=("_old", ""))
+    old_values = pairs[[f"{name}_old" for name in VALUES]].to_numpy(dtype=float)
+    is_same = pd.Series(same_values(pairs[VALUES].to_numpy(dtype=float), old_values))
+    # Two tipsters often agree. So every pick must, and the new name be newer than the old.
+    always_agree = is_same.groupby([pairs["model_old"], pairs["model"]]).transform("all")
+    first_file = on_record.groupby("model", observed=False)["file"].min().reindex(pairs["model"])
+    were_together = pairs["file_old"] >= first_file.to_numpy()
+    has_figures = pairs[["home_prob", "margin"]].notna().any(axis=1)
+    twins = pairs[is_same & (has_figures | (always_agree & ~were_together))]
     for old, new, row in twins.drop_duplicates("model_old")[
         ["model_old", "model", "row"]
     ].to_numpy():
@@ -137,16 +170,3 @@ def warn_of_renamed_models(rows: Rows, forecasts: pd.DataFrame, problems: Proble
             f"{rows.place(row)}: the record has the model {quoted(old)}, and data/ has the same "
             f"forecast by {quoted(new)}. If it was renamed, put this in sitegen.toml:\n{lines}",
         )
-
-
-def forget_reused_ids(rows: Rows) -> None:
-    """A file that is overwritten each week may number its matches from 1 each time."""
-    table = rows.table
-    named = table["match_id"].notna() & table["home"].notna()
-    if not (on_record := named & table["recorded"] & ~table["frozen"]).any():
-        return
-    sides = np.sort([codes(table["home"]), codes(table["away"])], axis=0)
-    pairings = pd.Series(group_numbers(*sides)[0])[named].groupby(codes(table["match_id"])[named])
-    if (pairings.nunique() > 1).any():
-        is_placed = table["day"].notna() | (table["season"].notna() & table["round"].notna())
-        table.loc[on_record & is_placed, "match_id"] = np.nan

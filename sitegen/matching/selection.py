@@ -10,7 +10,8 @@ from sitegen.arrays import Array, codes, group_numbers, sort_order, where
 from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
 from sitegen.matching.recorded import (
     OTHER,
-    already_recorded,
+    recordable,
+    recorded_quotes,
     unscored_copies,
     warn_of_renamed_models,
     weigh,
@@ -47,7 +48,7 @@ def select(
         precedence=OTHER,
         **_archived_roles(forecasts),
     )
-    forecasts.loc[frozen & ~forecasts["scored"], "status"] = int(Status.SUPERSEDED)
+    forecasts.loc[frozen & ~forecasts["stands"], "status"] = int(Status.SUPERSEDED)
     in_play = has_match & ~frozen
     late = _late(rows, forecasts[in_play], matches, problems)
     forecasts.loc[late, "status"] = int(Status.LATE)
@@ -59,13 +60,18 @@ def select(
     unscored = unscored.drop(twins)
     repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
     contenders = forecasts[in_play & ~forecasts.index.isin(late)]
-    if to_record and contenders["recorded"].any():
-        known = already_recorded(contenders)
-        contenders = contenders.assign(known=known)[~contenders["recorded"]]
-        forecasts.loc[contenders.index, "recorded"] = contenders["known"]
-    elif contenders["recorded"].any():
+    old_quotes, requoted = recorded_quotes(contenders)
+    forecasts.loc[old_quotes, "recorded"] = False
+    forecasts.loc[requoted, ["status", "is_copy"]] = int(Status.DUPLICATE), True
+    contenders = forecasts.loc[contenders.index.difference(requoted)]
+    if contenders["recorded"].any():
         warn_of_renamed_models(rows, contenders, problems)
-        precedence, is_copy, is_overruled = weigh(rows, contenders, problems)
+    if to_record and contenders["recorded"].any():
+        contenders = recordable(contenders)
+        forecasts.loc[contenders.index, "recorded"] = contenders["recorded"]
+    elif contenders["recorded"].any():
+        kick_off = Times.of(matches).take(contenders["match"].to_numpy())
+        precedence, is_copy, is_overruled = weigh(rows, contenders, kick_off, problems)
         forecasts.loc[contenders.index[is_copy], ["status", "is_copy"]] = (
             int(Status.DUPLICATE),
             True,
@@ -90,8 +96,11 @@ def _archived_roles(forecasts: pd.DataFrame) -> dict[str, Array]:
     unstated = frozen & forecasts["earlier"].isna().to_numpy()
     is_first = unstated.copy()
     is_first[unstated] = ~forecasts[unstated].duplicated(["match", "model", "version"])
+    # Two spellings that an archive holds apart may now be one match.
+    stands = frozen & scored
+    stands[stands] = ~forecasts[stands].duplicated(["match", "model"])
     return {
-        "stands": frozen & scored,
+        "stands": stands,
         "stands_for_version": is_first | (frozen & forecasts["stands_for_version"].to_numpy()),
         "earlier": np.where(unstated, ~scored, frozen & (forecasts["earlier"] == 1)),
     }
@@ -116,7 +125,10 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
     kick_off = Times.of(matches).take(forecasts["match"].to_numpy())
     true, row = _is_true_forecast(forecasts), forecasts.index.to_numpy()
     ask_for_timezone(rows, row, made, kick_off, true, problems)
-    late = true & made.is_after(kick_off)
+    # `record` went by the author's own calendar, which west of UTC may be a day behind its time.
+    own_day = rows.table["day"].to_numpy()[row]
+    in_time_there = np.isnan(kick_off.time) & (own_day <= kick_off.day) & (made.day <= own_day + 1)
+    late = true & made.is_after(kick_off) & ~(in_time_there & forecasts["recorded"].to_numpy())
     problems.warnings.add_each(
         "late predictions",
         where(late & ~forecasts["recorded"].to_numpy()),  # nobody can mend the record

@@ -13,6 +13,7 @@ import pandas as pd
 from sitegen.config import Settings
 from sitegen.dataset import Dataset, load_dataset
 from sitegen.matching.calendar import DEFAULT_COMPETITION
+from sitegen.matching.squads import with_squads_apart
 from sitegen.names import name_key
 from sitegen.problems import Problems, UserError
 from sitegen.ratings.models import CLUB, LINEUP, MINUTES, Rated, rate
@@ -39,9 +40,10 @@ def predict(
     with only_writer(project / "data"):
         dataset = load_dataset(project, _before_any_forecast(settings), problems)
         listed = schedule(dataset.matches, problems)
-        sides = name_sides(listed, read_lineups(project, settings, problems), problems)
         matches = listed[listed["rated"]]
-        rated = rate(matches, sides, settings.ratings)
+        by_squad = with_squads_apart(matches, settings)
+        sides = name_sides(listed, by_squad, read_lineups(project, settings, problems), problems)
+        rated = rate(by_squad, sides, settings.ratings)
         now = _timestamp(dataset, settings, now)
         new = pd.concat(_unsaid(dataset, matches, rated, now)).sort_values(["position", "model"])
         label = None

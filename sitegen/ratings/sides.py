@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.arrays import Array, codes, ratio, split_by
-from sitegen.names import name_key
+from sitegen.names import loose_key
 from sitegen.problems import Problems
 from sitegen.reading.dates import iso
 from sitegen.wording import did_you_mean, quoted
@@ -31,14 +31,15 @@ class Sides:
     newcomers: Array  # the share of the side that has little record
 
 
-def name_sides(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> Sides:
-    """`matches` is in order of date, and holds every listed match; some are not `rated`."""
-    rows, side = _join(matches, lineups, problems)
-    rated = matches["rated"].to_numpy()
-    named = np.bincount(side, minlength=2 * len(matches)).reshape(-1, 2).all(axis=1) & rated
+def name_sides(
+    listed: pd.DataFrame, matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems
+) -> Sides:
+    """`listed` is every match in order of date, and `matches` are those that are `rated`."""
+    rows, side = _join(listed, lineups, problems)
+    rated = listed["rated"].to_numpy()
+    named = np.bincount(side, minlength=2 * len(listed)).reshape(-1, 2).all(axis=1) & rated
     rows, side = rows[named[side // 2]], side[named[side // 2]]
     side = 2 * (np.cumsum(rated) - 1)[side // 2] + side % 2
-    matches = matches[rated]
     sides = 2 * len(matches)
 
     played = matches["outcome"].notna().to_numpy()
@@ -62,9 +63,9 @@ def name_sides(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems)
 def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> tuple[Array, Array]:
     """Rows of `lineups` and their sides, sorted by side."""
     names = list(matches["home"].cat.categories)
-    number = {name_key(name): at for at, name in enumerate(names)}
+    number = {loose_key(name): at for at, name in enumerate(names)}
     team = np.array(
-        [number.get(name_key(name), -2) for name in lineups["team"].cat.categories], dtype=int
+        [number.get(loose_key(name), -2) for name in lineups["team"].cat.categories], dtype=int
     )
     players = pd.DataFrame({"day": lineups["day"], "team": team[codes(lineups["team"])]})
     sides = pd.DataFrame(
@@ -76,7 +77,7 @@ def _join(matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems) -> t
 
     def describe(at: int) -> str:
         row = lost.iloc[at]
-        hint = "" if name_key(row["team"]) in number else did_you_mean(row["team"], names)
+        hint = "" if loose_key(row["team"]) in number else did_you_mean(row["team"], names)
         return (
             f"{row['file']}, row {row['row']}: no result or fixture has {quoted(row['team'])} on "
             f"{iso(row['day'])}, so this line-up is not used.{hint} Correct its date, or add the "

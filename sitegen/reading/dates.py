@@ -10,32 +10,17 @@ from zoneinfo import ZoneInfo
 
 from sitegen.names import tidy
 from sitegen.reading.cells import MISSING
+from sitegen.reading.clocks import CLOCK, on_day
 
 DAY = 86_400
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SAMPLE = datetime(2033, 11, 22)
 _SERIAL = re.compile(r"([3-9]\d{3}|[1-7]\d{4})([.,]\d+)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
 _IN_A_FILES_NAME = re.compile(r"(\d{4}-?\d\d-?\d\d)[T_-](\d\d(?:[-_.h]?\d\d){1,2}Z?)")
-# People write EST all year, so each stands for a place. CST and IST mean several, and are left out.
-_ZONES = {
-    name: place
-    for place, names in {
-        "America/New_York": "et est edt",
-        "America/Chicago": "ct cdt",
-        "America/Denver": "mt mdt",
-        "America/Los_Angeles": "pt pst pdt",
-        "Europe/London": "bst",
-        "Europe/Paris": "cet cest",
-        "Asia/Seoul": "kst jst",
-    }.items()
-    for name in names.split()
-}
-_TIME = re.compile(
-    r"(?:t|,? (?:at )?)(?P<hour>\d\d?)(?=[:h]| ?[ap]m)(?:[:h](?P<minute>\d\d))?"
-    r"(?P<seconds>:\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
-    r" ?(?P<utc>z|utc|gmt)?(?P<offset>[+-]\d\d(?::?\d\d)?)?"
-    rf"(?P<zone>{'|'.join(_ZONES)})?$"
-)
+# In a column of times, where they cannot be taken for part of a date.
+_SHORT_TIME = re.compile(r"(?:([01]?\d|2[0-3])\.|([01]\d|2[0-3]))([0-5]\d)(?![\d.,:/-])")
+_SHARE_OF_A_DAY = re.compile(r"0\.(\d{3,}|7?5)")
 _FILLER = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b|(?<=sep)t\b"
 )
@@ -58,45 +43,80 @@ class Moment(NamedTuple):
 NO_MOMENT = Moment(math.nan, math.nan, math.nan)
 
 
-def readings(text: str, date_format: str | None) -> tuple[Moment | None, Moment | None]:
-    """The cell read day-first and month-first, with None for a reading that does not fit."""
+type Readings = tuple[Moment | None, Moment | None]
+
+
+def readings(text: str, date_format: str | None, zone: ZoneInfo | None = None) -> Readings:
+    """The cell read day-first and month-first, with None for a reading that does not fit.
+
+    `zone` is the one that settings give, which says what a name such as IST means.
+    """
     text = unicodedata.normalize("NFKC", tidy(text))
     if text.casefold() in MISSING or text == "NaT":
         return NO_MOMENT, NO_MOMENT
+    if moment := _in_a_fixed_form(text, date_format):
+        return moment, moment
+    clock = CLOCK.search(text.casefold())
+    if not clock:
+        return _in_words(text.casefold(), date_format)
+
+    def at_that_time(day: Moment | None) -> Moment | None:
+        if day is None or math.isnan(day.day):
+            return None
+        with suppress(ValueError):
+            return _moment(on_day(date.fromordinal(int(day.day)), clock, zone), timed=True)
+        return None
+
+    day_first, month_first = readings(clock.string[: clock.start()], date_format, zone)
+    return at_that_time(day_first), at_that_time(month_first)
+
+
+def _in_a_fixed_form(text: str, date_format: str | None) -> Moment | None:
+    """As `date_format` says, or as a spreadsheet's date, a Unix time or ISO 8601."""
     if date_format and (stated := _try(text, (date_format,))):
-        return (_moment(stated, timed=bool(re.search("%[HI]", date_format))),) * 2
+        midnight, afternoon = _SAMPLE, _SAMPLE.replace(hour=13)
+        return _moment(stated, timed=f"{midnight:{date_format}}" != f"{afternoon:{date_format}}")
     if serial := _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * DAY)
-        return (_moment(_SPREADSHEET_EPOCH + timedelta(seconds=seconds), bool(serial[2])),) * 2
+        return _moment(_SPREADSHEET_EPOCH + timedelta(seconds=seconds), bool(serial[2]))
     if epoch := _UNIX_TIME.fullmatch(text):
-        return (_moment(datetime.fromtimestamp(int(epoch[1]), UTC), timed=True),) * 2
+        return _moment(datetime.fromtimestamp(int(epoch[1]), UTC), timed=True)
     if stamp := _IN_A_FILES_NAME.fullmatch(text):
         text = f"{stamp[1]}T{re.sub('[-_.h]', '', stamp[2])}"
     with suppress(ValueError):
-        return (_moment(datetime.fromisoformat(text), timed=len(text) > 10),) * 2
+        return _moment(datetime.fromisoformat(text), timed=len(text) > 10)
+    return None
 
-    written = text.casefold()
-    clock = _TIME.search(written)
-    written = _FILLER.sub("", written[: clock.start()] if clock else written)
+
+def _in_words(text: str, date_format: str | None) -> Readings:
+    """A date with no time, as a person writes one."""
+    written = _FILLER.sub("", text)
     words = " ".join(re.findall(r"\d+|[^\W\d_]+", written))
     plain = _try(words, _UNAMBIGUOUS)
     day_first = plain or _try(words, _DAY_FIRST)
     month_first = plain or (day_first if "." in written else _try(words, _MONTH_FIRST))
     if date_format and not plain:
         # Spreadsheets change a year's digits and the separator, but keep the order.
-        order = re.sub(
-            r"[^dmy]", "", "".join(re.findall(r"%(.)", date_format.replace("%M", "").lower()))
-        )
-        day_first = month_first = {"dmy": day_first, "mdy": _try(words, _MONTH_FIRST)}.get(order)
-    return _with_time(day_first, clock), _with_time(month_first, clock)
+        order = tuple(re.findall("11|22|33", f"{_SAMPLE:{date_format}}"))
+        by_order = {("22", "11", "33"): day_first, ("11", "22", "33"): _try(words, _MONTH_FIRST)}
+        day_first = month_first = by_order.get(order)
+    return day_first and _moment(day_first, False), month_first and _moment(month_first, False)
 
 
 def with_clock_time(day: str, time: str) -> str:
-    """A date cell and a time cell as one, if the second is a time of day and the first has none."""
-    clock = _TIME.fullmatch(f" {tidy(time).casefold()}")
-    if not clock or int(clock["hour"]) > 23 or ":" in day or not re.search(r"\d\D+\d", day):
+    """A date cell and a time cell as one, if the second is a time of day and the first has none.
+
+    A time is joined even if it cannot be read whole, so that it is refused and not lost.
+    """
+    time, day = tidy(time), re.sub(r"[ T]00:00:00(\.0+)?$", "", day.strip())
+    if _SHARE_OF_A_DAY.fullmatch(time) and (minutes := round(float(time) * 24 * 60, 1)) % 5 == 0:
+        time = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+    elif (short := _SHORT_TIME.match(time)) and not time.startswith("0."):
+        time = short.expand(r"\1\2:\3") + time[short.end() :]
+    clock = re.search(r"(?i)(?<![\d:.])([01]?\d|2[0-3])([:h]\d\d|h\b| ?[ap]\.?m\b)", time)
+    if not clock or ":" in day or day.casefold() in MISSING or _UNIX_TIME.fullmatch(day):
         return day
-    return f"{day.strip()} {time.strip()}"
+    return f"{day} {time[clock.start() :]}"
 
 
 def _try(text: str, formats: tuple[str, ...]) -> datetime | None:
@@ -107,23 +127,6 @@ def _try(text: str, formats: tuple[str, ...]) -> datetime | None:
                 return parsed.replace(year=parsed.year - 100)
             return parsed
     return None
-
-
-def _with_time(day: datetime | None, clock: re.Match[str] | None) -> Moment | None:
-    if day is None or clock is None:
-        return _moment(day, timed=False) if day else None
-    hour = int(clock["hour"])
-    if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] == "pm")
-    time = f"{hour:02}:{clock['minute'] or '00'}{clock['seconds'] or ''}"
-    zone = clock["offset"] or ("Z" if clock["utc"] else "")
-    try:
-        moment = datetime.fromisoformat(f"{day.date()}T{time}{zone}")
-    except ValueError:
-        return None
-    if clock["zone"]:
-        moment = moment.replace(tzinfo=ZoneInfo(_ZONES[clock["zone"]]))
-    return _moment(moment, timed=True)
 
 
 def _moment(value: datetime, timed: bool) -> Moment | None:

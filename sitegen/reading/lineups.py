@@ -8,7 +8,7 @@ import pandas as pd
 from sitegen import columns
 from sitegen.arrays import codes, group_numbers, where
 from sitegen.config import Settings
-from sitegen.names import tidy
+from sitegen.names import loose_key, tidy
 from sitegen.problems import Problems
 from sitegen.reading import cells
 from sitegen.reading.sheets import read_sheets
@@ -34,7 +34,7 @@ def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.Da
     table = pd.DataFrame(
         {
             "day": stack.moments("date", None)[0],
-            "team": stack.names(["team"], aliases=settings.teams)[0],
+            "team": stack.names(["team"], key=loose_key, aliases=settings.teams)[0],
             "player": stack.names(["player"], cells.plain_label)[0],
             "starter": stack.values("starter", cells.truth),
             "minutes": stack.values("minutes", cells.number),

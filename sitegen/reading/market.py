@@ -68,7 +68,9 @@ def _as_market(quotes: pd.DataFrame, market: str, settings: Settings) -> pd.Data
     marked = [name for name, table in tables.items() if table.hindsight or table.backtest]
     # A price is from before the match, even in a row that was written after it.
     afterwards = quotes["hindsight"] | quotes["backtest"] | quotes["model"].isin(marked)
-    quotes = quotes.assign(lists=False, predicts=True, quoted=True, hindsight=False, backtest=False)
+    quotes = quotes.assign(
+        lists_match=False, predicts=True, quoted=True, hindsight=False, backtest=False
+    )
     # Two models' files often quote the market at different moments, which is no fault of either.
     quotes["last_wins"] = True
     quotes.loc[afterwards, ["made_day", "made_time", "made_offset"]] = np.nan

@@ -1,24 +1,38 @@
 """Results, from scores, a winner, flags or a judged pick."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
+import pandas as pd
 
 from sitegen.arrays import Array, first_known
 from sitegen.columns import ANY_RESULT, RESULT
 from sitegen.reading import cells, voids
 from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
+from sitegen.reading.spoilt_scores import refuse_spoilt_scores
 from sitegen.reading.stack import StackedSheets
 
 _IN_FIGURES = tuple(name for name in ANY_RESULT if name not in ("winner", "loser"))
+_REGULAR = tuple(name for name in _IN_FIGURES if name.startswith("regular_"))
+_FINAL = tuple(name for name in _IN_FIGURES if name not in _REGULAR)
 
 
-def results(stack: StackedSheets, winner: Array, judged: Array) -> dict[str, Array]:
+def results(stack: StackedSheets, winner: Array, judged: Array) -> pd.DataFrame:
     """`winner` and `judged` are sides. Also gives which rows say they have no result: `voided`."""
-    said = [stack.satisfies(name, voids.stands_in_for_a_score) for name in _IN_FIGURES]
-    voided = np.any([stack.satisfies("status", voids.means_no_result), *said], axis=0)
-    called_off = [stack.satisfies(name, voids.is_called_off) for name in ("status", *_IN_FIGURES)]
-    called_off.append(stack.satisfies("winner", voids.is_called_off) & np.isnan(winner))
-    voided |= called_off[-1]
+
+    def any_cell(test: Callable[[str], bool], names: Sequence[str]) -> Array:
+        return np.asarray(np.any([stack.satisfies(name, test) for name in names], axis=0))
+
+    def says(test: Callable[[str], bool]) -> Array:
+        in_place_of_a_winner = stack.satisfies("winner", test) & np.isnan(winner)
+        return np.asarray(any_cell(test, ("status", *_IN_FIGURES)) | in_place_of_a_winner)
+
+    called_off, cancelled = says(voids.is_called_off), says(voids.is_cancelled)
+    voided = called_off | stack.satisfies("status", voids.means_no_result)
+    voided |= any_cell(voids.stands_in_for_a_score, _FINAL)
     stack.blank_out(voided, _IN_FIGURES)
+    stack.blank_out(any_cell(voids.stands_in_for_a_score, _REGULAR), _REGULAR)
+    refuse_spoilt_scores(stack)
     winner = np.where(voided, np.nan, winner)
     stack.report_cell("winner", winner == UNKNOWN, lambda _: NEITHER_SIDE)
 
@@ -29,11 +43,11 @@ def results(stack: StackedSheets, winner: Array, judged: Array) -> dict[str, Arr
     by = np.abs(stack.values("winner_margin", cells.number)) * np.sign(named - 0.5)
     margin = first_known(home - away, stack.values("actual_margin", cells.number), by)
     outcome = _settled(stack, margin, named, stack.values("outcome", cells.outcome))
-    return {
-        **dict(zip(RESULT, (home, away, margin, outcome), strict=True)),
-        "voided": voided,
-        "called_off": np.any(called_off, axis=0),
-    }
+    table = pd.DataFrame(dict(zip(RESULT, (home, away, margin, outcome), strict=True)))
+    # Scores that the winner overrules, as under cricket's rain rule, are no margin of victory.
+    is_overruled = (margin != 0) & (np.abs(outcome - (np.sign(margin) + 1) / 2) > 0)
+    table.loc[is_overruled, ["home_score", "away_score", "actual_margin"]] = np.nan
+    return table.assign(voided=voided, called_off=called_off, cancelled=cancelled)
 
 
 NEITHER_SIDE = (
@@ -76,18 +90,21 @@ def _judged(stack: StackedSheets, pick: Array) -> Array:
 
 
 def _settled(stack: StackedSheets, margin: Array, named: Array, stated: Array) -> Array:
-    """The scores decide, unless they are level and the source says that the winner does."""
-    by_score = (np.sign(margin) + 1) / 2
+    """The scores decide, unless the source says that the winner does, or does if they are level."""
+    by_score, said = (np.sign(margin) + 1) / 2, first_known(named, stated)
+    winner_counts = stack.of_sheet(lambda sheet: sheet.source.result_from == "winner")
     rule = stack.of_sheet(
         lambda sheet: "winner" if sheet.frozen else sheet.source.level_scores or "", str
     )
+    rule = np.where(winner_counts & (rule == ""), "winner", rule)
     stack.report(
         "winners that lost",
-        (margin != 0) & (np.abs(named - by_score) > 0),
+        (margin != 0) & (np.abs(said - by_score) > 0) & ~winner_counts,
         lambda at: (
             f"{stack.cell('home', at)} v {stack.cell('away', at)} has a winner that its score "
-            "contradicts. Correct one or, if the score's cell has the away side first, set first "
-            '= { score = "away" } in the file\'s [[sources]] table.'
+            "contradicts. Correct one. If the winner can have the lower score, as under cricket's "
+            'rain rule, set result_from = "winner" in the file\'s [[sources]] table; if the '
+            'score\'s cell has the away side first, set first = { score = "away" } there.'
         ),
     )
     stack.report(
@@ -99,5 +116,5 @@ def _settled(stack: StackedSheets, margin: Array, named: Array, stated: Array) -
             'level_scores = "winner" or "draw".'
         ),
     )
-    tie_break = np.where((margin == 0) & (rule == "winner"), first_known(named, stated), np.nan)
-    return first_known(tie_break, by_score, named, stated)
+    overrules = np.where(margin == 0, rule == "winner", winner_counts)
+    return first_known(np.where(overrules, said, np.nan), by_score, said)

@@ -11,9 +11,10 @@ import pandas as pd
 from sitegen import columns, limits
 from sitegen.arrays import Array, codes, group_numbers
 from sitegen.config import Settings
-from sitegen.names import name_key, tidy
+from sitegen.names import loose_key, name_key, tidy
 from sitegen.problems import Problems
 from sitegen.reading import cells, dates, quantities, voids
+from sitegen.reading.extra_time import with_score_that_counts
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
 from sitegen.reading.market import PRICED, PRICES, credit_prices
@@ -27,6 +28,7 @@ from sitegen.wording import quoted
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
 _UNDECIDED = ("tba", "tbc", "tbd")
+_BYES = ("bye", "byeweek", "byeround", "spielfrei", "exempt", "descansa", "riposo", "vrij")
 _STORED_FLAGS = ("prob_derived", "margin_derived", "scored", "stands_for_version", "recorded")
 _EARLIEST_ZONE = timedelta(hours=14)
 
@@ -88,7 +90,7 @@ def latest_day_begun() -> int:
 
 def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -> Rows:
     stack = StackedSheets(sheets, problems)
-    skipped = _dividers(stack)
+    skipped = _dividers(stack) | _byes(stack, settings)
     stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY))
     about = {
         "file": stack.file,
@@ -106,8 +108,9 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     # A final's teams may still be blank, when its pick is already in.
     has_teams = table["home"].notna() & table["away"].notna()
     stack.report_cell("pick", (pick == UNKNOWN) & has_teams.to_numpy(), lambda _: NEITHER_SIDE)
-    figures = results(stack, winner, judged) | _forecast_columns(stack, pick, settings)
-    table = pd.concat([table, pd.DataFrame(figures)], axis=1)
+    ends = with_score_that_counts(stack, results(stack, winner, judged), settings.score_after)
+    forecasts = pd.DataFrame(_forecast_columns(stack, pick, settings))
+    table = pd.concat([table, ends, forecasts], axis=1)
     put_home_first(stack, table)
     table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
     _skip_undecided_fixtures(table)
@@ -135,6 +138,19 @@ def _dividers(stack: StackedSheets) -> Array:
     return np.asarray(~(home | away | stack.satisfies("match_id", cells.identifier)))
 
 
+def _byes(stack: StackedSheets, settings: Settings) -> Array:
+    """Rows for a team that did not play. An archive stands, even if it counted one as a match."""
+    real_teams = set(map(name_key, settings.teams))
+
+    def is_bye(cell: str) -> bool:
+        return loose_key(cell) in _BYES and name_key(cell) not in real_teams
+
+    has_both = stack.satisfies("home", tidy) & stack.satisfies("away", tidy)
+    byes = stack.satisfies("home", is_bye) | stack.satisfies("away", is_bye)
+    byes |= stack.satisfies("status", is_bye) & ~has_both
+    return np.asarray(byes & ~stack.of_sheet(lambda sheet: sheet.frozen))
+
+
 def _settle_dates(stack: StackedSheets, table: pd.DataFrame, settings: Settings) -> None:
     is_ambiguous = stack.of_sheet(lambda sheet: sheet.zones(settings.timezone)[1] is None)
     table["utc"] = is_ambiguous & (table["offset"] == 0)
@@ -156,9 +172,12 @@ def _match_columns(stack: StackedSheets, settings: Settings) -> dict[str, Array 
     for side in "home", "away":
         undecided = stack.satisfies(side, lambda cell: name_key(cell) in _UNDECIDED)
         stack.blank_out(undecided & stack.satisfies("match_id", cells.identifier), [side])
-    home, away = stack.names(["home", "away"], aliases=settings.teams)
+    home, away = stack.names(["home", "away"], key=loose_key, aliases=settings.teams)
+    (competition,) = stack.names(
+        ["competition"], key=loose_key, aliases=settings.competition_aliases
+    )
     return {
-        "competition": stack.names(["competition"], aliases=settings.competition_aliases)[0],
+        "competition": competition,
         "level": stack.names(["level"])[0],
         "season": stack.names(["season"], cells.season_label, cells.season_key)[0],
         "round": stack.names(["round"], cells.identifier, cells.round_key)[0],
@@ -222,7 +241,7 @@ def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
         used & (home >= 0) & (home == away),
         lambda i: (
             f"{quoted(stack.cell('home', i))} and {quoted(stack.cell('away', i))} are the same "
-            "team. Correct the row, or the alias under [teams]."
+            "team. Correct the row or the alias. If they are two, give each a line under [teams]."
         ),
     )
     dated = stack.satisfies("date", cells.identifier) & ~stack.satisfies("date", "NaT".__eq__)

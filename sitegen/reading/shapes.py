@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Literal
 
 from sitegen.config import Source
 from sitegen.names import name_key, tidy
@@ -11,6 +10,7 @@ from sitegen.reading.cells import identifier, plain_label
 from sitegen.reading.dates import with_clock_time
 from sitegen.reading.formats.table import Row
 from sitegen.reading.sides import AWAY, HOME, SideReader
+from sitegen.reading.voids import went_to_extra_time
 
 Cells = dict[str, Row]
 _AT = re.compile(r"\s*@\s*|[ _]at[ _]", re.IGNORECASE)
@@ -21,10 +21,12 @@ _VERSUS = (
 )
 _SCORE = re.compile(
     r"(?P<one>\D.*?)?\s*\b(?P<first>\d{1,3}(?:\.\d+)?)\s*[-–—:x,]\s*(?P<two>\D.*?)?\s*"
-    r"(?P<second>\d{1,3}(?:\.\d+)?)\b(?P<after>\s*\(.*\)|\D*)"
+    r"(?P<second>\d{1,3}(?:\.\d+)?)\b(?P<after>[^\d(]*)(?:\(.*\)\D*)?"
 )
-_SCORE_COLUMNS: dict[Literal["score", "predicted_score"], tuple[str, str]] = {
+_IN_BRACKETS = re.compile(r"\((?:(?:ft|90'?) *:? +)?(\d+) ?[-–:] ?(\d+)[),;]", re.IGNORECASE)
+_SCORE_COLUMNS = {
     "score": ("home_score", "away_score"),
+    "regular_score": ("regular_home_score", "regular_away_score"),
     "predicted_score": ("predicted_home_score", "predicted_away_score"),
 }
 
@@ -58,6 +60,17 @@ def split_score(text: str, home: str, away: str, side_of: SideReader) -> tuple[s
     return found["first"], found["second"], first * is_named
 
 
+def regular_score_in(text: str) -> str:
+    """The score before extra time, from a cell such as `1-2 aet (1-1)`; or nothing."""
+    whole, part = _SCORE.fullmatch(tidy(text)[:200]), _IN_BRACKETS.search(text)
+    if not (whole and part and went_to_extra_time(text)):
+        return ""
+    # A shoot-out's goals are no part of the final score, and so can be more than it.
+    if int(part[1]) > float(whole["first"]) or int(part[2]) > float(whole["second"]):
+        return ""
+    return f"{whole['one'] or ''} {part[1]}-{part[2]}"
+
+
 def reshaped(
     cells: Cells, source: Source, aliases: Mapping[str, list[str]]
 ) -> tuple[Cells, dict[str, str]]:
@@ -81,8 +94,13 @@ def reshaped(
         for own, other in ("home", "away"), *_SCORE_COLUMNS.values():
             if own in cells:
                 add((other,), own, [(cells[own][at] if at >= 0 else "",) for at in partner])
+    if "score" in cells and any(map(regular_score_in, set(cells["score"]))):
+        add(("regular_score",), "score", [(regular_score_in(cell),) for cell in cells["score"]])
     for name in [name for name in _SCORE_COLUMNS if name in cells]:
-        names, pairs_ = _scores(name, cells, source.first.get(name, "home"), SideReader(aliases))
+        first = source.first.get(
+            "predicted_score" if name == "predicted_score" else "score", "home"
+        )
+        names, pairs_ = _scores(name, cells, first, SideReader(aliases))
         add(names, name, pairs_)
     if {"date", "time"} <= cells.keys():
         cells["date"] = each_distinct(with_clock_time, cells["date"], cells["time"])
@@ -90,7 +108,7 @@ def reshaped(
 
 
 def _scores(
-    name: Literal["score", "predicted_score"], cells: Cells, first: str, side_of: SideReader
+    name: str, cells: Cells, first: str, side_of: SideReader
 ) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
     blank = [""] * len(cells[name])
     rows = list(zip(cells[name], cells.get("home", blank), cells.get("away", blank), strict=True))
@@ -101,7 +119,7 @@ def _scores(
             (other, one) if side == AWAY or (not side and first == "away") else (one, other)
         )
     pairs = [split[row] for row in rows]
-    if first != "winner":
+    if first != "winner" or name == "regular_score":
         return _SCORE_COLUMNS[name], pairs
     if name == "score":
         return ("winner_score", "loser_score"), pairs

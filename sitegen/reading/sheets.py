@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-
 from sitegen import columns
 from sitegen.columns import header_key
 from sitegen.config import Settings, Source

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from sitegen.names import name_key, tidy
+from sitegen.names import loose_key, name_key, tidy
 from sitegen.reading import cells, voids
 from sitegen.vocabulary import header_words, meanings_of, plain_words
 
@@ -37,7 +37,7 @@ class SideReader:
     def __call__(self, text: str, home: str, away: str) -> float:
         """HOME, AWAY, DRAW or UNKNOWN; or NaN if the cell is empty or names no winner."""
         teams = [self._shown.get(_key(team), team) for team in (home, away)]
-        if side := self._named(text, teams):
+        if side := self._named(text, teams) or _spelt_loosely(text, teams):
             return side
         key = _key(text).replace("-", "") or _key(text)
         if key in cells.MISSING or key in _NOBODY or is_other_bet(text):
@@ -62,6 +62,11 @@ class SideReader:
 
 
 _key = lru_cache(maxsize=65536)(name_key)
+
+
+def _spelt_loosely(text: str, teams: list[str]) -> int:
+    is_home, is_away = (bool(team) and loose_key(team) == loose_key(text) for team in teams)
+    return is_home - is_away
 
 
 def _coded(text: str) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sitegen.names import name_key, natural_key, tidy
 from sitegen.problems import Problems
 from sitegen.reading import dates
 from sitegen.reading.cells import MISSING, number
+from sitegen.reading.clocks import zone_doubt
 from sitegen.reading.packed import Packed, numbering
 from sitegen.reading.sheets import Sheet
 from sitegen.wording import quoted
@@ -106,7 +108,7 @@ class StackedSheets:
                 causes[position] = str(error)
         if causes:
             self.report_cell(column, np.isin(code, list(causes)), lambda i: causes[code[i]])
-        return parsed.take(code)
+        return np.asarray(parsed[code])
 
     def is_filled(self, column: str, values: Array) -> Array:
         """An unreadable cell counts as filled: it has had its own message."""
@@ -137,12 +139,15 @@ class StackedSheets:
         key: Callable[[str], str] = name_key,
         aliases: Mapping[str, Sequence[str]] | None = None,
     ) -> list[pd.Categorical]:
-        """Columns that share one set of names, each under its alias or commonest spelling."""
-        shown = {
-            key(other): tidy(name)
-            for name, others in (aliases or {}).items()
-            for other in (name, *others)
-        }
+        """Columns that share one set of names, each under its alias or commonest spelling.
+
+        Names that the `aliases` list apart stay apart, even if they have the same `key`.
+        """
+        listed = [
+            (one, name) for name, others in (aliases or {}).items() for one in (name, *others)
+        ]
+        exact = {name_key(one): tidy(name) for one, name in listed}
+        shown = {key(one): tidy(name) for one, name in listed}
         counted_once = ~self.of_sheet(lambda sheet: sheet.one_of_many_models)
         uses: Counter[str] = Counter()
         cleaned = []
@@ -159,7 +164,10 @@ class StackedSheets:
                 uses[cleaned[-1][position]] += counts[position]
         uses.pop("", 0)
         commonest_first = sorted(uses, key=lambda name: (-uses[name], name.isupper(), name))
-        final = {name: shown.setdefault(key(name), name) for name in commonest_first}
+        final = {
+            name: exact.get(name_key(name)) or shown.setdefault(key(name), name)
+            for name in commonest_first
+        }
         categories = sorted(set(final.values()), key=natural_key)
         position_of = {name: position for position, name in enumerate(categories)}
         dtype = pd.CategoricalDtype(pd.Index(categories, dtype=object))
@@ -175,7 +183,7 @@ class StackedSheets:
         result = np.full((len(self), 3), np.nan)
         if len(distinct) == 1:
             return result[:, 0], result[:, 1], result[:, 2]
-        known: dict[tuple[int, str | None], tuple[dates.Moment | None, dates.Moment | None]] = {}
+        read = cache(dates.readings)
         first_of_file: dict[object, int] = {}
         for at, sheet in enumerate(self.sheets):
             first_of_file.setdefault(_reads_dates_with(sheet, column), at)
@@ -185,21 +193,29 @@ class StackedSheets:
                 continue
             cells, first, inverse = np.unique(code[rows], return_index=True, return_inverse=True)
             format = None if sheet.frozen else sheet.source.date_format
-            for cell in cells.tolist():
-                if (cell, format) not in known:
-                    known[cell, format] = dates.readings(distinct[cell][:80], format)
-            both = [known[cell, format] for cell in cells.tolist()]
+            zones = sheet.zones(timezone)
+            both = [read(distinct[cell][:80], format, zones[0]) for cell in cells.tolist()]
             chosen = self._one_order(column, both, rows[first])
+            self._refuse_doubtful_zones(column, chosen, rows[first])
             if not sheet.frozen and _are_plain_dates(chosen):
                 chosen = [dates.NO_MOMENT._replace(day=moment.day) for moment in chosen]
-            zones = sheet.zones(timezone)
             result[rows] = np.array([dates.in_zone(moment, *zones) for moment in chosen])[inverse]
         return result[:, 0], result[:, 1], result[:, 2]
+
+    def _refuse_doubtful_zones(self, column: str, moments: list[dates.Moment], rows: Array) -> None:
+        doubts = {
+            row: doubt
+            for row, moment in zip(rows.tolist(), moments, strict=True)
+            if moment.time >= 0 and math.isnan(moment.offset)
+            if (doubt := zone_doubt(self.cell(column, row)))
+        }
+        if doubts:
+            self.report_cell(column, np.isin(np.arange(len(self)), [*doubts]), doubts.__getitem__)
 
     def _one_order(
         self,
         column: str,
-        both: list[tuple[dates.Moment | None, dates.Moment | None]],
+        both: list[dates.Readings],
         rows: Array,
     ) -> list[dates.Moment]:
         def refuse(positions: list[int], cause: str) -> None:

@@ -1,14 +1,20 @@
-"""Words that say a match has no result, in a status column or in place of a score."""
+"""Words in a status column, or in a score's cell, that say how far a match got."""
 
 import re
 import unicodedata
 
-# The match will not be played out on this date.
-_CALLED_OFF = re.compile(
+# The match will not be played out on this date, though it may be on another.
+_PUT_OFF = re.compile(
     r"postpone(d|ment)?|postp|pp|ppd|pst|pstp|p|off|calledoff|rainedout|rainout|washout|washedout"
-    r"|cancell?ed|cancellation|canc|can|cnl|cncl|cxl|cc|void(ed)?|annulled|nocontest|nc"
-    r"|abandoned|aband?|abd|abn|aa|noresult|nr|notplayed|rescheduled|resch"
-    r"|forfeit(ed)?|forf|ff|fft|walkover|wo|awarded|awd|default(ed)?|bye"
+    r"|abandoned|aband?|abd|abn|aa|notplayed|rescheduled|resch"
+)
+_CANCELLED = re.compile(
+    r"cancell?ed|cancellation|canc|can|cnl|cncl|cxl|cc|void(ed)?|annulled|nocontest|nc|noresult|nr"
+    r"|forfeit(ed)?|forf|ff|fft|walkover|wo|awarded|awd|default(ed)?|bye|notneeded|notnecessary"
+)
+_EXTRA_TIME = re.compile(
+    r"(?i)(?<![a-z])(a\.?e\.?t|et|extra[ _-]?time|\d?ot\d?|aot|over[ _-]?time|so|shoot[ _-]?out"
+    r"|pens?|penalt(y|ies)|pso|a\.?p|n\.? ?v|d\.?t\.?s|pr[oó]rroga)(?![a-z])"
 )
 # It is still to start, or under way.
 _UNFINISHED = re.compile(
@@ -31,7 +37,17 @@ def _words(text: str) -> list[str]:
 
 
 def is_called_off(text: str) -> bool:
-    return any(map(_CALLED_OFF.fullmatch, _words(text)))
+    return is_cancelled(text) or any(map(_PUT_OFF.fullmatch, _words(text)))
+
+
+def is_cancelled(text: str) -> bool:
+    """For good, so that a later meeting of the teams is another match."""
+    return any(map(_CANCELLED.fullmatch, _words(text)))
+
+
+def went_to_extra_time(text: str) -> bool:
+    """By a status such as `AET` or `Final/OT`, or by what follows a score."""
+    return bool(_EXTRA_TIME.search(re.sub(r"^.*?\d ?[-–—:] ?\d+", "", text)))
 
 
 def means_no_result(text: str) -> bool:

@@ -13,9 +13,13 @@ from sitegen.columns import RESULT
 from sitegen.config import Settings
 from sitegen.dataset import Dataset, load_dataset
 from sitegen.matching.forecasts import DERIVED, MARKS
+from sitegen.names import name_key
 from sitegen.problems import Problems, UserError
 from sitegen.reading.dates import DAY, clock_seconds
+from sitegen.reading.market import MARKET
+from sitegen.reading.rows import DEFAULT_MODEL
 from sitegen.record import format as record_format
+from sitegen.record.format import RecordFile
 from sitegen.reporting.stored_rows import StoredRows
 from sitegen.safe_writes import only_writer, write_whole
 from sitegen.spreadsheets import to_csv
@@ -30,11 +34,11 @@ class Recorded:
     forecasts: int
     matches: int
     too_late: int  # matches that have kicked off, and have a forecast that is not on record
-    label: str = ""
+    file: RecordFile  # which is written only if there are forecasts
 
     def summary(self, dry_run: bool = False) -> str:
         done = f"{'Would record' if dry_run else 'Recorded'} {counted(self.forecasts, 'forecast')} "
-        done += f"of {counted(self.matches, 'match')} in {self.label}."
+        done += f"of {counted(self.matches, 'match')} in {self.file.label}."
         late = f" Left out, having kicked off: {counted(self.too_late, 'match')}."
         return (done if self.forecasts else "Nothing new to record.") + late * bool(self.too_late)
 
@@ -44,20 +48,21 @@ def now() -> datetime:
 
 
 def record(
-    project: Path, settings: Settings, problems: Problems, dry_run: bool = False
+    project: Path, settings: Settings, problems: Problems, draft_folder: Path | None = None
 ) -> Recorded:
+    """For a dry run, give a `draft_folder`, which takes the new file in the record's place."""
     folder = project / record_format.FOLDER
     with only_writer(folder):
         dataset = load_dataset(project, settings, problems, to_record=True)
         problems.finish()
-        time, rows = _unused_time(dataset), _unrecorded(dataset)
+        time, rows = _unused_time(dataset), _unrecorded(dataset, settings)
         match = dataset.forecasts["match"].to_numpy()[rows]
         is_late = _has_kicked_off(dataset.matches.iloc[match], time, settings.timezone)
-        name = time.strftime(record_format.NAME)
-        if not is_late.all() and not dry_run:
-            write_whole(folder / name, _as_csv(dataset, rows[~is_late], time))
+        file = RecordFile((draft_folder or folder) / time.strftime(record_format.NAME), time)
+        if not is_late.all():
+            write_whole(file.path, _as_csv(dataset, rows[~is_late], time))
     in_time, too_late = (len(np.unique(match[those])) for those in (~is_late, is_late))
-    return Recorded(int((~is_late).sum()), in_time, too_late, f"{record_format.FOLDER}/{name}")
+    return Recorded(int((~is_late).sum()), in_time, too_late, file)
 
 
 def _unused_time(dataset: Dataset) -> datetime:
@@ -71,7 +76,7 @@ def _unused_time(dataset: Dataset) -> datetime:
     return max(time, last.time + timedelta(seconds=1)) if last else time
 
 
-def _unrecorded(dataset: Dataset) -> Array:
+def _unrecorded(dataset: Dataset, settings: Settings) -> Array:
     """When one of a model's versions changes, all go in, since the latest record is what stands."""
     forecasts = dataset.forecasts
     waiting = forecasts[
@@ -79,18 +84,29 @@ def _unrecorded(dataset: Dataset) -> Array:
         & forecasts["stands_for_version"]
         & forecasts["origin"].notna()  # an average follows from its members
         & ~forecasts[[*MARKS]].any(axis=1)
+        & ~_is_the_bookmakers(forecasts, settings)
     ]
     is_known = waiting.groupby(["match", "model"], observed=True)["recorded"].transform("all")
     return np.asarray(waiting.index[~is_known])
 
 
+def _is_the_bookmakers(forecasts: pd.DataFrame, settings: Settings) -> pd.Series[bool]:
+    """Prices that are not the author's forecast, though an author may write one as fair odds."""
+    has_own_chance = forecasts["home_prob"].notna() & ~forecasts["prob_priced"]
+    has_own_margin = forecasts["margin"].notna() & ~forecasts["margin_priced"]
+    has_own_chance &= ~forecasts["prob_derived"]
+    has_own_margin &= ~forecasts["margin_derived"]
+    is_only_prices = ~has_own_chance & ~has_own_margin & (forecasts["pick"] == 0)
+    # Odds in a list of fixtures name no model, so beside named ones they are nobody's own.
+    others = [MARKET, settings.benchmark or MARKET, *[DEFAULT_MODEL] * (not is_only_prices.all())]
+    model = forecasts["model"].astype(str).map(name_key)
+    return forecasts["quoted"] | (is_only_prices & model.isin([*map(name_key, others)]))
+
+
 def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None) -> Array:
     """A match with a date and no time is taken to start at the end of that day."""
-    # With no zone to go by, a day is over once it is over either here or in UTC.
-    today = max(
-        time.astimezone(zone).toordinal()
-        for zone in ([ZoneInfo(timezone)] if timezone else [UTC, None])
-    )
+    # With no zone set, it is this computer's.
+    today = time.astimezone(ZoneInfo(timezone) if timezone else None).toordinal()
     seconds = clock_seconds(time)
     ahead = matches["day"] * DAY + matches["time"] - matches["offset"].fillna(0) - seconds
     if (unsure := matches[matches["offset"].isna() & (ahead.abs() <= DAY)]).size:

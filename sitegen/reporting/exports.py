@@ -59,9 +59,13 @@ def labels_of(scope: Scope) -> tuple[str, ...]:
     return scope.kind, scope.level, scope.competition, scope.season
 
 
-def _live_names(analysis: Analysis) -> dict[str, str]:
-    names = (name for metric in METRICS.values() for name in (metric.count, metric.key))
-    return {f"{name}_live": name for name in names} if analysis.has_backtests else {}
+def _names_apart(analysis: Analysis) -> list[str]:
+    """Each count and metric again, for live forecasts alone and for backtests alone."""
+    names = dict.fromkeys(
+        name for metric in METRICS.values() for name in (metric.count, metric.key)
+    )
+    kinds = ("live", "backtest") if analysis.has_backtests else ()
+    return [f"{name}_{kind}" for kind in kinds for name in names]
 
 
 def _mark_names(analysis: Analysis) -> Sequence[str]:
@@ -80,25 +84,26 @@ def metric_names(analysis: Analysis) -> list[str]:
         *(f"n_{name}" for name in _mark_names(analysis)),
         *(f"{name}_benchmark" for name in on_benchmark),
         "chance_best",
-        *_live_names(analysis),
+        *_names_apart(analysis),
     ]
 
 
 def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings) -> Rows:
-    """A row for each model, in the columns of `metric_names`."""
-    whole, chances = standings.with_backtests, standings.chances(standings.ranking)
-    columns = {"model": np.array(whole.models, dtype=object), **whole.summary.columns()}
-    marks = np.array([whole.marks[model] for model in whole.models])
-    columns |= {f"n_{name}": marks[:, at] for at, name in enumerate(_mark_names(analysis))}
-    against = whole.against(analysis.benchmark)
+    """A row for each model, in the columns of `metric_names`. The plain ones are the site's."""
+    whole, models = standings.whole, standings.whole.grouping("model")
+    is_shown = ~standings.set_aside
+    summary = standings.summary if is_shown.all() else _summary_of(whole, is_shown, [models])
+    columns = {"model": np.array(models.labels, dtype=object), **summary.columns()}
+    for name in _mark_names(analysis):
+        is_marked = whole[name] & (is_shown | (name == "backtest"))
+        columns[f"n_{name}"] = np.bincount(models.of_row[is_marked], minlength=len(models.labels))
+    against = standings.against(analysis.benchmark)
     for name in AgainstBenchmark._fields if analysis.benchmark else ():
-        figures = [getattr(against.get(model), name, np.nan) for model in whole.models]
+        figures = [getattr(against.get(model), name, np.nan) for model in models.labels]
         columns[f"{name}_benchmark"] = np.array(figures)
-    columns["chance_best"] = np.array([chances.get(model, np.nan) for model in whole.models])
-    if names := _live_names(analysis):
-        live = _without_backtests(whole.sample, [whole.sample.grouping("model")]).columns()
-        columns |= {own: live[name] for own, name in names.items()}
-    return Rows(labels, columns)
+    chances = standings.chances(standings.ranking) if standings.models else {}
+    columns["chance_best"] = np.array([chances.get(model, np.nan) for model in models.labels])
+    return Rows(labels, columns | _figures_apart(analysis, whole, [models]))
 
 
 def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Rows]:
@@ -107,6 +112,8 @@ def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Rows]:
 
 def comparisons(labels: Sequence[Hashable], standings: Standings) -> Rows:
     """A row for each pair of models that share a match, on each loss."""
+    if not standings.models:
+        return Rows(labels, dict.fromkeys(COMPARISONS, np.empty(0, dtype=int)))
     models, parts = np.array(standings.models, dtype=object), []
     fewest = FEWEST_FOR_VERDICT if len(models) > A_CROWD else 1
     for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
@@ -126,7 +133,7 @@ def versions(of_model: Versions) -> Iterator[Rows]:
     shared = of_model.sample.take(np.bincount(match)[match] > 1)
     loss_of = {loss.key: loss for loss in LOSSES.values()}
     for scope, sample in by_scope(shared).items():
-        standings = Standings(sample, of_model.analysis.settings.rank_by, live=False)
+        standings = Standings(sample, of_model.analysis.settings.rank_by, live_models=())
         found = dict(comparisons((), standings).columns)
         found |= {
             "version": found["model"],
@@ -140,26 +147,43 @@ def versions(of_model: Versions) -> Iterator[Rows]:
 
 
 def group_names(analysis: Analysis) -> list[str]:
-    return ["group", "value", "model", *_summary_names(analysis), *_live_names(analysis)]
+    return ["group", "value", "model", *_summary_names(analysis), *_names_apart(analysis)]
 
 
 def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Rows]:
     """A row for each model in each group. Competitions and levels are scopes, and so have none."""
-    wanted, whole = set(teams), analysis.standings(OVERALL).with_backtests
+    wanted, standings = set(teams), analysis.standings(OVERALL)
     for division in (one for one in analysis.divisions if one not in (COMPETITION, LEVEL)):
-        summary = whole.by_division(division)
+        sample, by = divided(standings.whole, [division])
+        groupings = [sample.grouping(one) for one in (*by, "model")]
+        if standings.backtests:
+            is_shown = ~np.isin(sample.positions, standings.backtests.whole.positions)
+            summary = _summary_of(sample, is_shown, groupings)
+        else:
+            summary = standings.by_division(division)
         values, models = (np.array(labels, dtype=object) for labels in summary.labels)
         columns = {"value": values.repeat(len(models)), "model": np.tile(models, len(values))}
-        columns |= summary.columns()
-        if names := _live_names(analysis):
-            sample, by = divided(whole.sample, [division])
-            live = _without_backtests(sample, [*map(sample.grouping, (*by, "model"))]).columns()
-            columns |= {own: live[name] for own, name in names.items()}
+        columns |= summary.columns() | _figures_apart(analysis, sample, groupings)
         is_kept = [one in wanted if division is TEAM else one is not None for one in values]
-        kept = np.repeat(is_kept, len(models)) & (np.array(summary.sizes) > 0)
+        cells = groupings[0].of_row * len(models) + groupings[1].of_row
+        kept = np.repeat(is_kept, len(models)) & np.isin(np.arange(len(columns["model"])), cells)
         yield Rows([division.name], {name: column[kept] for name, column in columns.items()})
 
 
-def _without_backtests(sample: Sample, by: Sequence[Grouping]) -> Summary:
-    live = ~sample["backtest"]
-    return summarise(sample.take(live), [Grouping(one.of_row[live], one.labels) for one in by])
+def _figures_apart(analysis: Analysis, sample: Sample, by: Sequence[Grouping]) -> dict[str, Array]:
+    """The columns of `_names_apart`."""
+    if not analysis.has_backtests:
+        return {}
+    kinds = {"live": ~sample["backtest"], "backtest": sample["backtest"]}
+    figures = {
+        f"{name}_{kind}": values
+        for kind, rows in kinds.items()
+        for name, values in _summary_of(sample, rows, by).columns().items()
+    }
+    return {name: figures[name] for name in _names_apart(analysis)}
+
+
+def _summary_of(sample: Sample, rows: Array, by: Sequence[Grouping]) -> Summary:
+    """Of some rows, with a record for every group of the whole."""
+    groupings = [Grouping(one.of_row[rows], one.labels) for one in by]
+    return summarise(sample.take(rows), groupings, intervals=True)

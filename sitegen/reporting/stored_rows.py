@@ -21,7 +21,8 @@ ROLE_COLUMNS = ["scored", *ROLES[1:]]
 
 
 def _names(column: pd.Series[Any]) -> Array:
-    return np.array([*text_cells(column.cat.categories), ""], dtype=object).take(codes(column))
+    cells = np.array([*text_cells(column.cat.categories), ""], dtype=object)
+    return np.asarray(cells[codes(column)])
 
 
 def _numbers(values: Array) -> Array:
@@ -32,7 +33,7 @@ def _numbers(values: Array) -> Array:
 def _moments(parts: Sequence[Array]) -> Array:
     which, first = group_numbers(*(np.nan_to_num(part, nan=-np.inf) for part in parts))
     texts = map(iso, *(part[first].tolist() for part in parts), strict=True)
-    return np.array([*texts], dtype=object).take(which)
+    return np.asarray(np.array([*texts], dtype=object)[which])
 
 
 class StoredRows:

@@ -1,6 +1,6 @@
 """The scored project, and the scopes that it is reported by."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,8 @@ from sitegen.archives.format import Archive
 from sitegen.columns import GROUP, header_key
 from sitegen.config import Settings
 from sitegen.dataset import Dataset
-from sitegen.names import name_key
+from sitegen.matching.squads import with_squads_apart
+from sitegen.names import loose_key, name_key
 from sitegen.problems import UserError
 from sitegen.reading.cells import season_key
 from sitegen.scoring.groups import BUILT_IN, built_in_columns, own_divisions
@@ -53,7 +54,7 @@ class Analysis:
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.dataset, self.settings = dataset, settings
-        self.matches, forecasts = dataset.matches, dataset.forecasts
+        self.matches, forecasts = with_squads_apart(dataset.matches, settings), dataset.forecasts
         for name in settings.leaderboard:
             if name not in (known := [*METRICS, "chance_best"]):
                 hint = did_you_mean(name, known) or f" Choose from {listed(known)}."
@@ -112,10 +113,10 @@ class Analysis:
     def seasons_of(self, archives: Sequence[Archive]) -> dict[Scope, Archive]:
         """Archives by their season's present name, which an alias may have changed."""
         seasons = {
-            (name_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
+            (loose_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
         }
         keys = (
-            (name_key(self._unaliased(a.manifest.competition)), season_key(a.manifest.season))
+            (loose_key(self._unaliased(a.manifest.competition)), season_key(a.manifest.season))
             for a in archives
         )
         return {
@@ -158,7 +159,9 @@ class Analysis:
         found = self.scopes([*given][-1] if given else "all")
         for field, name in given.items():
             known = dict.fromkeys(getattr(scope, field) for scope in found)
-            key = season_key if field == "season" else name_key
+            key: Callable[[str], str] = season_key if field == "season" else name_key
+            if field == "competition" and name_key(name) not in map(name_key, known):
+                key = loose_key
             found = [scope for scope in found if key(getattr(scope, field)) == key(name)]
             if not found:
                 hint = did_you_mean(name, known) if field != "season" else ""

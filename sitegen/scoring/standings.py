@@ -49,16 +49,30 @@ class AgainstBenchmark(NamedTuple):
     n_pushed: int
 
 
-class Standings:
-    """A model that has enough live forecasts stands on those alone, unless `live` is false."""
+def models_with_enough_live(sample: Sample) -> set[str]:
+    models = sample.grouping("model")
+    counts = np.bincount(models.of_row[~sample["backtest"]], minlength=len(models.labels))
+    return {
+        model for model, n in zip(models.labels, counts, strict=True) if n >= FEWEST_FOR_VERDICT
+    }
 
-    def __init__(self, sample: Sample, rank_by: str | None = None, live: bool = True) -> None:
-        self._whole, self._rank_by = sample, rank_by
-        models, backtest = sample.grouping("model"), sample["backtest"]
-        self.models: list[str] = list(models.labels)
-        live_count = np.bincount(models.of_row[~backtest], minlength=len(self.models))
-        self._set_aside = backtest & (live_count >= FEWEST_FOR_VERDICT)[models.of_row] & live
-        self.sample = sample.take(~self._set_aside) if self._set_aside.any() else sample
+
+class Standings:
+    """A model that has enough live forecasts stands on those alone.
+
+    Give the `live_models` to say which those are, as for one group of a larger sample.
+    """
+
+    def __init__(
+        self, sample: Sample, rank_by: str | None = None, live_models: Collection[str] | None = None
+    ) -> None:
+        self.whole, self._rank_by = sample, rank_by
+        self.live_models = models_with_enough_live(sample) if live_models is None else live_models
+        models = sample.grouping("model")
+        is_live = np.array([model in self.live_models for model in models.labels], dtype=bool)
+        self.set_aside = sample["backtest"] & is_live[models.of_row]
+        self.sample = sample.take(~self.set_aside) if self.set_aside.any() else sample
+        self.models: list[str] = list(self.sample.grouping("model").labels)
         self.matches = int(self.sample.match_starts.sum())
         self._pairs: dict[Loss, Pairs] = {}
         self._divided: dict[Division, Summary] = {}
@@ -70,7 +84,7 @@ class Standings:
     @cached_property
     def backtests(self) -> Standings | None:
         """Those that were set aside."""
-        return Standings(self._whole.take(self._set_aside)) if self._set_aside.any() else None
+        return Standings(self.whole.take(self.set_aside)) if self.set_aside.any() else None
 
     @property
     def with_backtests(self) -> Standings:
@@ -78,7 +92,7 @@ class Standings:
 
     @cached_property
     def _on_the_whole(self) -> Standings:
-        return Standings(self._whole, self._rank_by, live=False)
+        return Standings(self.whole, self._rank_by, live_models=())
 
     @cached_property
     def naive(self) -> Scored:

@@ -42,7 +42,7 @@ class Versions:
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self.sample, self.analysis.settings.rank_by, live=False)
+        return Standings(self.sample, self.analysis.settings.rank_by, live_models=())
 
     @property
     def loss(self) -> Loss:

@@ -7,6 +7,7 @@ import xml.etree.ElementTree as etree
 lazy from latex2mathml.converter import convert_to_element
 
 from sitegen.problems import UserError
+from sitegen.website.mathml_core import rewrite_in_core
 
 # An inline one hugs its signs, and no digit follows it. So "$5 or $10" and "$5-$10" are prices,
 # and so is whatever starts as "$5 a" or "${{ figure(" does.
@@ -29,6 +30,7 @@ def to_mathml(found: re.Match[str]) -> str:
         element.text = element.text and html.unescape(element.text)
         if element.tag == "mi" and re.match(r"\\[a-zA-Z]|&$", element.text or ""):
             raise UserError(_not_latex(f"unknown command {element.text}"))
+    rewrite_in_core(math)
     return etree.tostring(math, encoding="unicode", method="html")
 
 

@@ -20,7 +20,7 @@ OnFault = Callable[[str, str], None]  # an embed or a formula as written, and th
 Relink = Callable[[str, bool], str]  # an address as written, and whether the browser loads it
 _EMBED = r"(?<!\\)\{\{(.*?)\}\}"
 _VERBATIM = "(?:pre|code|script|style|textarea)"
-_AS_WRITTEN = rf"(?is)(<!--.*?-->|<{_VERBATIM}\b.*?</{_VERBATIM}>)"
+_AS_WRITTEN = rf"(?is)(<{_VERBATIM}\b.*?</{_VERBATIM}>)"
 _TAG = re.compile(r"""<([a-zA-Z]+)(?:"[^"]*"|'[^']*'|[^'"<>])*>""")
 _ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s"'>]+)""")
 

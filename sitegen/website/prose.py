@@ -15,6 +15,7 @@ from sitegen.archives import format as archive_format
 from sitegen.files import list_files, read_text
 from sitegen.names import name_key, slugs, tidy
 from sitegen.problems import Problems, UserError
+from sitegen.website.comments import split_comments
 from sitegen.website.embeds import embeds
 from sitegen.website.front_matter import FrontMatter, split_front_matter
 from sitegen.website.links import Links, folded
@@ -69,7 +70,7 @@ class Content:
             n for n, path in self._files.items() if path.suffix.lower() in _ALWAYS_PUBLISHED
         }
         self._sources: dict[str, _Source] = {}
-        self._held_back: list[str] = []  # the drafts' text
+        self._held_back: list[str] = []  # the text of drafts and comments
         self.pages: dict[str, Prose] = {}
         self.anchors: dict[str, set[str]] = {}  # of each page's charts
         for name, path in named.items():
@@ -108,12 +109,14 @@ class Content:
         source = read_text(file, f"content/{name}", limits.PROSE_BYTES)
         try:
             front, body = split_front_matter(source)
+            body, comments = (body, []) if front.draft else split_comments(body)
         except UserError as error:
             joint = ", " if str(error).startswith("line") else ": "
             raise UserError(f"content/{name}{joint}{error}") from None
         if front.draft:
             self._held_back.append(source)
             return
+        self._held_back += comments
         stem = name.rpartition(".")[0]
         generated = self._generated_page(stem)
         if generated == "":
@@ -128,7 +131,7 @@ class Content:
         self._sources[name] = _Source(name, path, bool(generated), front, source, body)
 
     def _withhold_drafts_images(self, project: Path) -> None:
-        """An image that a draft names goes out only if a published page or the theme does too."""
+        """An image that a draft or comment names goes out only if a page or the theme does too."""
         drafts = _folded("\n".join(self._held_back))
         named = [name for name in self._always if _folded(posixpath.basename(name)) in drafts]
         theme = [
@@ -138,7 +141,7 @@ class Content:
         ]
         for name in named:
             in_pages = (
-                _mentions(page.source, address)
+                _mentions(page.body, address)
                 for page in self._sources.values()
                 for address in (
                     posixpath.relpath(name, posixpath.dirname(page.name) or "."),

@@ -7,7 +7,8 @@ import mimetypes
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from itertools import count
 from pathlib import Path
@@ -26,6 +27,7 @@ from sitegen.figures.data import Cell, Download, Note, Subject, Table
 from sitegen.figures.forecasts import Marks, Matches
 from sitegen.files import is_visible_inside, list_files, read_bytes, read_text
 from sitegen.problems import Problems, UserError
+from sitegen.website.blank_pages import render_marked, why_blank, without_marks
 from sitegen.website.links import folded, name_in_content
 from sitegen.wording import counted, quoted
 
@@ -84,6 +86,8 @@ class Theme:
         self._addresses: Addresses | None = None  # of the page in hand
         self._address = cache(self._find_address)
         self._anchors: set[str] = set()  # that its charts have taken
+        self._used: set[str] = set()  # the author's templates that have been loaded
+        self._checked: set[str] = set()
         self._modules: dict[str, Any] = {}
         self._macros = jinja2.Environment(
             loader=_Loader(self._source),
@@ -144,6 +148,7 @@ class Theme:
     def _source(self, name: str) -> tuple[str, str, None] | None:
         """`theme/base.html` is always the built-in one, so that an override can extend it."""
         if path := self._overrides.get(_OWN + name):
+            self._used |= {_OWN + name} if name.endswith(".html") else set()
             return read_text(path, _OWN + name, limits.PROSE_BYTES), _OWN + name, None
         path = BUILT_IN / name.removeprefix("theme/")
         if path.parent == BUILT_IN and path.is_file():
@@ -196,18 +201,28 @@ class Theme:
             "logo": _data_address(logo) if logo else "",
         }
 
-    def page(self, name: str, *where: Any, **context: Any) -> str:
-        """As `render`, for a whole page."""
-        if (page := self.render(name, *where, **context)).isspace() or not page:
-            blank = [
-                label for label in (_OWN + name, f"{_OWN}base.html") if label in self._overrides
-            ]
+    def page(
+        self,
+        name: str,
+        addresses: Addresses | None = None,
+        anchors: set[str] | None = None,
+        /,
+        **context: Any,
+    ) -> str:
+        """As `render`, for a whole page. The first of each kind must show its content."""
+        if not self._overrides or name in self._checked:
+            return self.render(name, addresses, anchors, **context)
+        with self._rendering(addresses, anchors):
+            page, has_content = render_marked(self._pages.get_template(name), context)
+        fault = why_blank(page, has_content, has_prose=bool(context.get("prose")))
+        if fault and self._used:
             raise UserError(
-                f"{' or '.join(blank or self._overrides)} makes an empty page. To change only part "
-                'of a template, start it with {% extends "theme/NAME.html" %}; to use the built-in '
-                "one, remove it."
+                f"{' or '.join(sorted(self._used))} {fault}, in {context['page'].path}. To change "
+                'only part of a template, start it with {% extends "theme/NAME.html" %}, and close '
+                "each tag; to use the built-in one, remove it."
             )
-        return page
+        self._checked.add(name)
+        return without_marks(page)
 
     def render(
         self,
@@ -218,11 +233,17 @@ class Theme:
         **context: Any,
     ) -> str:
         """With no `addresses`, nothing is linked. `anchors` are those that its page has already."""
+        with self._rendering(addresses, anchors):
+            return self._pages.get_template(name).render(context)
+
+    @contextmanager
+    def _rendering(self, addresses: Addresses | None, anchors: set[str] | None) -> Iterator[None]:
+        """Sets what the page in hand links to, and blames any error on the author's template."""
         if addresses is not self._addresses:
             self._address.cache_clear()
         self._addresses, self._anchors = addresses, set() if anchors is None else anchors
         try:
-            return self._pages.get_template(name).render(context)
+            yield
         except UserError:
             raise
         except Exception as error:

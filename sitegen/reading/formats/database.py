@@ -15,13 +15,15 @@ from sitegen.wording import listed, quoted
 
 def read_database(path: Path, wanted: str | None) -> list[Table]:
     """Views are not read, since one can compute without end."""
-    # Even to read, SQLite writes beside a file whose latest rows are still in its -wal log.
+    # SQLite writes as it opens a file: to add the committed rows that are still in the -wal log,
+    # or to undo, from the -journal, a change that was never committed.
     with TemporaryDirectory(prefix="sitegen-") as scratch:
         copy = path.copy(Path(scratch, "copy"))
-        if (log := path.with_name(f"{path.name}-wal")).is_file() and not log.is_symlink():
-            Path(scratch, "copy-wal").write_bytes(read_bytes(log, limits.FILE_BYTES))
+        for ending in "-wal", "-journal":
+            if (log := Path(f"{path.resolve()}{ending}")).is_file(follow_symlinks=False):
+                Path(f"{copy}{ending}").write_bytes(read_bytes(log, limits.FILE_BYTES))
         try:
-            with closing(sqlite3.connect(f"{copy.as_uri()}?mode=ro", uri=True)) as database:
+            with closing(sqlite3.connect(copy)) as database:
                 return _tables(database, wanted)
         except sqlite3.Error as error:
             raise UserError(f"it cannot be read as SQLite ({error}).") from None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 lazy import pyarrow as arrow
@@ -174,7 +175,15 @@ def read_parquet(data: bytes) -> Table:
         while any(arrow.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
         flat = [i for i, field in enumerate(table.schema) if not arrow.types.is_nested(field.type)]
-        columns = [table[i].cast(arrow.string()).fill_null("").to_pylist() for i in flat]
+        columns = [_texts(table[i]) for i in flat]
     except (arrow.ArrowException, OSError, ValueError) as error:
         raise UserError(f"it cannot be read as Parquet ({error}). Export it again.") from None
     return Table("Parquet", [table.column_names[i] for i in flat], columns)
+
+
+def _texts(column: arrow.ChunkedArray) -> list[str]:
+    """Bytes that are no text, as in a UUID or a hash, are written in hexadecimal."""
+    if not isinstance(column.type, arrow.BaseExtensionType):
+        with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
+            return list(column.cast(arrow.string()).fill_null("").to_pylist())
+    return [cell.hex() if isinstance(cell, bytes) else as_text(cell) for cell in column.to_pylist()]

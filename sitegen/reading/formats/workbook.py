@@ -27,6 +27,11 @@ _FORMULA = re.compile(
     rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<about>[^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)'
     rb"(?:<v ?/>|<v>(?P<value>[^<]*)</v>)?</c>"
 )
+_OPEN_FORMULA = re.compile(
+    rb"<table:table-cell(?P<about>\s[^>]*?\btable:formula=(?P<quote>[\"']).*?(?P=quote)[^>]*?)"
+    rb"\s*(?:/>|>(?P<shown>.*?)</table:table-cell>)",
+    re.DOTALL,
+)
 _VAST_NEGATIVE = rb"<v>-(?:\d{10}|[\d.]+[eE]\+?\d\d)"
 
 
@@ -140,7 +145,7 @@ def _check_extent(xml: bytes) -> None:
 
 
 def _mended_opendocument(xml: bytes) -> bytes:
-    """Measures each sheet, whose rows and cells may each stand for millions; and mends errors."""
+    """Measures each sheet, whose rows and cells may each stand for millions; and mends cells."""
 
     def extent(parts: list[bytes], repeats: bytes) -> int:
         """How far the last part that has a value reaches."""
@@ -154,5 +159,16 @@ def _mended_opendocument(xml: bytes) -> bytes:
             (extent(row.split(b"<table:table-cell")[1:], b"columns") for row in rows), default=0
         )
         check_size(extent(rows, b"rows") - 1, width)
+    xml = _OPEN_FORMULA.sub(_with_a_value, xml) if b"table:formula=" in xml else xml
     # An error is saved as an empty string, with what the user saw as its text.
     return re.sub(rb' office:string-value=""(?= calcext:value-type="error")', b"", xml)
+
+
+def _with_a_value(cell: re.Match[bytes]) -> bytes:
+    """A formula that came out as empty text still has a paragraph, and so is left as it is."""
+    has_value = re.search(rb"office:(\w+-)?value=", cell["about"])
+    if has_value or b"<text:p" in (cell["shown"] or b""):
+        return cell[0]
+    repeats = b"".join(re.findall(rb' table:number-columns-repeated="\d+"', cell["about"]))
+    value = b'office:value-type="string" office:string-value="%s"' % NEVER_CALCULATED.encode()
+    return b"<table:table-cell%s %s/>" % (repeats, value)

@@ -61,7 +61,7 @@ def find_sided_chances(log: Log) -> list[Forecast]:
         total, first = sum(p.values()), twins.get(HOME) or twins.get(AWAY)
         if first is None:
             continue
-        rows = ~np.isnan(p.get(HOME, total) + p.get(AWAY, total))
+        rows: Array = ~np.isnan(p.get(HOME, total) + p.get(AWAY, total))
         draw = p.get(DRAW)
         if {HOME, AWAY} <= p.keys():
             whole = p[HOME] + p[AWAY] + (0 if draw is None else np.nan_to_num(draw))

@@ -8,6 +8,7 @@ from sitegen.arrays import Array, first_known
 from sitegen.reading import voids
 from sitegen.reading.shapes import split_score
 from sitegen.reading.sides import AWAY, HOME
+from sitegen.reading.spoilt_scores import became_a_date
 from sitegen.starter.inference.coded_results import pick_column
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
@@ -25,7 +26,7 @@ def margin_in_cell(log: Log, column: Column) -> tuple[Array, bool] | None:
     """First minus second, if the cells are scores such as 2-1; and whether they name teams."""
     if (
         column.is_numeric
-        or column.holds_dates
+        or (column.holds_dates and not column.says("score"))
         or not any(map(str.isdigit, "".join(column.distinct[:20])))
     ):
         return None
@@ -34,6 +35,7 @@ def margin_in_cell(log: Log, column: Column) -> tuple[Array, bool] | None:
         row: split_score(*row, log.side_of)
         for row in set(rows)
         if row[0] and row[1] and not voids.stands_in_for_a_score(row[0])
+        if not became_a_date(row[0])  # which reading the file will then explain
     }
     margins = {
         row: (float(one) - float(other)) * (side or 1)
@@ -118,6 +120,8 @@ def _order_in_cell(
     log: Log, column: Column, margin: Array, winner: Reading | None
 ) -> tuple[str, Question | None]:
     decided = np.abs(margin) > 0
+    if any(map(became_a_date, column.distinct)):
+        return "home", None  # no answer would help, and reading the file says what will
     if winner:
         right = share(
             (margin > 0) == (winner.outcome > 0.5), decided & np.isin(winner.outcome, (0, 1))
