@@ -1,6 +1,6 @@
 """A static website that says how good a forecaster's models are. See docs/api.md."""
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 lazy from sitegen.api import Report, evaluate, load
 
 __version__ = "0.2.0"

@@ -12,12 +12,11 @@ from typing import Any
 import pandas as pd
 lazy import altair as alt
 
-from sitegen.config import Settings, load_settings
-from sitegen.dataset import Dataset, load_dataset, match_sheets
+from sitegen.basics.problems import Problems, UserError
 from sitegen.figures.boards import leaderboard
 from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.view import Labels, View
-from sitegen.problems import Problems, UserError
+from sitegen.matching.dataset import Dataset, load_dataset, match_sheets
 from sitegen.reading.given import Given, given_tables
 from sitegen.reading.sheets import read_sheets
 from sitegen.reporting import exports
@@ -26,6 +25,7 @@ from sitegen.scoring.groups import TEAM, Division, divided
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.standings import Standings, models_with_enough_live
 from sitegen.scoring.versions import versions_of
+from sitegen.settings.config import Settings, load_settings
 lazy from sitegen.charts.scripts import chart_scripts
 lazy from sitegen.charts.standalone import to_altair
 lazy from sitegen.website.layout import Layout

@@ -6,16 +6,16 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from sitegen import workers
-from sitegen.config import Settings, load_settings
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import match_files
+from sitegen.settings.config import Settings, load_settings
+from sitegen.system import workers
 from sitegen.website.output import check_destination
 lazy from sitegen.api import Report
 lazy from sitegen.charts.scripts import chart_scripts
-lazy from sitegen.dataset import Dataset, load_dataset
-lazy from sitegen.record.format import Amendment, RecordFile
+lazy from sitegen.matching.dataset import Dataset, load_dataset
+lazy from sitegen.reading.stored.record_format import Amendment, RecordFile
 lazy from sitegen.reporting.terminal import totals
 lazy from sitegen.website.theme import Theme
 
@@ -39,7 +39,7 @@ def build(
     check_destination(project, out)
     # While other cores read the files and then match their rows, this one loads the code that
     # comes next.
-    found, load = Problems(), partial(import_module, "sitegen.dataset")
+    found, load = Problems(), partial(import_module, "sitegen.matching.dataset")
     files = match_files(project, settings, found)
     sheets = read_sheets(files, settings, found, meanwhile=load)
     match = partial(_match, project, settings, sheets, pending, found)

@@ -14,15 +14,13 @@ lazy from tempfile import TemporaryDirectory
 import typer
 
 from sitegen import __version__
-from sitegen.console import say, say_each
-from sitegen.problems import Problems, UserError
-from sitegen.wording import counted
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted
+from sitegen.system.console import say, say_each
 lazy from sitegen.api import Report, read_project
 lazy from sitegen.archives.verify import verify_archives
 lazy from sitegen.archives.writing import Request, archive_seasons
 lazy from sitegen.build import build as build_site
-lazy from sitegen.config import FILE_NAME, load_settings
-lazy from sitegen.printing import scores
 lazy from sitegen.publishing.publish import Allowed, PagesBranch
 lazy from sitegen.publishing.serve import serve as serve_site
 lazy from sitegen.publishing.workflow import NOTICE, plan_workflow
@@ -30,7 +28,9 @@ lazy from sitegen.ratings.predict import predict as run_models
 lazy from sitegen.ratings.report import report, summary
 lazy from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
 lazy from sitegen.record.writing import record as add_to_record
+lazy from sitegen.reporting.printing import scores
 lazy from sitegen.reporting.terminal import check_report
+lazy from sitegen.settings.config import FILE_NAME, load_settings
 lazy from sitegen.starter.init import Plan, plan_from, plan_starter
 lazy from sitegen.starter.proposal import Option, Question
 

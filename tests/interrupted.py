@@ -8,7 +8,8 @@ import errno
 import os
 import sys
 
-from sitegen import cli, workers
+from sitegen import cli
+from sitegen.system import workers
 
 fault, steps, project, command, *options = sys.argv[1:]
 left = int(steps)

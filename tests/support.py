@@ -14,14 +14,14 @@ import pandas as pd
 from scipy.special import ndtr
 from typer.testing import CliRunner
 
+from sitegen.basics.problems import Problems
 from sitegen.cli import app
-from sitegen.config import load_settings
-from sitegen.dataset import load_dataset
-from sitegen.problems import Problems
+from sitegen.matching.dataset import load_dataset
 from sitegen.scoring.analysis import Analysis
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
 from sitegen.scoring.standings import Standings
+from sitegen.settings.config import load_settings
 
 REPOSITORY = Path(__file__).parent.parent
 SITEGEN = [sys.executable, "-m", "sitegen"]

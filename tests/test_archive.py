@@ -17,7 +17,7 @@ from support import (
     tree,
 )
 
-from sitegen.archives.format import checksum
+from sitegen.reading.stored.archive_format import checksum
 
 LEAGUE = simulated_league(rounds=8)
 ARCHIVE = "content/archive/league/2023"

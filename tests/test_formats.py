@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import PREDICTIONS, RESULTS, Project, tree
 
-from sitegen import limits
+from sitegen.basics import limits
 
 GAMES = (
     pd.read_csv(io.StringIO(RESULTS))

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 from support import Project, read_csv, simulated_league
 
-from sitegen.problems import Problems
+from sitegen.basics.problems import Problems
 from sitegen.starter.init import plan_from
 
 NAMES = ["Otters", "Herons", "Seals", "Terns", "Gulls", "Pikes", "Eels", "Newts"]

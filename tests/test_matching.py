@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from support import PREDICTIONS, RESULTS, RIVAL, Project
 
-from sitegen.arrays import sort_order
+from sitegen.basics.arrays import sort_order
 
 PLAIN = "date,home,away,home_prob"
 

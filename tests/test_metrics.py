@@ -11,8 +11,8 @@ from pytest import approx
 from sklearn import metrics as sklearn
 from support import PREDICTIONS, RIVAL, Project, read_csv, run, simulated_league, standings_of
 
+from sitegen.basics.wording import shown, shown_interval
 from sitegen.scoring.sample import Grouping
-from sitegen.wording import shown, shown_interval
 
 
 def test_worked_by_hand(league):

@@ -6,8 +6,8 @@ import pytest
 from repositories import clone, commit_and_push, commits, connect, git, published
 from support import PREDICTIONS, RIVAL, Project, simulated_league, tree
 
-from sitegen.config import load_settings
 from sitegen.publishing import publish
+from sitegen.settings.config import load_settings
 
 
 def test_first_publish_then_no_change(repository, remote):

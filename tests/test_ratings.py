@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from support import RESULTS, Project, tree
 
-from sitegen.config import load_settings
-from sitegen.problems import Problems
+from sitegen.basics.problems import Problems
 from sitegen.ratings.predict import predict
+from sitegen.settings.config import load_settings
 
 SCORES = ["home_score", "away_score"]
 

@@ -10,9 +10,9 @@ from reader import matches
 from repositories import clone, commit_and_push, connect, git, published
 from support import RESULTS, copy_fixture, read_csv, simulated_league, tree, words
 
-from sitegen.config import load_settings
-from sitegen.problems import Problems
+from sitegen.basics.problems import Problems
 from sitegen.ratings.predict import predict
+from sitegen.settings.config import load_settings
 
 HEAD = "date,home,away,model,home_prob"
 TIPS = f"{HEAD}\n2025-04-26,Seals,Otters,elo,0.77\n2025-04-27,Herons,Terns,elo,0.4\n"

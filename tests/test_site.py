@@ -24,8 +24,8 @@ from support import (
     words,
 )
 
+from sitegen.basics.names import slugs
 from sitegen.charts.specs import all_specs
-from sitegen.names import slugs
 
 
 class Links(HTMLParser):

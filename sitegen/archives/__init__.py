@@ -1,1 +1,1 @@
-"""Season archives: their format, reading them back, writing them and verifying them."""
+"""Writing season archives, and verifying them."""

@@ -4,15 +4,15 @@ from collections import Counter
 
 import pandas as pd
 
-from sitegen.archives.format import METRICS, PREDICTIONS, RESULTS, Archive
-from sitegen.config import Settings
-from sitegen.dataset import Dataset, match_sheets
-from sitegen.names import loose_key, name_key
-from sitegen.problems import Problems
+from sitegen.basics.names import loose_key, name_key
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import counted, listed
+from sitegen.matching.dataset import Dataset, match_sheets
 from sitegen.reading.market import MARKET
+from sitegen.reading.stored.archive_format import METRICS, PREDICTIONS, RESULTS, Archive
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.spreadsheets import read_columns
-from sitegen.wording import counted, listed
+from sitegen.settings.config import Settings
+from sitegen.system.spreadsheets import read_columns
 
 ON_RECORD = "on record"
 _Meeting = tuple[frozenset[str], int]  # the teams, and which of their meetings it is

@@ -2,18 +2,18 @@
 
 from markupsafe import Markup
 
-from sitegen.archives import format as archive_format
+from sitegen.basics.wording import round_title
 from sitegen.charts.static import to_svg, with_own_ids
 from sitegen.figures.chart import Chart
 from sitegen.figures.forecasts import Forecasts, Marks
 from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
+from sitegen.reading.stored import archive_format
 from sitegen.website.layout import Page
 from sitegen.website.pages.scopes import season_contexts
 from sitegen.website.site import archived_download, root_of
 from sitegen.website.theme import Theme
-from sitegen.wording import round_title
 
 _CHART_WIDTH = 440
 

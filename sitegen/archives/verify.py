@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitegen.archives import format as archive_format
-from sitegen.archives.format import Archive
-from sitegen.archives.reading import find_archives
-from sitegen.config import Settings
-from sitegen.dataset import match_sheets
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
+from sitegen.matching.dataset import match_sheets
+from sitegen.reading.stored import archive_format
+from sitegen.reading.stored.archive_format import Archive
+from sitegen.reading.stored.archives import find_archives
 from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
-from sitegen.spreadsheets import read_columns
+from sitegen.settings.config import Settings
+from sitegen.system.spreadsheets import read_columns
 
 
 @dataclass(frozen=True)

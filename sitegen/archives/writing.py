@@ -11,27 +11,27 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen import __version__
-from sitegen.archives import format as archive_format
-from sitegen.archives.format import Archive, Manifest
 from sitegen.archives.losses import lost_from_archive
-from sitegen.archives.reading import find_archives
 from sitegen.archives.report import season_report
+from sitegen.basics.names import fingerprinted
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted, listed
 from sitegen.charts.static import check_renderer
-from sitegen.config import Settings
-from sitegen.dataset import load_dataset
 from sitegen.figures.forecasts import Forecasts
 from sitegen.figures.view import Labels, View
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.names import fingerprinted
-from sitegen.problems import Problems, UserError
+from sitegen.matching.dataset import load_dataset
+from sitegen.reading.stored import archive_format
+from sitegen.reading.stored.archive_format import Archive, Manifest
+from sitegen.reading.stored.archives import find_archives
 from sitegen.reporting import exports
 from sitegen.reporting.season_files import SeasonFiles
-from sitegen.safe_writes import only_writer, staging_folder, write_whole
 from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.settings.config import Settings
+from sitegen.system.safe_writes import only_writer, staging_folder, write_whole
+from sitegen.system.workers import started
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
-from sitegen.wording import counted, listed
-from sitegen.workers import started
 
 _DAYS_A_SEASON_MAY_RESUME = 45
 _DAYS_OF_OFF_SEASON = 150

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 lazy import subprocess
 
-from sitegen.cache import cached
+from sitegen.figures import palette
+from sitegen.system.cache import cached
 lazy from sitegen.charts.specs import all_specs
 
 _NOTICE = (
@@ -28,7 +29,7 @@ class ChartScripts(NamedTuple):
 
 @cache
 def chart_scripts() -> ChartScripts:
-    sources = [Path(__file__).with_name(name).read_bytes() for name in ("specs.py", "palette.py")]
+    sources = Path(__file__).with_name("specs.py").read_bytes(), Path(palette.__file__).read_bytes()
     return ChartScripts(
         cached("vega", version("vl-convert-python"), _vega),
         cached("charts", (version("altair"), sources), _specs),

@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 from altair.utils.schemapi import debug_mode
 
-from sitegen.charts.palette import GREY, SHAPES
+from sitegen.figures.palette import GREY, SHAPES
 
 _SLOTS = list(range(GREY + 1))
 _NAIVE: dict[str, Any] = {"color": "var(--naive)", "strokeDash": [5, 4], "strokeWidth": 1.5}

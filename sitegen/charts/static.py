@@ -10,8 +10,8 @@ lazy import resource
 
 import vl_convert
 
+from sitegen.basics.problems import UserError
 from sitegen.charts.specs import all_specs
-from sitegen.problems import UserError
 
 _specs = cache(all_specs)
 

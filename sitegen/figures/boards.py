@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import DASH, chance, counted, ordinal, out_of, shown_interval
 from sitegen.figures.data import (
     BLANK,
     NO_TABLE,
@@ -25,7 +26,6 @@ from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS, Metric
 from sitegen.scoring.pairs import Pair
 from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.summary import Record
-from sitegen.wording import DASH, chance, counted, ordinal, out_of, shown_interval
 
 MODEL = column("Model", words=True)
 MATCHES = column("Matches", "How many matches were scored.")

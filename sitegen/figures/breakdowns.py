@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from sitegen.basics.wording import DASH, counted, shown
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count, metric_column
@@ -14,7 +15,6 @@ from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, 
 from sitegen.scoring.metrics import SKILLS, Metric
 from sitegen.scoring.summary import Estimate, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
-from sitegen.wording import DASH, counted, shown
 
 
 def _labels(view: View, division: Division) -> list[object]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, or_zero
+from sitegen.basics.arrays import Array, or_zero
+from sitegen.basics.wording import percent
 from sitegen.matching.forecasts import favoured
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.wording import percent
 
 _WHOLE = np.array([percent(n / 100) for n in range(103)], dtype=object)
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import DASH, choose
 from sitegen.figures import boards, breakdowns, dots, margins, penalties, reliability, trends
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.view import Labels, View
-from sitegen.problems import UserError
 from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.periods import UNITS
-from sitegen.wording import DASH, choose
 
 _TABLES = {
     "leaderboard": boards.leaderboard,

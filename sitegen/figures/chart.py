@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.figures.data import Table
 
 

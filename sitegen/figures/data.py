@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from sitegen.basics.wording import DASH
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.metrics import Metric
-from sitegen.wording import DASH
 
 
 class Model(NamedTuple):

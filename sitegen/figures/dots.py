@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.charts.palette import GREY
+from sitegen.basics.wording import counted, shown, shown_interval, wrapped_apart
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell, model_head
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import Cell, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.palette import GREY
 from sitegen.figures.trends import MOST_DRAWN, NAIVE_KEY, axis_format, legend
 from sitegen.figures.view import View
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.summary import Estimate
-from sitegen.wording import counted, shown, shown_interval, wrapped_apart
 
 WITH_INTERVALS = sorted(
     (m for m in METRICS.values() if m.has_interval), key=lambda m: not m.is_skill

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sitegen.basics.wording import chance, counted, joined, ordinal
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.metrics import ACCURACY, SKILLS
 from sitegen.scoring.ranking import Ranking, Unranked, own_ranking
 from sitegen.scoring.standings import Standings
-from sitegen.wording import chance, counted, joined, ordinal
 
 NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
 _TOO_SLIM_TO_LIST = 0.015

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, codes, or_zero, ratio, records, run_starts
+from sitegen.basics.arrays import Array, codes, or_zero, ratio, records, run_starts
+from sitegen.basics.wording import percent, spoken, spoken_time
 from sitegen.figures.calls import Words, away_chance, each, in_words, likeliest
 from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
@@ -15,7 +16,6 @@ from sitegen.matching.forecasts import DERIVED, MADE, favoured
 from sitegen.matching.times import Times
 from sitegen.reading.dates import DAY
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.wording import percent, spoken, spoken_time
 
 MOST_IN_VIEW = 4  # with more models, a match shows their consensus, and each is a tap away
 MOST_CALLS = 4000  # on one page

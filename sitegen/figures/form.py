@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import isnan
 
+from sitegen.basics.wording import DASH, counted, joined, ordinal
 from sitegen.figures.boards import MODEL, model_head
 from sitegen.figures.data import Cell, Row, Table, column
 from sitegen.figures.findings import Findings
@@ -10,7 +11,6 @@ from sitegen.figures.view import View
 from sitegen.scoring.form import Form, form
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.summary import Estimate
-from sitegen.wording import DASH, counted, joined, ordinal
 
 _MOST_ROWS = 5
 

@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from sitegen.arrays import Array, or_zero
+from sitegen.basics.arrays import Array, or_zero
+from sitegen.basics.wording import DASH, chance, counted, percent, shown, shown_interval
 from sitegen.figures.boards import MODEL, gap_in_words, model_head
 from sitegen.figures.calls import likeliest
 from sitegen.figures.chart import Chart, Key, chart_numbers
@@ -18,7 +19,6 @@ from sitegen.scoring.losses import MISSES, Loss
 from sitegen.scoring.pairs import Pair, losses, shared_matches
 from sitegen.scoring.ranking import Ranking
 from sitegen.scoring.sample import Sample
-from sitegen.wording import DASH, chance, counted, percent, shown, shown_interval
 
 _SIGNS = {"better": "▲", "worse": "▼", "undecided": ""}
 _CURVE_POINTS = 40

@@ -1,9 +1,9 @@
 """A season's upsets and best calls."""
 
+from sitegen.basics.wording import percent, shown
 from sitegen.figures.data import Cell, Row, Table, column, notes_of
 from sitegen.figures.view import View
 from sitegen.scoring.highlights import highlights
-from sitegen.wording import percent, shown
 
 MATCH = column("Match", words=True)
 

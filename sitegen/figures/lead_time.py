@@ -1,11 +1,11 @@
 """A model by how far ahead it forecast."""
 
+from sitegen.basics.wording import counted
 from sitegen.figures.chart import Chart
 from sitegen.figures.trends import lines
 from sitegen.figures.view import View
 from sitegen.scoring.lead_time import lead_time
 from sitegen.scoring.metrics import ACCURACY, SKILLS
-from sitegen.wording import counted
 
 
 def lead_time_charts(view: View, model: str) -> list[Chart]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sitegen.basics.wording import DASH, chance, counted, joined, ordinal
 from sitegen.figures.boards import MATCHES, derived_mark, main_metrics, metric_cell
 from sitegen.figures.data import (
     NO_TABLE,
@@ -21,7 +22,6 @@ from sitegen.scoring.losses import LOSSES
 from sitegen.scoring.ranking import Ranking, own_ranking
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
-from sitegen.wording import DASH, chance, counted, joined, ordinal
 
 
 def _name(scope: Scope) -> Cell:

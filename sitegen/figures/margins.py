@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import counted, shown, shown_interval
 from sitegen.figures.boards import MATCHES
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
 from sitegen.figures.view import View
 from sitegen.scoring.margins import error_spread, margin_fit
 from sitegen.scoring.sample import Sample
-from sitegen.wording import counted, shown, shown_interval
 
 
 def margin_charts(view: View, model: str) -> list[Chart]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sitegen.basics.wording import joined
 from sitegen.figures.boards import main_metrics
 from sitegen.figures.data import Cell, Note
 from sitegen.figures.view import View
@@ -12,7 +13,6 @@ from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.ranking import Unranked
 from sitegen.scoring.standings import SMALL_SAMPLE
-from sitegen.wording import joined
 
 _MOST_NAMED = 3
 

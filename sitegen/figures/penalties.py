@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import Cell, Row, Table, column
 from sitegen.scoring.metrics import METRICS, Calls, Metric

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, group_numbers
+from sitegen.basics.arrays import Array, group_numbers
 from sitegen.figures.head_to_head import figures_of_pair, statements
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, sequence_radius

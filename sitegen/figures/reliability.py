@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from sitegen.basics.wording import counted, percent
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.scoring.calibration import FEWEST_FOR_DIAGRAM, HISTOGRAM_BINS, Calibration, calibrate
 from sitegen.scoring.metrics import METRICS
-from sitegen.wording import counted, percent
 
 _READINGS = {
     "overconfident": "overconfident: its favourites win less often than it says",

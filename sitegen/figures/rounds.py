@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, or_zero, records, sort_order, where
-from sitegen.charts.palette import GREY, SPARE
+from sitegen.basics.arrays import Array, or_zero, records, sort_order, where
+from sitegen.basics.wording import DASH, counted, joined, out_of, round_title, spoken_range
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -32,11 +32,11 @@ from sitegen.figures.data import (
     plain_cells,
 )
 from sitegen.figures.forecasts import MOST_IN_VIEW, Forecasts, Match, Matches
+from sitegen.figures.palette import GREY, SPARE
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.metrics import ACCURACY
 from sitegen.scoring.summary import summarise
-from sitegen.wording import DASH, counted, joined, out_of, round_title, spoken_range
 
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
 _LED_BY = column(

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from sitegen.basics.wording import DASH, counted
 from sitegen.figures.boards import MATCHES, gap_in_words, main_metrics, metric_cell
 from sitegen.figures.breakdowns import breakdown, group_head, shown_divisions
 from sitegen.figures.chart import Chart
@@ -10,7 +11,6 @@ from sitegen.figures.data import Cell, Row, Table, column, count, metric_column
 from sitegen.figures.view import View
 from sitegen.scoring.groups import Division
 from sitegen.scoring.spots import FEWEST_MATCHES, Search, search
-from sitegen.wording import DASH, counted
 
 _MOST_ROWS = 30
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sitegen.arrays import or_zero, run_starts, sort_order, split_by
+from sitegen.basics.arrays import or_zero, run_starts, sort_order, split_by
+from sitegen.basics.wording import DASH, counted, shown, shown_interval
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -20,7 +21,6 @@ from sitegen.figures.view import View
 from sitegen.scoring.groups import TEAM
 from sitegen.scoring.summary import Estimate
 from sitegen.scoring.teams import consensus_bias, team_bias
-from sitegen.wording import DASH, counted, shown, shown_interval
 
 RECENT = 8
 

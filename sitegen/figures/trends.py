@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.charts.palette import GREY
+from sitegen.basics.wording import DASH, shown_each
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import Cell, Row, Table, column, notes_of, plain_cells
+from sitegen.figures.palette import GREY
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.form import new_versions
 from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.periods import Periods, by_round, periods_of
 from sitegen.scoring.rivals import running_leads
 from sitegen.scoring.summary import Estimate, Summary
-from sitegen.wording import DASH, shown_each
 
 CHARTED = [metric for metric in METRICS.values() if metric.is_charted]
 NAIVE_KEY = Key("Naive model", "naive")

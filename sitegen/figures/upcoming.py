@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers, sort_order, split_by
+from sitegen.basics.arrays import Array, group_numbers, sort_order, split_by
 from sitegen.figures.data import Round
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.view import Labels

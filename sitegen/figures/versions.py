@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from sitegen.basics.wording import DASH, chance, counted
 from sitegen.figures.boards import MATCHES, gap_in_words
 from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
 from sitegen.figures.head_to_head import Rivalry, rivalry, verdict_in_words
@@ -15,7 +16,6 @@ from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.pairs import shared_matches
 from sitegen.scoring.versions import Versions
-from sitegen.wording import DASH, chance, counted
 
 _MOST_STEPS = 3
 

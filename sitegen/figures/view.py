@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array, codes, run_starts, where
-from sitegen.charts.palette import assign_slots
+from sitegen.basics.arrays import Array, codes, run_starts, where
+from sitegen.basics.wording import SIDED, UNSIDED, round_title, spoken, spoken_range
 from sitegen.figures.chart import Key
 from sitegen.figures.data import Cell, Model, Round, Team, notes_of
 from sitegen.figures.findings import Findings
+from sitegen.figures.palette import assign_slots
 from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.periods import Periods, choose_periods
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
-from sitegen.wording import SIDED, UNSIDED, round_title, spoken, spoken_range
 
 FEWEST_FOR_A_TEAM_PAGE = 10
 

@@ -5,7 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 import pandas as pd
 
-from sitegen.config import Settings
+from sitegen.basics.names import name_key, natural_key, tidy
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import did_you_mean, quoted
 from sitegen.matching.forecasts import (
     DERIVED,
     MADE,
@@ -14,10 +16,8 @@ from sitegen.matching.forecasts import (
     with_derived,
     with_model_marks,
 )
-from sitegen.names import name_key, natural_key, tidy
-from sitegen.problems import Problems, UserError
 from sitegen.reading.market import PRICED
-from sitegen.wording import did_you_mean, quoted
+from sitegen.settings.config import Settings
 
 
 def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Problems) -> None:

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, run_starts, sort_order
-from sitegen.config import Settings
-from sitegen.names import name_key, natural_key, tidy
+from sitegen.basics.arrays import Array, codes, group_numbers, run_starts, sort_order
+from sitegen.basics.names import name_key, natural_key, tidy
+from sitegen.basics.wording import spoken
 from sitegen.reading.cells import season_key
-from sitegen.wording import spoken
+from sitegen.settings.config import Settings
 
 DEFAULT_COMPETITION = "All matches"
 UNDATED = "Undated"

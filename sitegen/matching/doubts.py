@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import tomlkit
 
-from sitegen.arrays import Array, codes, group_numbers
-from sitegen.config import Settings
-from sitegen.names import name_key
-from sitegen.problems import Problems
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import Problems
 from sitegen.reading.dates import iso
 from sitegen.reading.rows import Rows
+from sitegen.settings.config import Settings
 
 FEWEST_TO_JUDGE = 8
 _FEWEST_TO_RULE_OUT_DRAWS = 300

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from sitegen.basics.problems import Problems
 from sitegen.matching.doubts import Confirmed
 from sitegen.matching.identity import unordered
 from sitegen.matching.links import Links
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
 from sitegen.reading.sides import DRAW
 

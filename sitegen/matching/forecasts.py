@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, where
-from sitegen.config import Settings
+from sitegen.basics.arrays import Array, codes, where
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
-from sitegen.problems import Problems
 from sitegen.reading.market import PRICED
 from sitegen.reading.orientation import turned_pick
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
 from sitegen.reading.sides import UNKNOWN
-from sitegen.wording import quoted
+from sitegen.settings.config import Settings
 
 MARKS = ("hindsight", "backtest")
 DERIVED = ("prob_derived", "margin_derived")

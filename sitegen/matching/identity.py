@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
+from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.matching.doubts import Confirmed
 from sitegen.reading.orientation import put_in_alphabetical_order, turned_pick
 from sitegen.reading.rows import Rows

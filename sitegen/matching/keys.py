@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, records
+from sitegen.basics.arrays import Array, codes, group_numbers, records
 
 UNSTATED = -1
 NO_MATCH = -1

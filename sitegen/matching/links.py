@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, sort_order
+from sitegen.basics.arrays import Array, sort_order
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.matching.keys import (
     NO_MATCH,
     Ambiguous,
@@ -21,9 +23,7 @@ from sitegen.matching.matches import describe_matches
 from sitegen.matching.moves import Schedule
 from sitegen.matching.status import Status
 from sitegen.matching.strays import place_strays
-from sitegen.problems import Problems
 from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words
-from sitegen.wording import quoted
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, run_starts, sort_order
-from sitegen.columns import RESULT
-from sitegen.problems import Problems
+from sitegen.basics.arrays import Array, codes, run_starts, sort_order
+from sitegen.basics.problems import Problems
 from sitegen.reading.quantities import TOLERANCE
 from sitegen.reading.rows import Rows
+from sitegen.settings.columns import RESULT
 
 ARCHIVE_STANDS = "The archive stands, until you archive that season again with --replace."
 _NAMES = ("competition", "level", "season", "round", "match_id", "home", "away")

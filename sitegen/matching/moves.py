@@ -9,7 +9,7 @@ from functools import cached_property
 import pandas as pd
 from dateutil.relativedelta import relativedelta
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.matching.keys import UNSTATED, MatchKey
 
 DAYS_EARLY = 3

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from sitegen.basics.problems import Problems
 from sitegen.matching.calendar import as_dates
 from sitegen.matching.doubts import Confirmed
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
 
 _FEWEST = 3

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from sitegen.arrays import Array, codes
-from sitegen.columns import GROUP, group_column
-from sitegen.config import Settings
-from sitegen.problems import Problems
+from sitegen.basics.arrays import Array, codes
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import did_you_mean, quoted
 from sitegen.reading.rows import Rows
-from sitegen.wording import did_you_mean, quoted
+from sitegen.settings.columns import GROUP, group_column
+from sitegen.settings.config import Settings
 
 
 def own_columns_of_rows(rows: Rows, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import tomlkit
 
-from sitegen.arrays import Array, codes, group_numbers, sort_order
+from sitegen.basics.arrays import Array, codes, group_numbers, sort_order
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.matching.forecasts import CLAIMED, MADE, MARKS, VALUES, same_values
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
-from sitegen.wording import quoted
 
 LATER, ON_RECORD, OTHER = range(3)
 

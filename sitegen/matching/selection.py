@@ -6,7 +6,9 @@ Each version of the model keeps its own latest forecast too, so that versions ca
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, sort_order, where
+from sitegen.basics.arrays import Array, codes, group_numbers, sort_order, where
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
 from sitegen.matching.recorded import (
     OTHER,
@@ -19,9 +21,7 @@ from sitegen.matching.recorded import (
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.matching.versions import version_numbers
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
-from sitegen.wording import quoted
 
 # Why a forecast is kept: it is the model's, or its version's, or a later one superseded it.
 ROLES = ["stands", "stands_for_version", "earlier"]

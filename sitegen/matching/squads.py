@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from sitegen.config import Settings
-from sitegen.names import natural_key
-from sitegen.vocabulary import meanings_of, plain_words
+from sitegen.basics.names import natural_key
+from sitegen.reading.vocabulary import meanings_of, plain_words
+from sitegen.settings.config import Settings
 
 _AGE_GROUP = re.compile(r"(?i)\b(?:u|under)[ -]?([12]\d)s?\b")
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import codes
+from sitegen.basics.arrays import codes
 from sitegen.matching.identity import unordered
 from sitegen.reading.rows import Rows
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from sitegen.arrays import codes
+from sitegen.basics.arrays import codes
 from sitegen.matching.keys import NO_MATCH, UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.moves import Schedule, is_within_days
 from sitegen.matching.status import Status

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, where
-from sitegen.problems import Problems
+from sitegen.basics.arrays import Array, where
+from sitegen.basics.problems import Problems
 from sitegen.reading.dates import DAY, iso
 from sitegen.reading.rows import Rows
 

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import tomlkit
 
-from sitegen.arrays import codes
-from sitegen.config import Settings
+from sitegen.basics.arrays import codes
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import counted, quoted
 from sitegen.matching.doubts import Confirmed
 from sitegen.matching.hints import team_alias_lines
 from sitegen.matching.identity import unordered
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
-from sitegen.wording import counted, quoted
+from sitegen.settings.config import Settings
 
 _SEASON_FIX = (
     'spell the season alike, or put columns = { season = "" } in a [[sources]] table for the file '

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, sort_order
+from sitegen.basics.arrays import Array, codes, group_numbers, sort_order
 
 _YEAR_LAST = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{4}")
 

@@ -1,1 +1,1 @@
-"""Preview, GitHub Pages and season archives."""
+"""The preview, GitHub Pages and the workflow."""

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 
 _MOST_LINES = 8
 _NOISE = re.compile(

@@ -12,13 +12,12 @@ from urllib.parse import unquote, urlsplit
 import typer
 
 from sitegen.api import Report, read_project
-from sitegen.archives import format as archive_format
-from sitegen.config import FILE_NAME, load_settings
-from sitegen.console import say
-from sitegen.problems import Problems, UserError
-from sitegen.record import format as record_format
+from sitegen.basics.problems import Problems, UserError
+from sitegen.reading.stored import archive_format, record_format
 from sitegen.reporting.terminal import totals
-from sitegen.safe_writes import write_whole
+from sitegen.settings.config import FILE_NAME, load_settings
+from sitegen.system.console import say
+from sitegen.system.safe_writes import write_whole
 from sitegen.website.layout import Layout
 from sitegen.website.output import INPUTS, MANIFEST, parse_manifest
 from sitegen.website.pages import overview, reference, write_site

@@ -9,17 +9,16 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from sitegen import limits
-from sitegen.archives import format as archive_format
-from sitegen.config import FILE_NAME, Settings
-from sitegen.files import list_files, read_text
-from sitegen.problems import Problems, UserError
+from sitegen.basics import limits
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import listed
 from sitegen.publishing.git import Git, github_repository
 from sitegen.publishing.losses import lost_from_site
-from sitegen.record import format as record_format
-from sitegen.record.format import Amendment
+from sitegen.reading.stored import archive_format, record_format
+from sitegen.reading.stored.record_format import Amendment
+from sitegen.settings.config import FILE_NAME, Settings
+from sitegen.system.files import list_files, read_text
 from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
-from sitegen.wording import listed
 
 SITE_BYTES = 10**9
 FILE_BYTES = 100 * 2**20

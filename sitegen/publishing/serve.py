@@ -15,9 +15,9 @@ from urllib.parse import quote, unquote, urlsplit
 
 import watchfiles
 
-from sitegen.console import say
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 from sitegen.publishing.preview import Builder, Preview, Reporting
+from sitegen.system.console import say
 
 HOST = "127.0.0.1"
 _MILLISECONDS_TO_START = 100

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 from sitegen.publishing.git import Git, github_repository, without_credentials
 
 DISTRIBUTION = "forecast-sitegen"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 
 MEMORY = 2000  # matches: how long the scale and the weights remember
 OUTLIER = 3.0  # standard deviations: a larger surprise moves ratings no further

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from sitegen.arrays import Array, codes
-from sitegen.config import Ratings
+from sitegen.basics.arrays import Array, codes
 from sitegen.ratings.filter import Filtered, MarginsAndChances, Priors, Terms, run_filter
 from sitegen.ratings.sides import Sides, team_of_side
+from sitegen.settings.config import Ratings
 
 CLUB, LINEUP, MINUTES = "glicko-club", "glicko-lineup", "glicko-minutes"
 

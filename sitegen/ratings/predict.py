@@ -10,20 +10,20 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from sitegen.config import Settings
-from sitegen.dataset import Dataset, load_dataset
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import Problems, UserError
 from sitegen.matching.calendar import DEFAULT_COMPETITION
+from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.matching.squads import with_squads_apart
-from sitegen.names import name_key
-from sitegen.problems import Problems, UserError
 from sitegen.ratings.models import CLUB, LINEUP, MINUTES, Rated, rate
 from sitegen.ratings.schedule import schedule
 from sitegen.ratings.sides import name_sides
 from sitegen.reading.dates import DAY, clock_seconds, iso
 from sitegen.reading.lineups import read_lineups
 from sitegen.reading.sources import is_read_plainly
-from sitegen.safe_writes import only_writer, write_whole
-from sitegen.spreadsheets import number_cells, pad, to_csv
+from sitegen.settings.config import Settings
+from sitegen.system.safe_writes import only_writer, write_whole
+from sitegen.system.spreadsheets import number_cells, pad, to_csv
 
 
 @dataclass(frozen=True)

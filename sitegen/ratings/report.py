@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sitegen.basics.wording import counted, shown
 from sitegen.ratings.models import CLUB
 from sitegen.ratings.predict import Predicted
 from sitegen.reading.dates import iso
 from sitegen.reporting.terminal import aligned
-from sitegen.wording import counted, shown
 
 TOP_TEAMS = 10
 

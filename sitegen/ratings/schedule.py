@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted
 from sitegen.matching.calendar import UNDATED
-from sitegen.problems import Problems, UserError
-from sitegen.wording import counted
 
 _DAYS_A_SEASON = 365
 _NUMBERED = re.compile(r"(?:round|r|week|wk|gw|matchday)? ?(\d+)", re.IGNORECASE)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, ratio, split_by
-from sitegen.names import loose_key
-from sitegen.problems import Problems
+from sitegen.basics.arrays import Array, codes, ratio, split_by
+from sitegen.basics.names import loose_key
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import did_you_mean, quoted
 from sitegen.reading.dates import iso
-from sitegen.wording import did_you_mean, quoted
 
 BENCH_SHARE_AT_FIRST = 1 / 3  # of a starter's minutes, until minutes have been seen
 REGULARS_MEMORY = 14  # matches

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from sitegen import limits
-from sitegen.names import name_key, tidy
-from sitegen.vocabulary import meanings_of, plain_words
+from sitegen.basics import limits
+from sitegen.basics.names import name_key, tidy
+from sitegen.reading.vocabulary import meanings_of, plain_words
 
 Parser = Callable[[str], float]
 MISSING = frozenset(("", "na", "nan", "n/a", "null"))

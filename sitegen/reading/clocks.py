@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
 
 # People write EST all year, so each name stands for a place, or for several.
 _NAMES_BY_PLACE = {

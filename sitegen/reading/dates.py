@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
 from sitegen.reading.cells import MISSING
 from sitegen.reading.clocks import CLOCK, on_day
 

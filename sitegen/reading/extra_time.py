@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.reading import voids
 from sitegen.reading.stack import StackedSheets
 

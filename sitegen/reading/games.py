@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers, sort_order
+from sitegen.basics.arrays import Array, codes, group_numbers, sort_order
 from sitegen.reading import cells
 from sitegen.reading.dates import DAY
 from sitegen.reading.stack import StackedSheets

@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from sitegen.config import Settings, Source, settings_from
-from sitegen.files import list_files
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import listed
 from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
 from sitegen.reading.formats.table import Table, check_size
 from sitegen.reading.sources import DataFile, describe_files
-from sitegen.wording import listed
+from sitegen.settings.config import Settings, Source, settings_from
+from sitegen.system.files import list_files
 
 _One = pd.DataFrame | str | os.PathLike[str]
 Given = _One | Sequence[_One]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from sitegen.columns import header_key
-from sitegen.config import Source
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import did_you_mean, quoted
 from sitegen.reading.cells import identifier
 from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.shapes import cell_key, each_distinct
-from sitegen.wording import did_you_mean, quoted
+from sitegen.settings.columns import header_key
+from sitegen.settings.config import Source
 
 ROW_NUMBER, TABLE_NAME = "#row", "#sheet"
 _POSITION = re.compile(r"(.*?) ?#(\d+)")

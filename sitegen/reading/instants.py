@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import codes, group_numbers, run_leader, run_starts, sort_order
+from sitegen.basics.arrays import codes, group_numbers, run_leader, run_starts, sort_order
 from sitegen.reading.dates import DAY
 
 _SAME_KICK_OFF = 6 * 3600  # seconds; starts are put back, and feeds round them

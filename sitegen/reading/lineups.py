@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sitegen import columns
-from sitegen.arrays import codes, group_numbers, where
-from sitegen.config import Settings
-from sitegen.names import loose_key, tidy
-from sitegen.problems import Problems
+from sitegen.basics.arrays import codes, group_numbers, where
+from sitegen.basics.names import loose_key, tidy
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.reading import cells
 from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sources import find_files
 from sitegen.reading.stack import StackedSheets
-from sitegen.wording import quoted
+from sitegen.settings import columns
+from sitegen.settings.config import Settings
 
 
 def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.DataFrame:

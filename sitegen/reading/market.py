@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes
-from sitegen.config import Settings
-from sitegen.names import name_key, natural_key
+from sitegen.basics.arrays import Array, codes
+from sitegen.basics.names import name_key, natural_key
+from sitegen.settings.config import Settings
 
 MARKET = "market"
 PRICED = ("prob_priced", "margin_priced")  # whether a model's figure came from a price

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
-from sitegen.names import name_key
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.basics.names import name_key
 from sitegen.reading import cells
 from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN, SideReader
 from sitegen.reading.stack import StackedSheets
-from sitegen.vocabulary import meanings_of
+from sitegen.reading.vocabulary import meanings_of
 
 _VENUES = {"h": 1.0, "vs": 1.0, "vs.": 1.0, "v": 1.0, "a": 0.0, "@": 0.0, "at": 0.0, "n": 0.5}
 _VENUE_WORDS = {"home": 1.0, "away": 0.0, "neutral": 0.5}

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from sitegen.columns import group_column
-from sitegen.config import Settings
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
 from sitegen.reading.cells import MISSING
 from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.headers import Headers
 from sitegen.reading.shapes import each_distinct
+from sitegen.settings.columns import group_column
+from sitegen.settings.config import Settings
 
 
 def own_columns(headers: Headers, settings: Settings, keep_all: bool) -> pd.DataFrame | None:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sitegen.arrays import Array, first_known, group_numbers
-from sitegen.columns import header_key
+from sitegen.basics.arrays import Array, first_known, group_numbers
 from sitegen.reading import cells
 from sitegen.reading.headers import without_position
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.reading.stack import StackedSheets
+from sitegen.settings.columns import header_key
 
 SMALLEST_IMPLIED_DRAW = 0.02
 SMALLEST_BOOK = 0.9

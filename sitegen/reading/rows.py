@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sitegen import columns, limits
-from sitegen.arrays import Array, codes, group_numbers
-from sitegen.config import Settings
-from sitegen.names import loose_key, name_key, tidy
-from sitegen.problems import Problems
+from sitegen.basics import limits
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.basics.names import loose_key, name_key, tidy
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.extra_time import with_score_that_counts
 from sitegen.reading.games import game_numbers
@@ -23,7 +23,8 @@ from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sides import UNKNOWN, SideReader, is_other_bet
 from sitegen.reading.stack import StackedSheets
-from sitegen.wording import quoted
+from sitegen.settings import columns
+from sitegen.settings.config import Settings
 
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")

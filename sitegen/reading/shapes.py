@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
-from sitegen.config import Source
-from sitegen.names import name_key, tidy
+from sitegen.basics.names import name_key, tidy
 from sitegen.reading.cells import identifier, plain_label
 from sitegen.reading.dates import with_clock_time
 from sitegen.reading.formats.table import Row
 from sitegen.reading.sides import AWAY, HOME, SideReader
 from sitegen.reading.voids import went_to_extra_time
+from sitegen.settings.config import Source
 
 Cells = dict[str, Row]
 _AT = re.compile(r"\s*@\s*|[ _]at[ _]", re.IGNORECASE)

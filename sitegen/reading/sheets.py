@@ -6,10 +6,8 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from sitegen import columns
-from sitegen.columns import header_key
-from sitegen.config import Settings, Source
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import did_you_mean, listed, quoted
 from sitegen.reading import suspicions
 from sitegen.reading.dates import is_utc_zone
 from sitegen.reading.formats import read_tables
@@ -18,8 +16,10 @@ from sitegen.reading.headers import Headers, mapped_headers, without_position
 from sitegen.reading.packed import Packed
 from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
-from sitegen.wording import did_you_mean, listed, quoted
-from sitegen.workers import in_order
+from sitegen.settings import columns
+from sitegen.settings.columns import header_key
+from sitegen.settings.config import Settings, Source
+from sitegen.system.workers import in_order
 lazy from sitegen.reading.own import own_columns
 
 _MAP_THEM = "Rename its columns, map them with `sitegen init --from`, or list it under `ignore`."

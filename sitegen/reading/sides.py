@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from sitegen.names import loose_key, name_key, tidy
+from sitegen.basics.names import loose_key, name_key, tidy
 from sitegen.reading import cells, voids
-from sitegen.vocabulary import header_words, meanings_of, plain_words
+from sitegen.reading.vocabulary import header_words, meanings_of, plain_words
 
 HOME, AWAY, DRAW = 1, -1, 2
 UNKNOWN = 0  # the cell says something, but not which of these teams

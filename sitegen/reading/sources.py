@@ -8,14 +8,14 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from sitegen import columns
-from sitegen.config import Settings, Source
-from sitegen.files import list_files
-from sitegen.names import name_key
-from sitegen.problems import Problems
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.reading.formats import ALWAYS_READ, DATABASES, READ_IF_NAMED, WORKBOOKS
 from sitegen.reading.formats.table import Table
-from sitegen.wording import quoted
+from sitegen.settings import columns
+from sitegen.settings.config import Settings, Source
+from sitegen.system.files import list_files
 
 _UNREAD_TABLES = (
     *(*DATABASES, ".xlsb", ".numbers", ".gsheet", ".xml", ".duckdb", ".feather", ".arrow", ".pq"),

@@ -8,16 +8,16 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from sitegen import limits
-from sitegen.arrays import Array, group_numbers, split_by
-from sitegen.names import name_key, natural_key, tidy
-from sitegen.problems import Problems
+from sitegen.basics import limits
+from sitegen.basics.arrays import Array, group_numbers, split_by
+from sitegen.basics.names import name_key, natural_key, tidy
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.reading import dates
 from sitegen.reading.cells import MISSING, number
 from sitegen.reading.clocks import zone_doubt
 from sitegen.reading.packed import Packed, numbering
 from sitegen.reading.sheets import Sheet
-from sitegen.wording import quoted
 
 _FEWEST_UTC_MIDNIGHTS = 3
 

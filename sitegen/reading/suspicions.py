@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from sitegen import columns
-from sitegen.columns import header_key
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import listed, quoted
 from sitegen.reading.formats.table import Table
 from sitegen.reading.formats.workbook import NEVER_CALCULATED
 from sitegen.reading.headers import Headers
-from sitegen.vocabulary import header_words, meanings_of
-from sitegen.wording import listed, quoted
+from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.settings import columns
+from sitegen.settings.columns import header_key
 
 _NEVER_EMPTY = ("date", "home", "away", "model", "home_score", "away_score")
 _DECIMAL = re.compile(r"-?\d+\.\d+")

@@ -1,1 +1,1 @@
-"""The record of forecasts as they stood before their matches: its format, and adding to it."""
+"""Adding to the record of forecasts as they stood before their matches."""

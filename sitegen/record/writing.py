@@ -8,22 +8,22 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
-from sitegen.columns import RESULT
-from sitegen.config import Settings
-from sitegen.dataset import Dataset, load_dataset
+from sitegen.basics.arrays import Array
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted
+from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.matching.forecasts import DERIVED, MARKS
-from sitegen.names import name_key
-from sitegen.problems import Problems, UserError
 from sitegen.reading.dates import DAY, clock_seconds
 from sitegen.reading.market import MARKET
 from sitegen.reading.rows import DEFAULT_MODEL
-from sitegen.record import format as record_format
-from sitegen.record.format import RecordFile
+from sitegen.reading.stored import record_format
+from sitegen.reading.stored.record_format import RecordFile
 from sitegen.reporting.stored_rows import StoredRows
-from sitegen.safe_writes import only_writer, write_whole
-from sitegen.spreadsheets import to_csv
-from sitegen.wording import counted
+from sitegen.settings.columns import RESULT
+from sitegen.settings.config import Settings
+from sitegen.system.safe_writes import only_writer, write_whole
+from sitegen.system.spreadsheets import to_csv
 
 _LEFT_OUT = (*RESULT, *MARKS, *DERIVED, "stands_for_version", "earlier", "recorded")
 _CLOCKS_MAY_DIFFER = timedelta(seconds=5)

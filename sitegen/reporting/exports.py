@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
-from sitegen.problems import UserError
+from sitegen.basics.arrays import Array
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import quoted
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope, by_scope
 from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, divided
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
@@ -18,8 +19,7 @@ from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
 from sitegen.scoring.summary import Summary, summarise
 from sitegen.scoring.versions import Versions
-from sitegen.spreadsheets import cells_of, csv_lines, guard
-from sitegen.wording import quoted
+from sitegen.system.spreadsheets import cells_of, csv_lines, guard
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")
 A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row

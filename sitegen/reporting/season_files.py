@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sitegen.arrays import Array
-from sitegen.columns import RESULT, STANDARD, SYNONYMS, group_column, header_key
+from sitegen.basics.arrays import Array
 from sitegen.reading.market import PRICED
 from sitegen.reporting.stored_rows import ROLE_COLUMNS, StoredRows
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.spreadsheets import csv_lines, csv_rows, guard, to_csv
+from sitegen.settings.columns import RESULT, STANDARD, SYNONYMS, group_column, header_key
+from sitegen.system.spreadsheets import csv_lines, csv_rows, guard, to_csv
 
 _STORED_ONLY = (*ROLE_COLUMNS, *PRICED)
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
-from sitegen.columns import GROUP, RESULT
-from sitegen.dataset import Dataset
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.matching.dataset import Dataset
 from sitegen.matching.forecasts import DERIVED, MADE, MARKS
 from sitegen.matching.selection import ROLES
 from sitegen.reading.dates import iso
 from sitegen.reading.market import PRICED
 from sitegen.reading.sides import AWAY, DRAW, HOME
-from sitegen.spreadsheets import number_cells, text_cells
+from sitegen.settings.columns import GROUP, RESULT
+from sitegen.system.spreadsheets import number_cells, text_cells
 
 ROLE_COLUMNS = ["scored", *ROLES[1:]]
 

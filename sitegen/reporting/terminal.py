@@ -10,11 +10,11 @@ lazy from rich.console import Console
 lazy from rich.table import Table as Grid
 lazy from rich.text import Text
 
-from sitegen.columns import header_key
+from sitegen.basics.wording import counted, listed
 from sitegen.figures.data import Table
 from sitegen.matching.status import OVERRULINGS, Status, Tally
 from sitegen.reading.rows import FileReport
-from sitegen.wording import counted, listed
+from sitegen.settings.columns import header_key
 
 _WIDER_THAN_ANY_TABLE = 100_000
 

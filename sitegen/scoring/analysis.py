@@ -6,20 +6,20 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from sitegen.archives.format import Archive
-from sitegen.columns import GROUP, header_key
-from sitegen.config import Settings
-from sitegen.dataset import Dataset
+from sitegen.basics.names import loose_key, name_key
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import did_you_mean, listed, quoted
+from sitegen.matching.dataset import Dataset
 from sitegen.matching.squads import with_squads_apart
-from sitegen.names import loose_key, name_key
-from sitegen.problems import UserError
 from sitegen.reading.cells import season_key
+from sitegen.reading.stored.archive_format import Archive
 from sitegen.scoring.groups import BUILT_IN, built_in_columns, own_divisions
 from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import draw_rules, score
 from sitegen.scoring.standings import Standings
-from sitegen.wording import did_you_mean, listed, quoted
+from sitegen.settings.columns import GROUP, header_key
+from sitegen.settings.config import Settings
 
 
 class Scope(NamedTuple):

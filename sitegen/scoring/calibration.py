@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_VERDICT, Z, draw_share, sequence_radius
 
 Reading = Literal["overconfident", "underconfident", "leans home", "leans away"]

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 lazy from scipy.special import ndtr
 
-from sitegen.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
+from sitegen.basics.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8

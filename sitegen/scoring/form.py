@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.arrays import Array, sort_order
+from sitegen.basics.arrays import Array, sort_order
 from sitegen.scoring.periods import is_latest, is_recent
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.standings import Standings

@@ -15,14 +15,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, ratio, run_starts, where
-from sitegen.columns import group_column
+from sitegen.basics.arrays import Array, codes, ratio, run_starts, where
+from sitegen.basics.names import name_key, natural_key
+from sitegen.basics.wording import shown
 from sitegen.matching.forecasts import favoured
-from sitegen.names import name_key, natural_key
 from sitegen.reading.cells import number
 from sitegen.reading.sides import AWAY, HOME
 from sitegen.scoring.sample import By, Grouping, Sample
-from sitegen.wording import shown
+from sitegen.settings.columns import group_column
 
 OTHER = "other"
 MOST_VALUES = 12

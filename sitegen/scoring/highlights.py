@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, or_zero, ratio, run_starts
+from sitegen.basics.arrays import Array, or_zero, ratio, run_starts
 from sitegen.scoring.losses import BRIER
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import each_match_once, naive_calls

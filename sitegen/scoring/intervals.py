@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 lazy from scipy.special import stdtrit
 
-from sitegen.arrays import Array, ratio
+from sitegen.basics.arrays import Array, ratio
 
 Z = 1.959963984540054
 ALPHA = 0.05

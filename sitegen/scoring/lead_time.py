@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sitegen.arrays import run_starts
+from sitegen.basics.arrays import run_starts
 from sitegen.matching.calendar import as_days
 from sitegen.scoring.analysis import Analysis
 from sitegen.scoring.sample import Grouping, Sample

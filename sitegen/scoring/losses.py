@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.reading.sides import DRAW
 from sitegen.scoring.metrics import ACCURACY, METRICS, Calls, Metric
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from sitegen.arrays import Array, sort_order
+from sitegen.basics.arrays import Array, sort_order
 
 MOST_POINTS = 150
 GROUPS = 20

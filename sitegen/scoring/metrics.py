@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import shown, shown_each
 from sitegen.reading.sides import DRAW
-from sitegen.wording import shown, shown_each
 
 
 class Calls(NamedTuple):

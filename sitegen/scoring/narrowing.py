@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
-from sitegen.columns import GROUP, header_key
-from sitegen.names import name_key
-from sitegen.problems import UserError
+from sitegen.basics.arrays import Array
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import choose, did_you_mean, listed, quoted, spoken
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.groups import Division, rows_and_groups
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
-from sitegen.wording import choose, did_you_mean, listed, quoted, spoken
+from sitegen.settings.columns import GROUP, header_key
 
 INTERNAL = ("match", "season_number", "round_number", "draw_credit", "three_way")
 OPTIONS = ("level", "competition", "season", "since", "until", "models")

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, sum_by_pair
+from sitegen.basics.arrays import Array, ratio, sum_by_pair
 from sitegen.scoring.chances import PROBABLE, PROVED, chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
 from sitegen.scoring.losses import Loss

@@ -7,10 +7,10 @@ from datetime import date
 
 import numpy as np
 
-from sitegen.arrays import Array, group_numbers, or_zero, split_by
+from sitegen.basics.arrays import Array, group_numbers, or_zero, split_by
+from sitegen.basics.wording import spoken
 from sitegen.matching.calendar import as_days, week_start
 from sitegen.scoring.sample import Grouping, Sample
-from sitegen.wording import spoken
 
 UNITS = ("round", "season", "week", "month", "quarter", "year")
 MOST_PERIODS = 26

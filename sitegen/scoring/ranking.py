@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, or_zero, ratio, run_starts
+from sitegen.basics.arrays import Array, or_zero, ratio, run_starts
 from sitegen.matching.calendar import as_days
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.losses import Loss

@@ -5,7 +5,7 @@ from itertools import repeat
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, records, sum_by_pair
+from sitegen.basics.arrays import Array, ratio, records, sum_by_pair
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import losses
 from sitegen.scoring.sample import Grouping, Sample

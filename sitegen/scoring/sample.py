@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, run_starts, split_by
+from sitegen.basics.arrays import Array, run_starts, split_by
 from sitegen.reading.sides import AWAY
 from sitegen.scoring.metrics import Calls
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, ratio
-from sitegen.config import DrawRule
+from sitegen.basics.arrays import Array, ratio
 from sitegen.matching.calendar import as_dates
 from sitegen.matching.forecasts import DERIVED, MARKS, favoured, win_probability
 from sitegen.reading.dates import DAY
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.metrics import SCORES, Calls
+from sitegen.settings.config import DrawRule
 
 DRAW_CREDIT = {"half": 0.5, "correct": 1.0, "wrong": 0.0, "exclude": np.nan, "three-way": 0.0}
 PICKS = {AWAY: "away", 0: "toss-up", HOME: "home", DRAW: "draw"}

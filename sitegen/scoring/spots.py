@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.special import ndtri
 
-from sitegen.arrays import Array, or_zero, ratio, where
+from sitegen.basics.arrays import Array, or_zero, ratio, where
 from sitegen.scoring.groups import TEAM, Division, rows_and_groups
 from sitegen.scoring.losses import Loss
 from sitegen.scoring.pairs import losses

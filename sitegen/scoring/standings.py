@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, run_starts
+from sitegen.basics.arrays import Array, run_starts
 from sitegen.scoring import pairs as pairwise
 from sitegen.scoring.chances import PROVED, chance_best, within_limits
 from sitegen.scoring.groups import Division, divided

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, records
+from sitegen.basics.arrays import Array, ratio, records
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.intervals import fieller, wilson
 from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric, correct

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.arrays import Array, ratio, records
+from sitegen.basics.arrays import Array, ratio, records
 from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_INTERVAL, draw_share, student_t
 from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.sample import Sample

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.chances import chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from sitegen.config import parse_settings
-from sitegen.dataset import Dataset, match_sheets
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted, listed, spoken
+from sitegen.matching.dataset import Dataset, match_sheets
 from sitegen.matching.status import Status
-from sitegen.problems import Problems, UserError
 from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sides import AWAY, HOME
 from sitegen.reading.sources import describe_files
+from sitegen.settings.config import parse_settings
 from sitegen.starter.proposal import Draft
-from sitegen.wording import counted, listed, spoken
 
 
 def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:

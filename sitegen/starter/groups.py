@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from sitegen.columns import header_key
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
 from sitegen.reading.formats.table import Table
-from sitegen.vocabulary import header_words, meanings_of
+from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.settings.columns import header_key
 
 _MOST_SUGGESTED = 6
 _MOST_VALUES = 12

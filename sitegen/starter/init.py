@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 
-from sitegen.config import FILE_NAME
-from sitegen.files import list_files
-from sitegen.names import natural_key
-from sitegen.problems import Problems, UserError
+from sitegen.basics.names import natural_key
+from sitegen.basics.problems import Problems, UserError
 from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED, read_tables
 from sitegen.reading.formats.table import EVERY_TABLE, Table
 from sitegen.reading.sources import LINEUPS, looks_like_a_table
-from sitegen.safe_writes import write_whole
+from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.settings.config import FILE_NAME
 from sitegen.starter.account import account
 from sitegen.starter.proposal import Draft, Option, Question
 from sitegen.starter.survey import survey
-from sitegen.vocabulary import header_words, meanings_of
+from sitegen.system.files import list_files
+from sitegen.system.safe_writes import write_whole
 
 Ask = Callable[[Question], Option | None]
 MOST_QUESTIONS = 3

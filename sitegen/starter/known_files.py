@@ -7,11 +7,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from sitegen.columns import header_key
 from sitegen.reading import dates
 from sitegen.reading.formats.table import Row, Table
+from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.settings.columns import header_key
 from sitegen.starter.proposal import Draft, Proposal
-from sitegen.vocabulary import header_words, meanings_of
 
 Recipe = dict[str, Any]
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import tomlkit
 from tomlkit.items import Item, Table
 
-from sitegen.config import QUESTION
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
+from sitegen.settings.config import QUESTION
 
 _PREAMBLE = """\
 # Settings for sitegen. Run `sitegen check` to see how your files are read.

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from sitegen.names import natural_key
+from sitegen.basics.names import natural_key
+from sitegen.basics.wording import listed
 from sitegen.reading.formats import DATABASES, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import fit
@@ -13,7 +14,6 @@ from sitegen.starter.groups import likely_groups
 from sitegen.starter.inference import infer
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Draft, Option, Proposal, Question
-from sitegen.wording import listed
 
 _SHARE_OF_HEADERS_IN_COMMON = 0.75
 

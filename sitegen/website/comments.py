@@ -2,7 +2,7 @@
 
 import re
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 
 _COMMENT_OR_CODE = re.compile(
     r"(?P<comment><!--(?:-?>|.*?(?:--!?>|(?P<unclosed>\Z))))"

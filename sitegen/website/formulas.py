@@ -6,7 +6,7 @@ import xml.etree.ElementTree as etree
 
 lazy from latex2mathml.converter import convert_to_element
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 from sitegen.website.mathml_core import rewrite_in_core
 
 # An inline one hugs its signs, and no digit follows it. So "$5 or $10" and "$5-$10" are prices,

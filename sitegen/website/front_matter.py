@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields
 
 lazy import yaml
 
-from sitegen.columns import header_key
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import quoted
 from sitegen.reading import cells
-from sitegen.wording import quoted
+from sitegen.settings.columns import header_key
 
 _OPENING = re.compile(r"[\s\ufeff]*(?P<fence>---+|\+\+\+)[ \t]*\n")
 _KEY_LINE = re.compile(r"(\s*#.*\n)*\s*[\"']?[\w-]+[\"']?\s*[:=]")

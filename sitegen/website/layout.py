@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from sitegen import limits
+from sitegen.basics import limits
+from sitegen.basics.problems import Problems
 from sitegen.charts.scripts import ChartScripts
 from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.upcoming import Upcoming
 from sitegen.figures.view import View
-from sitegen.files import read_bytes
-from sitegen.problems import Problems
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.scoring.versions import Versions, versions_of
+from sitegen.system.files import read_bytes
 from sitegen.website.output import File
 from sitegen.website.prose import Content
 from sitegen.website.site import Site, root_of

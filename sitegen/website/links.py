@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
-from sitegen.problems import Problems
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import did_you_mean
 from sitegen.website.site import root_of
-from sitegen.wording import did_you_mean
 
 _OUTSIDE = re.compile(r"[a-zA-Z][\w+.-]*:|//|\x02|\{\{|$")
 _ANCHOR = re.compile(r"""\s(?:id|name)=["']?([^"'\s>]+)""")

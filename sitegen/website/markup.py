@@ -12,7 +12,7 @@ from markdown.inlinepatterns import InlineProcessor
 from markdown.treeprocessors import Treeprocessor
 from markupsafe import Markup, escape
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 from sitegen.website.formulas import FORMULA, to_mathml
 from sitegen.website.lists import Lists
 

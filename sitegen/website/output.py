@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from sitegen.problems import UserError
-from sitegen.safe_writes import only_writer, staging_folder
-from sitegen.wording import listed
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import listed
+from sitegen.system.safe_writes import only_writer, staging_folder
 
 MANIFEST = ".sitegen-manifest.json"
 INPUTS = ("data", "content", "templates")

@@ -10,18 +10,18 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from sitegen import limits
-from sitegen.archives import format as archive_format
-from sitegen.files import list_files, read_text
-from sitegen.names import name_key, slugs, tidy
-from sitegen.problems import Problems, UserError
+from sitegen.basics import limits
+from sitegen.basics.names import name_key, slugs, tidy
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import did_you_mean
+from sitegen.reading.stored import archive_format
+from sitegen.system.files import list_files, read_text
 from sitegen.website.comments import split_comments
 from sitegen.website.embeds import embeds
 from sitegen.website.front_matter import FrontMatter, split_front_matter
 from sitegen.website.links import Links, folded
 from sitegen.website.site import Site, root_of
 from sitegen.website.theme import Theme
-from sitegen.wording import did_you_mean
 lazy from sitegen.website.markup import Embeds, to_html
 
 _MARKDOWN = (".md", ".markdown")

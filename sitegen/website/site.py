@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from urllib.parse import quote
 
-from sitegen.archives.format import REPORT
+from sitegen.basics.names import slugs
 from sitegen.figures.data import Download, Model, Round, Subject, Team
 from sitegen.figures.view import Labels
-from sitegen.names import slugs
+from sitegen.reading.stored.archive_format import REPORT
 from sitegen.scoring.analysis import OVERALL, Scope
 
 

@@ -19,17 +19,17 @@ from markupsafe import Markup, escape
 from pydantic_core import to_json
 from slugify import slugify
 
-from sitegen import limits
-from sitegen.cache import cached
-from sitegen.config import Settings
+from sitegen.basics import limits
+from sitegen.basics.problems import Problems, UserError
+from sitegen.basics.wording import counted, quoted
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Download, Note, Subject, Table
 from sitegen.figures.forecasts import Marks, Matches
-from sitegen.files import is_visible_inside, list_files, read_bytes, read_text
-from sitegen.problems import Problems, UserError
+from sitegen.settings.config import Settings
+from sitegen.system.cache import cached
+from sitegen.system.files import is_visible_inside, list_files, read_bytes, read_text
 from sitegen.website.blank_pages import render_marked, why_blank, without_marks
 from sitegen.website.links import folded, name_in_content
-from sitegen.wording import counted, quoted
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the theme inside the package; a checkout keeps it beside it.

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from sitegen import limits
-from sitegen.files import decode, read_bytes
+from sitegen.basics import limits
 from sitegen.reading.formats.database import read_database
 from sitegen.reading.formats.records import read_json, read_json_lines, read_parquet
 from sitegen.reading.formats.table import IsName, Table
 from sitegen.reading.formats.text import read_delimited
 from sitegen.reading.formats.workbook import read_workbook
+from sitegen.system.files import decode, read_bytes
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 DATABASES = (".db", ".sqlite", ".sqlite3")

@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sitegen import limits
-from sitegen.files import read_bytes
-from sitegen.names import name_key
-from sitegen.problems import UserError
+from sitegen.basics import limits
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import listed, quoted
 from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
-from sitegen.wording import listed, quoted
+from sitegen.system.files import read_bytes
 
 
 def read_database(path: Path, wanted: str | None) -> list[Table]:

@@ -8,10 +8,10 @@ from typing import Any
 lazy import pyarrow as arrow
 lazy from pyarrow import parquet
 
-from sitegen import limits
-from sitegen.problems import UserError
+from sitegen.basics import limits
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import listed, quoted
 from sitegen.reading.formats.table import EVERY_TABLE, Table, as_text, check_size
-from sitegen.wording import listed, quoted
 
 Record = dict[str, Any]
 ANY_KEY = "*"

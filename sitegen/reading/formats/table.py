@@ -8,9 +8,9 @@ from itertools import islice, zip_longest
 
 lazy import pandas as pd
 
-from sitegen import limits
-from sitegen.columns import SYNONYMS, header_key
-from sitegen.problems import UserError
+from sitegen.basics import limits
+from sitegen.basics.problems import UserError
+from sitegen.settings.columns import SYNONYMS, header_key
 
 type Frame = pd.DataFrame  # named in a dataclass field, pandas itself would load at once
 Row = Sequence[str]

@@ -4,10 +4,10 @@ import csv
 import io
 from statistics import mode
 
-from sitegen import limits
-from sitegen.files import decode
-from sitegen.problems import UserError
+from sitegen.basics import limits
+from sitegen.basics.problems import UserError
 from sitegen.reading.formats.table import IsName, Row, Table, check_size, from_rows, is_header
+from sitegen.system.files import decode
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}
 _TOP = 2**16

@@ -14,11 +14,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from sitegen import limits
-from sitegen.names import name_key
-from sitegen.problems import UserError
+from sitegen.basics import limits
+from sitegen.basics.names import name_key
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import listed, quoted
 from sitegen.reading.formats.table import EVERY_TABLE, IsName, Table, as_text, check_size, from_rows
-from sitegen.wording import listed, quoted
 
 NEVER_CALCULATED = "=(formula with no saved value)"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

@@ -3,10 +3,10 @@
 Headers propose a reading, and values confirm or veto it.
 """
 
+from sitegen.reading.vocabulary import header_words, meanings_of
 from sitegen.starter.inference import chances, forecasts, links, repeats, results, schedule, teams
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import Draft
-from sitegen.vocabulary import header_words, meanings_of
 
 _OF_THE_WINNER = {"moneyline", "ml", "h2h", "1x2", "winner"}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.reading.market import MARKET
 from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.starter.inference.column import Column, correlation, share

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import listed, quoted
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.formats.table import Row
-from sitegen.vocabulary import header_words, meanings_of
-from sitegen.wording import listed, quoted
+from sitegen.reading.vocabulary import header_words, meanings_of
 
 _MOST_ODD_WORDS = 4
 _DATES_TRIED = 40

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sitegen.arrays import Array, first_known
+from sitegen.basics.arrays import Array, first_known
 from sitegen.reading.market import MARKET
+from sitegen.reading.vocabulary import meanings_of
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
-from sitegen.vocabulary import meanings_of
 
 CHANCE, MARGIN, PICK = "chance", "margin", "pick"
 NEVER = ("other", "actual", "correct", "id", "date", "season", "round", "status", "afterwards")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sitegen.basics.wording import quoted
 from sitegen.reading.market import MARKET
 from sitegen.starter.inference.chances import as_chances, find_sideless_chances, speaks_of_chance
 from sitegen.starter.inference.column import Column
@@ -12,7 +13,6 @@ from sitegen.starter.inference.models import group_by_model, map_models
 from sitegen.starter.inference.picks import find_picks, find_tipsters
 from sitegen.starter.inference.score_results import margin_in_cell
 from sitegen.starter.proposal import COLUMNS, Option, Question
-from sitegen.wording import quoted
 
 
 def find_forecasts(log: Log, sided: list[Forecast]) -> None:

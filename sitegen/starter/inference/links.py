@@ -7,8 +7,8 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
-from sitegen.names import name_key
+from sitegen.basics.arrays import Array
+from sitegen.basics.names import name_key
 from sitegen.reading.cells import identifier, round_key, season_key
 from sitegen.starter.inference.column import Column, may_be_id
 from sitegen.starter.inference.log import Log

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sitegen import columns
-from sitegen.arrays import Array
-from sitegen.columns import header_key
-from sitegen.names import name_key
+from sitegen.basics.arrays import Array
+from sitegen.basics.names import name_key
+from sitegen.basics.wording import listed
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sides import AWAY, DRAW, HOME, SideReader
+from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.settings import columns
+from sitegen.settings.columns import header_key
 from sitegen.starter.inference.column import Column
 from sitegen.starter.proposal import Proposal
-from sitegen.vocabulary import header_words, meanings_of
-from sitegen.wording import listed
 
 # Letters and digits mark a side only where another column has the opposite one.
 _PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
 from sitegen.reading import cells
 from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
 from sitegen.starter.inference.column import Column, correlation, share

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from sitegen.basics.wording import quoted
 from sitegen.reading.orientation import venue
 from sitegen.starter.inference import schedule
 from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.links import keys_of, names_one_match
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import SOURCE, Option, Question
-from sitegen.wording import quoted
 
 _VERSION = re.compile(r"(?i).*(?<![a-z])v?\d+([._]\d+)*\w*")
 

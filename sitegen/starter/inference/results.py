@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from sitegen.basics.wording import quoted
 from sitegen.reading import voids
 from sitegen.reading.rows import latest_day_begun
+from sitegen.reading.vocabulary import header_words, meanings_of
 from sitegen.starter.inference.coded_results import read_codes, read_judged_picks
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.links import results_from
@@ -18,8 +20,6 @@ from sitegen.starter.inference.score_results import (
     with_margin,
 )
 from sitegen.starter.proposal import COLUMNS, SOURCE, Option, Question
-from sitegen.vocabulary import header_words, meanings_of
-from sitegen.wording import quoted
 
 FORESEEN = (
     "predicted",

@@ -6,14 +6,14 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import quoted
 from sitegen.matching.calendar import UNDATED
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import SOURCE, Option, Question
-from sitegen.wording import quoted
 
 _OF_MAKING = ("made", "predicted", "stamp", "pick")
 _DATE_IN_A_NAME = re.compile(

@@ -6,16 +6,16 @@ from itertools import combinations
 
 import numpy as np
 
-from sitegen.names import name_key
+from sitegen.basics.names import name_key
+from sitegen.basics.wording import quoted
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.reading.orientation import venue
 from sitegen.reading.shapes import split_fixture
 from sitegen.reading.sides import AWAY, HOME, UNKNOWN
+from sitegen.reading.vocabulary import meanings_of, plain_words
 from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Option, Question
-from sitegen.vocabulary import meanings_of, plain_words
-from sitegen.wording import quoted
 
 NO_HOME = "There is no home side, so the naive model is a coin toss."
 _NOT_A_TEAM = ("other", "score", "odds", "probability", "date", "time", "competition", "status")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from sitegen.console import progress
-from sitegen.problems import Problems
+from sitegen.basics.problems import Problems
 from sitegen.scoring.analysis import Analysis, Scope
+from sitegen.system.console import progress
+from sitegen.system.workers import started
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, Piece, staging
 from sitegen.website.pages import data, models, overview, record, reference, scopes, teams, upcoming
-from sitegen.workers import started
 
 _USUAL_BATCH = 20  # scopes
 _MOST_ROWS = 9000

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sitegen.basics.wording import counted
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.matching.status import Status
@@ -9,7 +10,6 @@ from sitegen.reporting import exports as tables
 from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import DATA, Layout, Page
 from sitegen.website.output import File, Piece
-from sitegen.wording import counted
 
 MOST_BYTES = 45 * 10**6  # in one export; GitHub warns of files over 50 MB
 

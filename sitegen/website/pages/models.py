@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from sitegen.basics.wording import counted
 from sitegen.figures import boards, head_to_head, listings, reliability, trends
 from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.margins import margin_charts
@@ -17,7 +18,6 @@ from sitegen.figures.view import View
 from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS
 from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
-from sitegen.wording import counted
 
 _TRENDS = [*SKILLS, ACCURACY, METRICS["log_loss"]]
 

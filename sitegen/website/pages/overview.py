@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sitegen.basics.wording import counted
 from sitegen.figures import listings, trends
 from sitegen.figures.boards import main_metrics
 from sitegen.figures.breakdowns import breakdown, shown_divisions
@@ -16,7 +17,6 @@ from sitegen.scoring.periods import latest_rounds
 from sitegen.website.layout import BREAKDOWNS, COMPETITIONS, Layout, Link, Page
 from sitegen.website.output import File
 from sitegen.website.pages.scopes import standings_contexts
-from sitegen.wording import counted
 
 _LATEST_MATCHES = 3
 _MOST_PLACES = 12

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from sitegen.basics.wording import counted, spoken_time
 from sitegen.figures.boards import MODEL
 from sitegen.figures.data import Cell, Download, Row, Table, column, count
 from sitegen.reading.dates import clock_seconds
-from sitegen.record import format as record_format
+from sitegen.reading.stored import record_format
 from sitegen.website.layout import RECORD, Layout, Page
 from sitegen.website.output import File
-from sitegen.wording import counted, spoken_time
 
 
 def pages(layout: Layout) -> Iterator[File]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
-from sitegen.archives import format as archive_format
+from sitegen.basics.wording import counted
 from sitegen.figures import penalties
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.rounds import Rounds
 from sitegen.reading.dates import iso
+from sitegen.reading.stored import archive_format
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
@@ -15,7 +16,6 @@ from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import ARCHIVE, Layout, Page
 from sitegen.website.output import File
 from sitegen.website.site import archived_download
-from sitegen.wording import counted
 
 FEED_ENTRIES = 20
 

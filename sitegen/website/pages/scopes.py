@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, product, repeat
 from typing import Any
 
+from sitegen.basics.wording import counted, round_title
 from sitegen.figures import boards, head_to_head, listings, trends
 from sitegen.figures.breakdowns import breakdown, misjudged_teams
 from sitegen.figures.dots import each_model
@@ -22,7 +23,6 @@ from sitegen.website.layout import COMPETITIONS, Layout, Link, Page, neighbours
 from sitegen.website.output import File, Piece
 from sitegen.website.pages.data import of_scope
 from sitegen.website.site import Site
-from sitegen.wording import counted, round_title
 
 Context = dict[str, Any]  # a template's variables
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sitegen.basics.wording import counted, joined
 from sitegen.figures.teams import Teams
 from sitegen.website.layout import TEAMS, Layout, Page
 from sitegen.website.output import File
-from sitegen.wording import counted, joined
 
 _AT_ONCE = 50
 

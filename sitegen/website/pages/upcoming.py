@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sitegen.basics.names import slugs
+from sitegen.basics.wording import counted, round_title
 from sitegen.figures.forecasts import MOST_CALLS, Marks
 from sitegen.figures.upcoming import UpcomingRound
 from sitegen.matching.calendar import DEFAULT_COMPETITION
-from sitegen.names import slugs
 from sitegen.website.layout import UPCOMING, Layout, Link, Page, neighbours
 from sitegen.website.output import File
-from sitegen.wording import counted, round_title
 
 
 def _extent(one: UpcomingRound) -> str:

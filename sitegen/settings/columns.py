@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from sitegen.names import tidy
+from sitegen.basics.names import tidy
 
 MATCH = (
     *("home", "away", "date", "time", "competition", "level", "season", "round"),

@@ -8,13 +8,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sitegen.config import Settings
-from sitegen.files import list_files
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
 from sitegen.reading.own import stored_groups
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
-from sitegen.spreadsheets import read_columns
+from sitegen.settings.config import Settings
+from sitegen.system.files import list_files
+from sitegen.system.spreadsheets import read_columns
 
 VERSION = 1
 FOLDER = "content/record"

@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sitegen.archives.format import Archive
-from sitegen.archives.precedence import defer_to_archives
-from sitegen.archives.reading import archive_sheets, find_archives
-from sitegen.arrays import Array, codes, sort_order
-from sitegen.config import Settings
+from sitegen.basics.arrays import Array, codes, sort_order
+from sitegen.basics.problems import Problems
 from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
+from sitegen.matching.archived import defer_to_archives
 from sitegen.matching.extra_time import check_extra_time
 from sitegen.matching.forecasts import (
     DERIVED,
@@ -29,12 +27,14 @@ from sitegen.matching.new_year import refuse_stale_years
 from sitegen.matching.selection import ROLES, select
 from sitegen.matching.stale_labels import forget_stale_labels
 from sitegen.matching.status import Status, Tally
-from sitegen.problems import Problems
 from sitegen.reading.market import PRICED
 from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import match_files
-from sitegen.record.format import Amendment, RecordFile, find_record, record_sheet
+from sitegen.reading.stored.archive_format import Archive
+from sitegen.reading.stored.archives import archive_sheets, find_archives
+from sitegen.reading.stored.record_format import Amendment, RecordFile, find_record, record_sheet
+from sitegen.settings.config import Settings
 
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),

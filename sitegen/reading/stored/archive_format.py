@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from sitegen.config import DrawRule
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
+from sitegen.settings.config import DrawRule
 
 VERSION = 3
 FOLDER = "content/archive"

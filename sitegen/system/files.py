@@ -5,8 +5,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from sitegen.names import natural_key
-from sitegen.problems import Problems, UserError
+from sitegen.basics.names import natural_key
+from sitegen.basics.problems import Problems, UserError
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from sitegen.arrays import Array
-from sitegen.problems import UserError
+from sitegen.basics.arrays import Array
+from sitegen.basics.problems import UserError
 
 # The apostrophe is guarded too, so that removing one guard always restores the text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")

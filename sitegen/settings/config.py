@@ -20,11 +20,12 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from sitegen import columns, limits
-from sitegen.files import read_text
-from sitegen.names import loose_key, name_key
-from sitegen.problems import UserError
-from sitegen.wording import did_you_mean, quoted
+from sitegen.basics import limits
+from sitegen.basics.names import loose_key, name_key
+from sitegen.basics.problems import UserError
+from sitegen.basics.wording import did_you_mean, quoted
+from sitegen.settings import columns
+from sitegen.system.files import read_text
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.arrays import Array, codes, group_numbers
-from sitegen.columns import RESULT
+from sitegen.basics.arrays import Array, codes, group_numbers
+from sitegen.basics.problems import Problems
+from sitegen.basics.wording import quoted
 from sitegen.matching.forecasts import VALUES, same_values
 from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.matching.status import Status
-from sitegen.problems import Problems
 from sitegen.reading.rows import Rows
-from sitegen.wording import quoted
+from sitegen.settings.columns import RESULT
 
 
 def defer_to_archives(

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sitegen.console import say
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
+from sitegen.system.console import say
 
 LOCK = ".sitegen-lock"
 STAGING = ".sitegen-staging"

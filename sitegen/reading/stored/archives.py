@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from sitegen.archives import format as archive_format
-from sitegen.archives.format import Archive, open_archive
-from sitegen.config import Settings
-from sitegen.files import list_files
-from sitegen.problems import Problems, UserError
+from sitegen.basics.problems import Problems, UserError
 from sitegen.reading.own import stored_groups
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
-from sitegen.spreadsheets import read_columns
+from sitegen.reading.stored import archive_format
+from sitegen.reading.stored.archive_format import Archive, open_archive
+from sitegen.settings.config import Settings
+from sitegen.system.files import list_files
+from sitegen.system.spreadsheets import read_columns
 
 
 def find_archives(project: Path, problems: Problems) -> list[Archive]:

@@ -9,7 +9,7 @@ from datetime import date
 from functools import cache, lru_cache
 from itertools import repeat, takewhile
 
-from sitegen.problems import UserError
+from sitegen.basics.problems import UserError
 
 MINUS = "−"
 DASH = "–"

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sitegen.console import progress
+from sitegen.system.console import progress
 
 MOST_WORKERS = 4
 _BATCHES = 12

@@ -1,0 +1,1 @@
+"""The files that sitegen itself stores, season archives and the record, and reading them back."""

@@ -1,0 +1,1 @@
+"""What sitegen.toml may hold, and the column names that it can map."""
