@@ -21,9 +21,9 @@ from sitegen.reading.given import Given, given_tables
 from sitegen.reading.sheets import read_sheets
 from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
-from sitegen.scoring.groups import TEAM, Division, divided
+from sitegen.scoring.groups import TEAM
 from sitegen.scoring.narrowing import Narrowing
-from sitegen.scoring.standings import Standings, models_with_enough_live
+from sitegen.scoring.standings import Standings
 from sitegen.scoring.versions import versions_of
 from sitegen.settings.config import Settings, load_settings
 lazy from sitegen.charts.scripts import chart_scripts
@@ -107,13 +107,13 @@ class Report:
 
     def metrics(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of metrics.csv, with a row for each model in each group."""
-        names, groups = self.groups(by, **where)
+        names, groups = self._groups(by, **where)
         rows = (exports.metrics(self.analysis, *group) for group in groups)
         return exports.as_frame(names, exports.metric_names(self.analysis), rows)
 
     def compare(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of comparisons.csv, with rows for each pair of models in each group."""
-        names, groups = self.groups(by, **where)
+        names, groups = self._groups(by, **where)
         return exports.as_frame(names, exports.COMPARISONS, starmap(exports.comparisons, groups))
 
     def versions(self) -> pd.DataFrame:
@@ -121,26 +121,12 @@ class Report:
         rows = (row for one in versions_of(self.analysis).values() for row in exports.versions(one))
         return exports.as_frame(exports.SCOPE_COLUMNS, exports.VERSIONS, rows)
 
-    def divisions(self, by: By) -> list[Division]:
-        names = [by] if isinstance(by, str) else by or ()
-        found = dict.fromkeys(map(self.narrowing.division, names))
-        return [one for one in found if one.column != "model"]  # every row has its model already
-
-    def groups(
+    def _groups(
         self, by: By, **where: Any
     ) -> tuple[list[str], Iterator[tuple[Sequence[Hashable], Standings]]]:
         """The names of the columns `by`, and each group's values of them with its standings."""
-        divisions = self.divisions(by)
-        whole = self.narrowing.to(**where).sample
-        sample, keys = divided(whole, divisions)
-        # As on the site, a scope sets backtests aside for itself, and a group as the whole does.
-        are_scopes = all(one.column in exports.SCOPE_COLUMNS for one in divisions)
-        live_models = None if are_scopes else models_with_enough_live(whole)
-        groups = (
-            (key, Standings(own, self._settings.rank_by, live_models))
-            for key, own in sample.split(keys)
-        )
-        return [one.name for one in divisions], groups
+        divisions, sample = self.narrowing.divisions_named(by), self.narrowing.to(**where).sample
+        return [one.name for one in divisions], self.narrowing.groups(divisions, sample)
 
     def chart(
         self, name: str, by: str = "time", **options: Any
@@ -150,9 +136,7 @@ class Report:
             raise UserError(
                 f"There are too few scored matches, or groups of them, to chart {name}."
             )
-        return to_altair(
-            charts, Theme(self._project, Problems()).stylesheet(self.analysis.settings)
-        )
+        return to_altair(charts, Theme(self._project, Problems()).stylesheet(self._settings))
 
     def build(self, out: str | os.PathLike[str] | None = None) -> Path:
         """Writes the site, by default to site/ in the project. Returns its home page's path."""
@@ -165,7 +149,9 @@ class Report:
 
     def layout(self, theme: Theme, problems: Problems) -> Layout:
         """All that its site's pages are made from. With no project, there is no prose."""
-        return Layout(self._project, Site(self.labels), theme, chart_scripts(), problems)
+        return Layout(
+            self._project, Site(self.labels, self._settings), theme, chart_scripts(), problems
+        )
 
     def write(self, out: Path, theme: Theme, problems: Problems) -> int:
         """For `build` and its command. Returns the number of pages."""

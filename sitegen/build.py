@@ -6,15 +6,15 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from sitegen.basics.problems import Problems, UserError
-from sitegen.reading.sheets import Sheet, read_sheets
+from sitegen.basics.problems import Problems
+from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sources import match_files
-from sitegen.settings.config import Settings, load_settings
+from sitegen.settings.config import load_settings
 from sitegen.system import workers
 from sitegen.website.output import check_destination
 lazy from sitegen.api import Report
 lazy from sitegen.charts.scripts import chart_scripts
-lazy from sitegen.matching.dataset import Dataset, load_dataset
+lazy from sitegen.matching.dataset import load_dataset
 lazy from sitegen.reading.stored.record_format import Amendment, RecordFile
 lazy from sitegen.reporting.terminal import totals
 lazy from sitegen.website.theme import Theme
@@ -35,41 +35,30 @@ def build(
     amendments: Sequence[Amendment] = (),
     pending: Sequence[RecordFile] = (),
 ) -> Built:
+    """Builds the site. `amendments` and `pending` files are for `publish`, which knows of them."""
     settings = load_settings(project)
     check_destination(project, out)
-    # While other cores read the files and then match their rows, this one loads the code that
-    # comes next.
-    found, load = Problems(), partial(import_module, "sitegen.matching.dataset")
-    files = match_files(project, settings, found)
-    sheets = read_sheets(files, settings, found, meanwhile=load)
-    match = partial(_match, project, settings, sheets, pending, found)
-    is_large = sum(sheet.size for sheet in sheets) > _MOST_ROWS_TO_SEND
-    with workers.started([match], share=not is_large) as matching:
-        theme = Theme(project, problems).compiled()
-        chart_scripts()
-        for module in "sitegen.website.pages", "scipy.special":
-            import_module(module)
-        dataset, found = next(matching)
-    sheets.clear()
-    problems.take(found)
-    if isinstance(dataset, UserError):
-        raise dataset
-    return Built(
-        totals(dataset.tally),
-        Report(replace(dataset, amendments=amendments), settings, project).write(
-            out, theme, problems
-        ),
+    files = match_files(project, settings, problems)
+    sheets = read_sheets(files, settings, problems, meanwhile=_prepare_to_match)
+    dataset, theme = workers.side_by_side(
+        partial(load_dataset, project, settings, sheets=sheets, pending=pending),
+        partial(_prepare_to_write, project),
+        problems,
+        share=sum(sheet.size for sheet in sheets) <= _MOST_ROWS_TO_SEND,
     )
+    sheets.clear()
+    report = Report(replace(dataset, amendments=amendments), settings, project)
+    return Built(totals(dataset.tally), pages=report.write(out, theme, problems))
 
 
-def _match(
-    project: Path,
-    settings: Settings,
-    sheets: list[Sheet],
-    pending: Sequence[RecordFile],
-    problems: Problems,
-) -> tuple[Dataset | UserError, Problems]:
-    try:
-        return load_dataset(project, settings, problems, sheets=sheets, pending=pending), problems
-    except UserError as error:
-        return error, problems
+def _prepare_to_match() -> None:
+    """Loads the code that matching needs, which takes as long as reading the files."""
+    import_module("sitegen.matching.dataset")
+
+
+def _prepare_to_write(project: Path, problems: Problems) -> Theme:
+    """Loads the code, scripts and templates that pages need, which takes as long as matching."""
+    import_module("sitegen.website.pages")
+    import_module("scipy.special")
+    chart_scripts()
+    return Theme(project, problems).compiled()

@@ -66,9 +66,6 @@ def main() -> None:
     # A command makes millions of long-lived objects and few cycles, so collecting only costs time.
     gc.disable()
     sys.setswitchinterval(0.0005)  # or a helper would wait on this process to take its results
-    # Once glibc has freed a block this large, it reuses memory for arrays of up to that size, and
-    # stops asking the system each time: see M_MMAP_THRESHOLD in mallopt(3).
-    bytes(31 * 2**20)
     try:
         app(prog_name="sitegen")
     except SystemExit as done:
@@ -198,7 +195,7 @@ def score(
         else:
             report = read_project(first, problems, keep_all=bool(by))
         sys.stdout.write(
-            scores(report, format, by or [], competition, season, since=since, until=until)
+            scores(report.labels, format, by or [], competition, season, since=since, until=until)
         )
 
 

@@ -15,7 +15,7 @@ from pytest import approx
 from support import PREDICTIONS, REPOSITORY, RESULTS, RIVAL, run, simulated_league, tree
 
 import sitegen
-from sitegen.scoring.metrics import METRICS
+from sitegen.targets.lookups import METRICS
 
 
 def frame(text):

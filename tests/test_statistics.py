@@ -18,21 +18,15 @@ from sitegen.scoring.calibration import calibrate
 from sitegen.scoring.highlights import highlights
 from sitegen.scoring.intervals import sequence_radius, student_t, wilson
 from sitegen.scoring.lead_time import lead_time
-from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
 from sitegen.scoring.margins import error_spread, margin_fit
-from sitegen.scoring.pairs import (
-    Pair,
-    _forecasts,
-    _pair_fields,
-    _spreads,
-    _totals,
-    pair_of,
-    shared_matches,
-)
+from sitegen.scoring.pairs import Pair, _totals, pair_of, shared_matches
 from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.teams import team_bias
+from sitegen.targets.lookups import LOSSES
+from sitegen.targets.margin import SQUARED_ERROR
+from sitegen.targets.winner import BRIER
 
 
 def world(rng, matches, noise):

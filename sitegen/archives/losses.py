@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from sitegen.basics.names import loose_key, name_key
@@ -13,6 +14,7 @@ from sitegen.reading.stored.archive_format import METRICS, PREDICTIONS, RESULTS,
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.settings.config import Settings
 from sitegen.system.spreadsheets import read_columns
+from sitegen.targets.lookups import targets_in
 
 ON_RECORD = "on record"
 _Meeting = tuple[frozenset[str], int]  # the teams, and which of their meetings it is
@@ -40,7 +42,7 @@ def lost_from_archive(analysis: Analysis, scope: Scope, old: Archive) -> str:
 
 def _lost_by_count(analysis: Analysis, scope: Scope, old: Archive) -> str:
     """A damaged archive's manifest still counts its rows and names its models."""
-    standings = analysis.standings(scope).with_backtests
+    standings = analysis.standings(scope).with_backtests()
     live = {name_key(model) for model in standings.models}
     gone = [name for name in old.manifest.models if name_key(name) not in live]
     counts = (
@@ -81,13 +83,13 @@ def _meetings(matches: pd.DataFrame) -> dict[int, _Meeting]:
 def _figures(dataset: Dataset, meetings: dict[int, _Meeting]) -> Counter[tuple[_Meeting, str, str]]:
     """How many of each kind of figure each model gave for each match, earlier forecasts too."""
     forecasts = dataset.forecasts[dataset.forecasts["match"].isin(meetings)]
-    stated = {
-        "probability": forecasts["home_prob"].notna() & ~forecasts["prob_derived"],
-        "margin": forecasts["margin"].notna() & ~forecasts["margin_derived"],
-        "pick": forecasts["pick"] != 0,
-        # An old archive may mark the market's prices, which are no longer recorded.
-        ON_RECORD: forecasts["recorded"] & (forecasts["model"].astype(str).map(name_key) != MARKET),
-    }
+    stated = {}
+    for target in targets_in(forecasts):
+        is_derived = forecasts[target.derived_mark].to_numpy() if target.derived_mark else np.False_
+        stated[target.key] = target.is_stated(forecasts) & ~is_derived
+    # An old archive may mark the market's prices, which are no longer recorded.
+    is_market = forecasts["model"].astype(str).map(name_key) == MARKET
+    stated[ON_RECORD] = (forecasts["recorded"] & ~is_market).to_numpy()
     return Counter(
         (meetings[match], name_key(model), kind)
         for kind, rows in stated.items()

@@ -10,29 +10,35 @@ from sitegen.figures.reliability import calibration
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
 from sitegen.reading.stored import archive_format
+from sitegen.settings.config import SiteSettings
+from sitegen.targets.winner import WINNER
 from sitegen.website.layout import Page
-from sitegen.website.pages.scopes import season_contexts
+from sitegen.website.pages.scopes import season_context
 from sitegen.website.site import archived_download, root_of
 from sitegen.website.theme import Theme
 
 _CHART_WIDTH = 440
 
 
-def season_report(view: View, theme: Theme, forecasts: Forecasts, folder: str) -> str:
-    """`folder` is its place in the site."""
-    rounds, settings = Rounds(view, forecasts), view.analysis.settings
+def season_report(
+    view: View, settings: SiteSettings, theme: Theme, forecasts: Forecasts, folder: str
+) -> str:
+    """The page of a season's archive, which will stand in this `folder` of the site."""
+    rounds = Rounds(view, forecasts)
 
     def draw(chart: Chart) -> Markup:
         return theme.draw(
             chart, to_svg(chart.kind, chart.data, chart.params, _CHART_WIDTH, chart.height)
         )
 
-    calibrations = ((view.names[model], calibration(view, model)) for model in view.standings.order)
+    calibrations = (
+        (view.names[model], calibration(view, model, WINNER)) for model in view.standings.order
+    )
     path, title = f"{folder}/{archive_format.REPORT}", view.labels.season_title(view.scope)
     every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
     page = theme.page(
         "report.html",
-        **season_contexts([view])[0],
+        **season_context(view),
         **theme.inlined(settings),
         page=Page(path, title, view.findings.headline.text, has_charts=False),
         root=root_of(path),

@@ -111,7 +111,7 @@ def _archive(
         )
     else:
         check_renderer()
-        writer = _Writer(project, analysis, problems)
+        writer = _Writer(project, Site(Labels(analysis), settings), problems)
         jobs = [partial(writer.render, scope, old.get(scope)) for scope in chosen]
         # Each process takes a second to start its renderer.
         with started(jobs, share=len(jobs) > _FEW) as rendered:
@@ -170,11 +170,11 @@ class _Rendered(NamedTuple):
 
 
 class _Writer:
-    def __init__(self, project: Path, analysis: Analysis, problems: Problems) -> None:
+    def __init__(self, project: Path, site: Site, problems: Problems) -> None:
         self._top = project / archive_format.FOLDER
-        self._analysis, self._site = analysis, Site(Labels(analysis))
+        self._analysis, self._site = site.analysis, site
         self._theme, self._forecasts = Theme(project, problems), Forecasts(self._site.labels)
-        self._files = SeasonFiles(analysis)
+        self._files = SeasonFiles(site.analysis)
 
     def render(self, scope: Scope, old: Archive | None) -> _Rendered:
         view = View(self._site.labels, scope, on_paper=True).coloured()
@@ -187,7 +187,7 @@ class _Writer:
         header = *exports.SCOPE_COLUMNS, *exports.metric_names(self._analysis)
         contents = {
             archive_format.REPORT: season_report(
-                view, self._theme, self._forecasts, in_site
+                view, self._site.settings, self._theme, self._forecasts, in_site
             ).encode(),
             archive_format.RESULTS: self._files.archive_results(scope).encode(),
             archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
@@ -224,7 +224,7 @@ class _Writer:
         return folder.with_name(fingerprinted(season, scope.title)) if folder.exists() else folder
 
     def _manifest(self, view: View, contents: dict[str, bytes]) -> Manifest:
-        analysis, standings, scope = self._analysis, view.standings.with_backtests, view.scope
+        analysis, standings, scope = self._analysis, view.standings.with_backtests(), view.scope
         return Manifest(
             format=archive_format.VERSION,
             written_by=f"sitegen {__version__}",

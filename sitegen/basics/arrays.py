@@ -1,7 +1,6 @@
 """The array type and the grouping helpers that every stage shares."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise, repeat, starmap
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-_CELLS_AT_ONCE = 2**14
-_FEW = 5000
 
 
 def codes(column: pd.Series[Any]) -> Array:
@@ -29,26 +26,11 @@ def group_numbers(*keys: Array) -> tuple[Array, Array]:
 
 def sort_order(*keys: Any) -> Array:
     """The order that sorts by the first key, then the second, and so on. NaN goes last."""
-    return np.lexsort((_merged(keys) if len(keys[0]) > _FEW else keys)[::-1])
-
-
-def _merged(keys: Sequence[Any]) -> list[Array]:
-    """With each run of whole-number keys as the digits of one, since each key costs a sort."""
-    merged: list[Array] = []
-    room = 0
-    for key in map(np.asarray, keys):
-        if key.dtype.kind not in "bi":
-            merged, room = [*merged, key], 0
-            continue
-        digit = key.astype(np.int64) - int(key.min())
-        base = int(digit.max()) + 1
-        if room < base:
-            merged, room = [*merged, np.zeros_like(digit)], 2**62
-        merged[-1], room = merged[-1] * base + digit, room // base
-    return merged
+    return np.lexsort(keys[::-1])
 
 
 def where(condition: Any) -> list[int]:
+    """The positions at which a condition holds."""
     return list(np.flatnonzero(condition).tolist())
 
 
@@ -87,40 +69,23 @@ def ratio(top: Array, bottom: Array) -> Array:
 
 
 def or_zero(values: Array) -> Array:
-    """0 in place of NaN. On short arrays, `np.nan_to_num` takes ten times as long."""
+    """The values, with 0 in place of NaN. Unlike `np.nan_to_num`, it leaves infinities alone."""
     return np.where(np.isnan(values), 0, values)
 
 
-def sum_by_pair(
-    products: Callable[..., Sequence[Array]], match: Array, model: Array, values: Array, size: int
-) -> Array:
-    """Square arrays, by model and rival, summed over all matches. A match's forecasts are adjacent.
-
-    `values` has a column for each forecast. `products` is given tables with a row for each of some
-    matches and a column for each model: 1 where it made a forecast, then each row of `values`.
-    """
-    match, step = run_starts(match).cumsum() - 1, max(_CELLS_AT_ONCE // size, 256)
-
-    def summed(row: Array, column: Array, values: Array, width: int) -> Array:
-        height, cell = row[-1] + 1 if len(row) else 0, row * width + column
-        tables = np.zeros((len(values) + 1, height * width))
-        for table, own in zip(tables, (1, *values), strict=True):
-            table[cell] = own
-        return np.array(products(*tables.reshape(len(tables), height, width)))
-
-    if len(match) == 0 or match[-1] < step:
-        return summed(match, model, values, size)
-    # Many matches are taken in parts, each with only the models that it has.
-    total = summed(match[:0], model[:0], values[:, :0], size)
-    bounds = match.searchsorted(np.arange(0, match[-1] + step + 1, step)).tolist()
-    for rows in starmap(slice, pairwise(bounds)):
-        present = np.flatnonzero(np.bincount(model[rows]))
-        part = match[rows] % step, present.searchsorted(model[rows]), values[:, rows], len(present)
-        total[:, present[:, None], present] += summed(*part)
-    return total
+def mean_by(group: Array, values: Array) -> Array:
+    """For each group number, the mean of its values, passing over NaN."""
+    is_known = ~np.isnan(values)
+    return ratio(np.bincount(group, or_zero(values)), np.bincount(group, is_known))
 
 
-def records[T: tuple[Any, ...]](kind: type[T], *columns: Array | Iterable[Any]) -> list[T]:
-    """A named tuple for each row of the columns, made in half the time of calling `kind`."""
-    lists = (column.tolist() if isinstance(column, np.ndarray) else column for column in columns)
-    return [*map(tuple.__new__, repeat(kind), zip(*lists, strict=False))]
+def run_numbers(*keys: Array) -> Array:
+    """For each row, the number of its run of equal rows, from 0."""
+    return np.cumsum(run_starts(*keys)) - 1
+
+
+def named_rows[T](kind: type[T], **columns: Array) -> list[T]:
+    """A named tuple of this kind for each row, from an array for each of its fields."""
+    tuple_kind: Any = kind
+    in_order = (columns[field].tolist() for field in tuple_kind._fields)
+    return [*map(tuple_kind._make, zip(*in_order, strict=True))]

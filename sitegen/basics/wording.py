@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
-from itertools import repeat, takewhile
+from itertools import takewhile
 
 from sitegen.basics.problems import UserError
 
@@ -62,10 +62,6 @@ def ordinal(place: int) -> str:
 def shown(value: float, spec: str) -> str:
     """A number with a true minus sign, no signed zero, and a dash for none."""
     return _tidied(format(value, spec))
-
-
-def shown_each(values: Iterable[float], spec: str) -> list[str]:
-    return [*map(_tidied, map(format, values, repeat(spec)))]
 
 
 @cache

@@ -1,31 +1,37 @@
 """Tables with a row for each model."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array
 from sitegen.basics.wording import DASH, chance, counted, ordinal, out_of, shown_interval
 from sitegen.figures.data import (
     BLANK,
     NO_TABLE,
     Cell,
-    Column,
+    Part,
     Row,
+    Standing,
     Table,
     column,
     count,
     metric_column,
     notes_of,
-    plain_cells,
+    plain,
+    table_of_parts,
 )
 from sitegen.figures.view import View
+from sitegen.scoring.benchmark import against_benchmark, benchmark_losses
 from sitegen.scoring.intervals import wilson
-from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS, Metric
 from sitegen.scoring.pairs import Pair
 from sitegen.scoring.ranking import Ranking, Unranked
 from sitegen.scoring.summary import Record
+from sitegen.targets.lookups import METRICS, TARGET_OF
+from sitegen.targets.margin import SQUARED_ERROR
+from sitegen.targets.measures import Metric
+from sitegen.targets.pick import ACCURACY
 
 MODEL = column("Model", words=True)
 MATCHES = column("Matches", "How many matches were scored.")
@@ -33,22 +39,18 @@ NAIVE = Cell("Naive model", swatch="naive")
 
 
 def main_metrics(view: View) -> list[Metric]:
-    """Those that `leaderboard` lists; or else the usual ones, led by the one that decides."""
-    present, headline = view.standings.metrics, view.standings.ranking.loss.headline
-    if chosen := [
-        METRICS[key]
-        for key in dict.fromkeys(view.analysis.settings.leaderboard)
-        if METRICS.get(key) in present
-    ]:
+    """The leaderboard's metrics: the author's, or the usual ones after the one that decides."""
+    standings, headline = view.standings, view.standings.ranking.loss.headline
+    listed = (METRICS.get(key) for key in dict.fromkeys(view.analysis.settings.leaderboard))
+    if chosen := [metric for metric in listed if metric and metric in standings.metrics]:
         return chosen
-    usual = (metric for metric in present if metric.on_leaderboard or metric is headline)
-    return sorted(usual, key=lambda metric: (metric is not headline, metric.on_leaderboard))
+    usual = [metric for metric in standings.main_metrics if metric.on_leaderboard]
+    usual.sort(key=lambda metric: metric.on_leaderboard)
+    return [*dict.fromkeys([headline, *usual])] if headline in standings.metrics else usual
 
 
 def derived_mark(view: View, metric: Metric, model: str) -> str:
-    marks = view.standings.marks[model]
-    derived = {"n_prob": marks.prob_derived, "n_margin": marks.margin_derived}
-    return "†" if derived.get(metric.count) else ""
+    return "†" if TARGET_OF[metric] in view.standings.marks[model].derived else ""
 
 
 def metric_cell(
@@ -69,7 +71,7 @@ def _own_count(n: int, record: Record) -> str:
 
 
 def _best(view: View, metric: Metric) -> set[str]:
-    """None, unless the ranked models' figures are for the same matches."""
+    """The ranked models with the best figure; none, unless theirs are for the same matches."""
     if not view.standings.on_same_matches(metric, view.standings.ranking.order):
         return set()
     values = {model: view.summary[model].of(metric).value for model in view.standings.ranking.order}
@@ -81,11 +83,11 @@ def _best(view: View, metric: Metric) -> set[str]:
     return best if len(best) < len(badness) else set()
 
 
-def naive_cells(metric: Metric, figures: Array) -> list[Cell]:
-    """From the naive model's own figures."""
+def naive_cell(metric: Metric, figure: float) -> Cell:
+    """The naive model's cell, from its own figure."""
     if metric.naive:
-        return plain_cells(metric.show_each(figures))
-    return [Cell("0") if metric.is_skill else BLANK] * len(figures)
+        return plain(metric.show(figure))
+    return plain("0") if metric.is_skill else BLANK
 
 
 def model_head(view: View, model: str) -> Cell:
@@ -119,7 +121,7 @@ def plain_heads(view: View) -> dict[str, Cell]:
 
 
 def gap_in_words(gap: float) -> str:
-    """Of a score in which lower is better, such as `2.1% worse`."""
+    """A gap in a score in which lower is better, such as `2.1% worse`."""
     if abs(gap) < 0.0005:
         return "the same"
     return (
@@ -156,50 +158,42 @@ def _gap_cell(view: View, ranking: Ranking, model: str, with_place: bool) -> Cel
     return Cell(f"{place}, {gap}" if with_place else gap, (how_sure(pair),), value=behind)
 
 
-class _Part(NamedTuple):
-    """One column of the leaderboard."""
-
-    column: Column
-    cells: list[Cell]
-    naive: Cell = BLANK
-
-
-def _figures(view: View, metric: Metric) -> _Part:
-    """Where the models' matches differ, so do their naive models, so each is beside its own."""
+def _figures(view: View, metric: Metric) -> Part:
+    """A metric's column. Where the models' matches differ, each has its own naive figure."""
     standings, best = view.standings, _best(view, metric)
     differ = not standings.on_same_matches(metric, standings.models)
     cells = [
         metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
         for m in standings.order
     ]
-    (naive,) = naive_cells(metric, np.fmax.reduce(view.summary.arrays(metric)[2], keepdims=True))
-    return _Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
+    naive = naive_cell(metric, np.fmax.reduce(view.summary.arrays[metric].naive))
+    return Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
 
 
-def _gaps(view: View, ranking: Ranking) -> _Part:
+def _gaps(view: View, ranking: Ranking) -> Part:
     is_main = ranking is view.standings.ranking
     label = "Behind leader" if is_main else f"Rank on {ranking.loss.subject}"
     about = (
         f"How much higher its {ranking.loss.error} is than the leader's, on the matches "
         "that both forecast."
     )
-    return _Part(
+    return Part(
         column(label, about),
         [_gap_cell(view, ranking, m, not is_main) for m in view.standings.order],
     )
 
 
-def _chances(view: View) -> _Part:
+def _chances(view: View) -> Part:
     ranking, chances = view.standings.ranking, view.standings.chances(view.standings.ranking)
     cells = [
         Cell(chance(chances[m]), value=chances[m]) if m in chances else Cell(DASH)
         for m in view.standings.order
     ]
     about = f"Its chance of being the best ranked model on {ranking.loss.subject}, luck aside."
-    return _Part(column("Chance best", about), cells)
+    return Part(column("Chance best", about), cells)
 
 
-def _matches(view: View) -> _Part:
+def _matches(view: View) -> Part:
     every, cells = view.standings.matches, []
     any_recorded = view.sample["recorded"].any()
     for model in view.standings.order:
@@ -209,7 +203,7 @@ def _matches(view: View) -> _Part:
             f"{recorded:,} on record" if any_recorded else "",
         )
         cells.append(Cell(f"{n:,}", notes))
-    return _Part(MATCHES, cells, count(every))
+    return Part(MATCHES, cells, count(every))
 
 
 def leaderboard(view: View) -> Table:
@@ -222,7 +216,7 @@ def leaderboard(view: View) -> Table:
             name._replace(value=at, place=ranking.place.get(order[at], ""))
             for at, name in enumerate(names)
         ]
-    parts = [_Part(MODEL, names, NAIVE), _figures(view, first)]
+    parts = [Part(MODEL, names, NAIVE), _figures(view, first)]
     parts += [_chances(view)] if is_contested and (not chosen or "chance_best" in chosen) else []
     parts += [_matches(view), *([_gaps(view, ranking)] if is_contested else [])]
     parts += [_figures(view, metric) for metric in metrics]
@@ -231,18 +225,34 @@ def leaderboard(view: View) -> Table:
         for other in standings.rankings[1:]
         if len(other.order) > 1 and not chosen
     ]
-    columns, cells, foot = zip(*parts, strict=True)
+    table = table_of_parts(f"Leaderboard: {view.scope.title}", parts)
     rows = [
-        Row(row, "apart" if model in ranking.unranked else "")
-        for model, row in zip(order, zip(*cells, strict=True), strict=True)
+        row._replace(look="apart") if model in ranking.unranked else row
+        for model, row in zip(order, table.rows, strict=True)
     ]
     look = "ranked" if is_contested else ""
-    title = f"Leaderboard: {view.scope.title}"
-    return Table(title, columns, rows, [Row(foot)], look, has_filter=not view.on_paper)
+    return table._replace(rows=rows, look=look, has_filter=not view.on_paper)
+
+
+class OtherTarget(NamedTuple):
+    """The standings on a target that the main leaderboard leaves out."""
+
+    name: Cell  # which leads to the target's own page
+    finding: str
+    leaderboard: Table
+
+
+def other_targets(view: View) -> list[OtherTarget]:
+    found = []
+    for own in view.of_other_targets():
+        target = own.standings.targets[0]
+        name = Cell(target.title, link=Standing(target.key))
+        found.append(OtherTarget(name, own.findings.headline.text, leaderboard(own)))
+    return found
 
 
 def backtests(view: View, only: str | None = None) -> Table:
-    """Those of the models that stand on their live forecasts."""
+    """The backtests that were set aside, for the models that stand on their live forecasts."""
     if not (apart := view.standings.backtests):
         return NO_TABLE
     metrics, rows = main_metrics(view), []
@@ -275,34 +285,34 @@ def all_metrics(view: View) -> Table:
 
 
 def benchmark(view: View) -> Table:
-    against = view.standings.against(view.analysis.benchmark)
-    skills = [m for m in SKILLS if any(getattr(record, m.count) for record in against.values())]
-    if not skills:
-        return NO_TABLE
-    outcomes = ("won", "lost", "pushed") if METRICS["rmse_skill"] in skills else ()
+    """Each model's skill against the benchmark, and its record against the benchmark's margin."""
+    against = against_benchmark(view.standings, view.analysis.benchmark)
+    models = [model for model in view.standings.order if model != view.analysis.benchmark]
+    parts = [Part(MODEL, [model_head(view, model) for model in models])] if against else []
+    for loss in benchmark_losses(view.standings.targets):
+        skill, n = loss.headline, TARGET_OF[loss].count
+        if any(own[n] for own in against.values()):
+            about = "Measured against the benchmark, on the matches that both forecast."
+            cells = [
+                Cell(skill.show(against[model][skill.key]), (counted(against[model][n], "match"),))
+                for model in models
+            ]
+            parts.append(Part(column(skill.label, about), cells))
+            if loss is SQUARED_ERROR:
+                parts += _against_the_line([against[model] for model in models])
+    return table_of_parts("Against the benchmark", parts) if parts[1:] else NO_TABLE
 
-    def cells(model: str) -> list[Cell]:
-        record = against[model]._asdict()
-        return [
-            model_head(view, model),
-            *(Cell(m.show(record[m.key]), (counted(record[m.count], "match"),)) for m in skills),
-            *(count(record[f"n_{end}"]) if record["n_margin"] else Cell(DASH) for end in outcomes),
-            *([_share_won(against[model].n_won, against[model].n_lost)] if outcomes else []),
-        ]
 
-    on_shared = "Measured against the benchmark, on the matches that both forecast."
-    on_margins = (
+def _against_the_line(records: Sequence[Mapping[str, int]]) -> Iterator[Part]:
+    about = (
         "Taking the side of the benchmark's margin that the model favoured. A push is a result "
         "exactly on that margin."
     )
-    columns = [
-        MODEL,
-        *(column(m.label, on_shared) for m in skills),
-        *(column(end.capitalize(), on_margins) for end in outcomes),
-        *([column("Share won", "Pushes aside, with its 95% interval.")] if outcomes else []),
-    ]
-    rows = [Row(cells(model)) for model in view.standings.order if model != view.analysis.benchmark]
-    return Table("Against the benchmark", columns, rows)
+    for end in "won", "lost", "pushed":
+        cells = [count(own[f"n_{end}"]) if own["n_margin"] else Cell(DASH) for own in records]
+        yield Part(column(end.capitalize(), about), cells)
+    shares = [_share_won(own["n_won"], own["n_lost"]) for own in records]
+    yield Part(column("Share won", "Pushes aside, with its 95% interval."), shares)
 
 
 def _share_won(won: int, lost: int) -> Cell:

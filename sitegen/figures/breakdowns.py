@@ -12,9 +12,9 @@ from sitegen.figures.trends import NAIVE_KEY, by_model
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, rows_and_groups
-from sitegen.scoring.metrics import SKILLS, Metric
 from sitegen.scoring.summary import Estimate, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
+from sitegen.targets.measures import Metric
 
 
 def _labels(view: View, division: Division) -> list[object]:
@@ -24,7 +24,7 @@ def _labels(view: View, division: Division) -> list[object]:
 
 
 def shown_divisions(view: View) -> list[Division]:
-    """Those that divide the matches at all."""
+    """The divisions that put these matches into more than one group."""
     return [one for one in view.analysis.divisions if len(_labels(view, one)) > 1]
 
 
@@ -36,14 +36,14 @@ def group_head(view: View, division: Division, label: object, at: int) -> Cell:
 
 
 def breakdown(
-    view: View, division: Division, metrics: Sequence[Metric] = SKILLS, only: str | None = None
+    view: View, division: Division, metrics: Sequence[Metric], only: str | None = None
 ) -> list[Chart]:
     if len(labels := _labels(view, division)) < 2:
         return []
     summary = view.standings.by_division(division)
     heads = [group_head(view, division, label, at) for at, label in enumerate(labels)]
     charts = []
-    for metric in metrics:
+    for metric in (one for one in metrics if one in view.standings.metrics):
         own = {
             model: estimates[: len(labels)]
             for model, estimates in by_model(view, summary, metric, only).items()

@@ -13,9 +13,11 @@ from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.view import Labels, View
-from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.periods import UNITS
+from sitegen.targets.lookups import METRICS
+from sitegen.targets.margin import MARGIN
+from sitegen.targets.winner import WINNER
 
 _TABLES = {
     "leaderboard": boards.leaderboard,
@@ -25,7 +27,7 @@ _TABLES = {
 
 
 class Catalogue:
-    """Each takes the options of `Narrowing.to`."""
+    """Charts, tables, figures and findings by name. Each takes the options of `Narrowing.to`."""
 
     def __init__(self, labels: Labels, private: bool = False) -> None:
         self._labels, self._narrowing = labels, Narrowing(labels.analysis, private)
@@ -52,26 +54,15 @@ class Catalogue:
         **where: Any,
     ) -> list[Chart]:
         """One chart, or the two that belong together; none if there are too few matches."""
-        choose(name, (*METRICS, "calibration", "margins", "lead_time", "penalty"), "chart")
-        if by != "time":
-            self._narrowing.division(by)
-        if name not in METRICS and (by != "time" or period):
-            raise UserError(f"The {name} chart takes neither by= nor period=.")
-        if period is not None:
-            choose(period, UNITS, "period")
-            if by != "time":
-                raise UserError("period= is for a chart over time, so leave by= out.")
+        self._check(name, by, period)
         view, words = self._view(**where)
         charts = penalties.penalty_charts() if name == "penalty" else []
         if view and not charts:
             one = self._model(view, model)
             view = view if model is None else view.coloured(one)
             charts = self._charts(view, name, by, one, None if model is None else one, period)
-            if (
-                (model is not None or name not in METRICS)
-                and name != "calibration"
-                and by != "model"
-            ):
+            is_of_one_model = model is not None or name not in METRICS
+            if is_of_one_model and name != "calibration" and by != "model":  # those name it already
                 words = ", ".join(filter(None, (view.names[one], words)))
 
         def titled(chart: Chart) -> Chart:
@@ -83,14 +74,26 @@ class Catalogue:
 
         return [*map(titled, charts)]
 
+    def _check(self, name: str, by: str, period: str | None) -> None:
+        """Refuses a chart that does not exist, or options that it cannot take."""
+        choose(name, (*METRICS, "calibration", "margins", "lead_time", "penalty"), "chart")
+        if by != "time":
+            self._narrowing.division(by)
+        if name not in METRICS and (by != "time" or period):
+            raise UserError(f"The {name} chart takes neither by= nor period=.")
+        if period is not None:
+            choose(period, UNITS, "period")
+            if by != "time":
+                raise UserError("period= is for a chart over time, so leave by= out.")
+
     def _charts(
         self, view: View, name: str, by: str, one: str, only: str | None, period: str | None
     ) -> list[Chart]:
         if name == "calibration":
-            found = reliability.calibration(view, one)
+            found = reliability.calibration(view, one, WINNER)
             return [found.figure] if found and found.figure else []
         if name == "margins":
-            return margins.margin_charts(view, one)
+            return margins.number_charts(view, one, MARGIN)
         if name == "lead_time":
             return lead_time_charts(view, one)
         metrics = [METRICS[name]]
@@ -131,6 +134,8 @@ class Catalogue:
         record = view.summary[self._model(view, model)]
         if name == "matches":
             return f"{view.standings.matches if model is None else record.n:,}"
+        if metrics[name] not in view.standings.metrics:
+            return DASH
         estimate = record.of(metrics[name])
         return metrics[name].show(estimate.value if name in METRICS else estimate.naive)
 

@@ -1,12 +1,12 @@
 """What a table is. Templates, the terminal and the Python API only present these."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from sitegen.basics.wording import DASH
 from sitegen.scoring.analysis import Scope
-from sitegen.scoring.metrics import Metric
+from sitegen.targets.measures import Metric
 
 
 class Model(NamedTuple):
@@ -24,13 +24,20 @@ class Round(NamedTuple):
     name: str
 
 
+class Standing(NamedTuple):
+    """The standings on a target that is not about the winner."""
+
+    target: str
+    kind: str = "target"
+
+
 class Download(NamedTuple):
     path: str
     saved_as: str
 
 
 # What a cell leads to. Only the website knows addresses, so only its own tables give one as text.
-Subject = Scope | Model | Team | Round | Download | str
+Subject = Scope | Model | Team | Round | Standing | Download | str
 
 
 class Cell(NamedTuple):
@@ -50,14 +57,14 @@ class Column(NamedTuple):
 
 
 class Row(NamedTuple):
-    """Its first cell names it."""
+    """A row of a table, which its first cell names."""
 
     cells: Sequence[Cell]
     look: str = ""
 
 
 class Table(NamedTuple):
-    """One with no rows is false, and is not shown."""
+    """A table of figures. One with no rows is false, and is not shown."""
 
     label: str
     columns: Sequence[Column] = ()
@@ -86,8 +93,23 @@ class Note(NamedTuple):
     parts: Sequence[Cell]
 
 
+class Part(NamedTuple):
+    """One column of a table, with its cells."""
+
+    column: Column
+    cells: Sequence[Cell]
+    foot: Cell = BLANK  # the table has a foot if its first column does
+
+
+def table_of_parts(label: str, parts: Sequence[Part]) -> Table:
+    """A table, from its columns."""
+    columns, cells, foot = zip(*parts, strict=True)
+    rows = [Row(row) for row in zip(*cells, strict=True)]
+    return Table(label, columns, rows, [Row(foot)] if foot[0].text else [])
+
+
 def column(label: str, explanation: str = "", words: bool = False) -> Column:
-    """Columns of `words` are aligned left."""
+    """A column with a plain heading. One of `words` is aligned left."""
     return Column(Cell(label, look="words" if words else ""), explanation)
 
 
@@ -102,13 +124,9 @@ def count(n: int) -> Cell:
 
 
 @cache
-def _plain(text: str) -> Cell:
+def plain(text: str) -> Cell:
+    """A cell that is only text, or a dash if there is none."""
     return Cell(text or DASH)
-
-
-def plain_cells(texts: Iterable[str]) -> list[Cell]:
-    """With a dash for an empty one."""
-    return [*map(_plain, texts)]
 
 
 def notes_of(*texts: str) -> tuple[str, ...]:

@@ -10,16 +10,23 @@ import numpy as np
 from sitegen.basics.wording import counted, shown, shown_interval, wrapped_apart
 from sitegen.figures.boards import MATCHES, MODEL, metric_cell, model_head
 from sitegen.figures.chart import Chart, Key, chart_numbers
-from sitegen.figures.data import Cell, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.data import (
+    Cell,
+    Part,
+    Row,
+    Table,
+    column,
+    count,
+    metric_column,
+    notes_of,
+    table_of_parts,
+)
 from sitegen.figures.palette import GREY
 from sitegen.figures.trends import MOST_DRAWN, NAIVE_KEY, axis_format, legend
 from sitegen.figures.view import View
-from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.summary import Estimate
+from sitegen.targets.measures import Metric
 
-WITH_INTERVALS = sorted(
-    (m for m in METRICS.values() if m.has_interval), key=lambda m: not m.is_skill
-)
 _MOST_DOTS = 64
 _FEWEST_ROWS = 8
 _GREYS_DRAWN = 3
@@ -36,7 +43,7 @@ def room_for(view: View, models: Sequence[str]) -> tuple[list[str], int]:
 
 
 def _span(estimates: Sequence[Estimate], reference: float | None) -> tuple[float, float]:
-    """A few very wide intervals run off the edge, rather than squeeze every dot together."""
+    """The ends of the axis. Very wide intervals run off it, rather than squeeze the dots."""
     values = [estimate.value for estimate in estimates] + ([] if reference is None else [reference])
     least, most = min(values), max(values)
     room = max(most - least, 0.05) * 0.6
@@ -66,7 +73,7 @@ def _series(
     dots: Mapping[int, tuple[Estimate, Cell]],
     shift: float = 0,
 ) -> dict[str, Any]:
-    """`dots` gives the model's estimate, and its words, in each row that has one."""
+    """One model's data for a chart, from its estimate and words in each row that has one."""
     value, _, _, low, high = np.array([estimate for estimate, _ in dots.values()]).reshape(-1, 5).T
     # The chart stops a line at its edge. With no interval, there is no line.
     low, high = (np.where(np.isnan(end), value, end.clip(-_FAR, _FAR)) for end in (low, high))
@@ -92,11 +99,15 @@ def dots(
     reference: float | None = 0,
     widest: float = math.inf,
 ) -> Chart:
-    """The chart has only `rows` and the models that fit. The table has more, if it has room."""
+    """A chart of some `rows` of groups and the models that fit. Its table may have more."""
     drawn, _ = room_for(view, list(by_model))
     listed = list(by_model) if len(by_model) <= _MOST_COLUMNS else drawn
     lines = range(len(heads)) if len(heads) * len(listed) <= _MOST_CELLS else sorted(rows)
-    cells = {m: {at: _cell(by_model[m][at], spec, widest) for at in lines} for m in listed}
+    parts = [Part(column(noun.capitalize(), words=True), [heads[at] for at in lines])]
+    cells = {}
+    for model in listed:
+        cells[model] = {at: _cell(by_model[model][at], spec, widest) for at in lines}
+        parts.append(Part(column(view.names[model]), [*cells[model].values()]))
     shown_dots = {
         model: {
             line: (by_model[model][at], cells[model][at])
@@ -111,7 +122,6 @@ def dots(
         _series(view, model, shown_dots[model], (at - (len(drawn) - 1) / 2) / (len(drawn) + 1))
         for at, model in enumerate(drawn)
     ]
-    columns = [column(noun.capitalize(), words=True), *(column(view.names[m]) for m in listed)]
     labels, height = _row_labels([heads[at].text for at in rows], max(22, 10 * len(drawn) + 10))
     remarks = notes_of(
         subtitle,
@@ -129,14 +139,17 @@ def dots(
         chart_numbers(span=span)
         | labels
         | {"axisFormat": axis_format(spec), "reference": reference},
-        Table(title, columns, [Row([heads[at], *(cells[m][at] for m in listed)]) for at in lines]),
+        table_of_parts(title, parts),
         [*legend(view.labels, drawn), *keys],
         height=34 + len(rows) * height,
     )
 
 
-def each_model(view: View, metrics: Sequence[Metric] = WITH_INTERVALS) -> list[Chart]:
-    """Each model's figure with its interval, side by side."""
+def each_model(view: View, metrics: Sequence[Metric] = ()) -> list[Chart]:
+    """Each model's figure with its interval, side by side: by default, skills and then accuracy."""
+    with_intervals = (metric for metric in view.standings.main_metrics if metric.has_interval)
+    metrics = metrics or sorted(with_intervals, key=lambda metric: not metric.is_skill)
+    metrics = [metric for metric in metrics if metric in view.standings.metrics]
     return [*filter(None, (_each_model(view, metric) for metric in metrics))]
 
 

@@ -1,7 +1,7 @@
 """The sentences that open each page: who leads, by how much, and how sure that is."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from sitegen.basics.wording import chance, counted, joined, ordinal
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.metrics import ACCURACY, SKILLS
 from sitegen.scoring.ranking import Ranking, Unranked, own_ranking
 from sitegen.scoring.standings import Standings
+from sitegen.targets.measures import Loss
+from sitegen.targets.pick import ACCURACY, PICK
 
 NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
 _TOO_SLIM_TO_LIST = 0.015
@@ -20,7 +20,7 @@ _PROVED = "by more than luck can explain"
 
 
 class Finding(NamedTuple):
-    """Of a contest, or of a lone model against the naive one."""
+    """The verdict on a contest, or on a lone model against the naive one."""
 
     text: str
     strength: Literal["proved", "probable", "unclear"] = "unclear"
@@ -86,16 +86,24 @@ class Findings:
             )
         on += " in backtests" if standings.is_mostly_backtested(leader) else ""
         current = [model for model in ranking.order if model not in standings.retired]
-        for among, where in (ranking.order, on), (current, f"{on} of the models still forecasting"):
-            for model in among if len(among) > 1 else ():
-                if standings.beats_all(ranking.loss, model, among):
-                    rivals = [names[rival] for rival in among if rival != model]
-                    beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
-                    text = (
-                        f"{self._subject(model, among[0])} is the best{where}: it beats {beaten} "
-                        f"{_PROVED}."
-                    )
-                    return Finding(text, "proved", model)
+        return (
+            self._proved(ranking, ranking.order, on)
+            or self._proved(ranking, current, f"{on} of the models still forecasting")
+            or self._short_of_proof(ranking, on)
+        )
+
+    def _proved(self, ranking: Ranking, among: Sequence[str], where: str) -> Finding | None:
+        """The finding that one of these models beats all the rest, if any does."""
+        for model in among if len(among) > 1 else ():
+            if self._standings.beats_all(ranking.loss, model, among):
+                rivals = [self._names[rival] for rival in among if rival != model]
+                beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
+                claim = f"{self._subject(model, among[0])} is the best{where}"
+                return Finding(f"{claim}: it beats {beaten} {_PROVED}.", "proved", model)
+        return None
+
+    def _short_of_proof(self, ranking: Ranking, on: str) -> Finding:
+        standings, names, leader = self._standings, self._names, ranking.order[0]
         chances, pairs = standings.chances(ranking), standings.pairs(ranking.loss)
         likeliest = sorted(ranking.order, key=lambda model: -chances[model])[:2]
         model = likeliest[0]
@@ -119,11 +127,13 @@ class Findings:
         return Finding(f"{few} is no clear leader{on}: {odds}.")
 
     def _on(self, ranking: Ranking) -> str:
-        """The measure is named wherever there is more than one."""
-        return f" on {ranking.loss.subject}" if len(self._standings.rankings) > 1 else ""
+        """The words that name a ranking's measure, wherever there is more than one."""
+        standings = self._standings
+        is_one_of_many = len(standings.rankings) > 1 or standings.rules.target
+        return f" on {ranking.loss.subject}" if is_one_of_many else ""
 
     def _subject(self, model: str, leader: str) -> str:
-        """The order is by results alone, and an erratic model's lead is more likely to be luck."""
+        """Who a claim is about. That may not be the leader, whose lead may look more like luck."""
         name = self._names[model]
         return name if model == leader else f"{self._names[leader]} comes first, but {name}"
 
@@ -161,7 +171,7 @@ class Findings:
 
     def record(self, model: str) -> str:
         record, parts = self._standings.summary[model], []
-        if (picks := record.of(ACCURACY)).n:
+        if PICK in self._standings.targets and (picks := record.of(ACCURACY)).n:
             sample = self._standings.sample
             drawn = sample["draw_credit"][(sample["outcome"] == 0.5) & sample.is_by(model)]
             worth = {0.5: "half right", 1: "right"}.get(float(np.fmax.reduce(drawn, initial=0)))
@@ -170,9 +180,11 @@ class Findings:
                 f"{f', counting a draw as {worth}' if worth else ''} "
                 f"(the naive pick: {ACCURACY.show(picks.naive)})"
             )
-        for skill in [metric for metric in SKILLS if math.isfinite(record.of(metric).value)][:1]:
-            article = "an" if skill.label.startswith("R") else "a"
-            parts.append(f"has {article} {skill.label} of {skill.show(record.of(skill).value)}")
+        if skill := self._standings.first_skill(model):
+            article = "an" if skill.in_sentence.startswith(("R", "o")) else "a"
+            parts.append(
+                f"has {article} {skill.in_sentence} of {skill.show(record.of(skill).value)}"
+            )
         return f"{self._names[model]} {' and '.join(parts)}." if parts else ""
 
     def of_model(self, model: str) -> str:

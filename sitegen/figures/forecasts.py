@@ -1,29 +1,35 @@
 """Lists of matches, each with its result and every model's forecast."""
 
+import math
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, codes, or_zero, ratio, records, run_starts
+from sitegen.basics.arrays import (
+    Array,
+    mean_by,
+    named_rows,
+    run_numbers,
+    run_starts,
+    where,
+)
 from sitegen.basics.wording import percent, spoken, spoken_time
-from sitegen.figures.calls import Words, away_chance, each, in_words, likeliest
+from sitegen.figures.calls import Said, each_said, in_words, other_chances, side_names
 from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
-from sitegen.matching.forecasts import DERIVED, MADE, favoured
+from sitegen.matching.forecasts import MADE
 from sitegen.matching.times import Times
 from sitegen.reading.dates import DAY
-from sitegen.reading.sides import AWAY, DRAW, HOME
+from sitegen.targets.lookups import DERIVED, figure_columns, targets_in
+from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE, favoured, win_probability
 
 MOST_IN_VIEW = 4  # with more models, a match shows their consensus, and each is a tap away
 MOST_CALLS = 4000  # on one page
 UPSET = 1 / 3  # the most that the models gave the winner
-# By twice what a pick was worth. The last is for one that is not scored.
-_LOOKS = np.array(["wrong", "half", "right", ""], dtype=object)
-_SIGNS = np.array(["✗ ", "½ ", "✓ ", ""], dtype=object)
-_SAID = ("match", "home_prob", "draw_prob", "margin", "pick", "hindsight", *DERIVED)
+_LOOKS = {1: "right", 0.5: "half", 0: "wrong"}  # by what a pick was worth
+_SIGNS = {"right": "✓ ", "half": "½ ", "wrong": "✗ ", "": ""}
 
 
 class Call(NamedTuple):
@@ -39,7 +45,7 @@ class Call(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """Which are used, and so need explaining."""
+    """Which marks some lists of matches use, and so need explaining."""
 
     bar: bool
     draw: bool
@@ -49,12 +55,18 @@ class Marks(NamedTuple):
 
     @staticmethod
     def of(*lists: Matches) -> Marks:
-        return _together(frozenset([match.marks for one in lists for match in one.matches]))
-
-
-@cache
-def _together(used: frozenset[Marks]) -> Marks:
-    return Marks(*map(any, zip(*used, [False] * len(Marks._fields), strict=True)))
+        matches = [match for one in lists for match in one.matches]
+        calls = [
+            call for match in matches for call in match.calls or filter(None, [match.consensus])
+        ]
+        looks = {call.look for call in calls}
+        return Marks(
+            bar=any(call.home is not None for call in calls),
+            draw=any(call.draw for call in calls),
+            tick="right" in looks or "wrong" in looks,
+            half="half" in looks,
+            derived="†" in "".join([call.text for call in calls]),
+        )
 
 
 class Match(NamedTuple):
@@ -67,12 +79,11 @@ class Match(NamedTuple):
     is_upset: bool
     calls: Sequence[Call]
     consensus: Call | None
-    marks: Marks
-    round: Round | None  # if the list is of more than one
+    round: Round | None = None  # if the list is of more than one
 
 
 class Matches(NamedTuple):
-    """One with no matches is false, and is not shown."""
+    """A list of matches. An empty one is false, and is not shown."""
 
     label: str
     matches: Sequence[Match]
@@ -94,7 +105,7 @@ class Matches(NamedTuple):
         return self._replace(matches=brief)
 
     def in_parts(self) -> list[Matches]:
-        """Each small enough for a page."""
+        """The list in parts that are each small enough for a page."""
         size = MOST_CALLS // (max([len(match.calls) for match in self.matches]) + MOST_IN_VIEW)
         if size >= len(self.matches):
             return [self]
@@ -102,115 +113,143 @@ class Matches(NamedTuple):
         return [Matches(self.label, self.matches[at : at + size], self.on_paper) for at in starts]
 
 
+class _Entry(NamedTuple):
+    """Whose a forecast is, and how it did."""
+
+    model: str
+    credit: float  # what it was worth as a pick, if it is scored
+    stamp: str
+    hindsight: bool
+    lean: int  # the side that it favours
+
+
 class Forecasts:
     """Puts any rows of the dataset's table of forecasts into words."""
 
     def __init__(self, labels: Labels) -> None:
         self._labels, table = labels, labels.analysis.dataset.forecasts
-        self._columns = {name: table[name].to_numpy() for name in _SAID}
-        self._model, self._stamps = codes(table["model"]), _stamps(labels)
-        margins = np.abs(table["margin"].dropna())
-        spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
-        self._margin_words = lru_cache(4096)(
-            lambda margin: f"by {margin:{spec}}" if margin else "level on points"
-        )
-        self._outcome = labels.analysis.matches["outcome"].to_numpy()
+        wanted = ("match", "model", "hindsight", *DERIVED, *figure_columns(table))
+        self._columns = {name: table[name].to_numpy() for name in wanted}
+        self._stamps = _stamps(labels)
+        margins = table["predicted_margin"].dropna().abs()
+        self._margin_spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
+        self._winner = favoured(labels.analysis.matches["outcome"].to_numpy() - 0.5).tolist()
 
     def matches(
         self, rows: Array, heads: Mapping[str, Cell], credits: Array | None = None
     ) -> list[Match]:
-        """A match's rows are adjacent. `heads` names every model of the list, and `credits` are
-        what each forecast was worth as a pick."""
+        """The matches of these rows, of which each match's are adjacent.
+
+        `heads` names every model of the list, and `credits` are what each pick was worth.
+        """
         if not len(rows):
             return []
-        own, labels = {name: values[rows] for name, values in self._columns.items()}, self._labels
-        is_start = run_starts(own["match"])
-        starts, match = np.flatnonzero(is_start), np.cumsum(is_start) - 1
-        positions = own["match"][starts]
-        teams = labels.teams_of(positions)
-        words = in_words(own, teams[match, 0], teams[match, 1], self._margin_words)
-        worth = np.full(len(rows), -1) if credits is None else np.fmax(credits * 2, -1).astype(int)
-        calls = self._calls(rows, heads, words, worth)
-        used = [~np.isnan(own["home_prob"]), words.draw > 0, worth % 2 == 0, worth == 1]
-        used.append(own["prob_derived"] | own["margin_derived"])
-        mean, winner = _means(own, starts), favoured(self._outcome[positions] - 0.5)
-        no_draw = 1 - or_zero(mean["draw_prob"])
-        gave = np.where(winner == HOME, mean["home_prob"], no_draw - mean["home_prob"])
-        bounds = [*starts.tolist(), len(rows)]
-        is_many = np.diff(bounds) > MOST_IN_VIEW
-        agreed = self._consensus(own, mean, starts, teams) if is_many.any() else is_many
-        return records(
-            Match,
-            *(map(labels.team, side) for side in teams.T.tolist()),
-            *zip(*map(labels.result_words, positions.tolist()), strict=True),
-            winner,
-            each(spoken, labels.day[positions]),
-            (gave <= UPSET * no_draw) & (winner != 0),
-            [calls[first:last] for first, last in pairwise(bounds)],
-            np.where(is_many, agreed, np.array(None)),
-            records(Marks, *np.logical_or.reduceat(used, starts, axis=1)),
-            repeat(None),
+        own = {name: values[rows] for name, values in self._columns.items()}
+        picked = np.where(own["pick"] == DRAW, 0, own["pick"])
+        entries = named_rows(
+            _Entry,
+            model=own["model"],
+            credit=np.full(len(rows), np.nan) if credits is None else credits,
+            stamp=self._stamps[rows],
+            hindsight=own["hindsight"],
+            lean=favoured(picked, win_probability(own) - 0.5, own["predicted_margin"]),
+        )
+        forecasts = [*zip(entries, each_said(own), strict=True)]
+        bylines = {model: _byline(head, len(heads)) for model, head in heads.items()}
+        starts = where(run_starts(own["match"]))
+        return [
+            self._match(int(own["match"][first]), forecasts[first:last], mean, bylines)
+            for (first, last), mean in zip(pairwise([*starts, len(rows)]), _means(own), strict=True)
+        ]
+
+    def _match(
+        self,
+        position: int,
+        forecasts: Sequence[tuple[_Entry, Said]],
+        mean: Said,
+        bylines: Mapping[str, Cell],
+    ) -> Match:
+        labels, winner = self._labels, self._winner[position]
+        (home, away), (between, after) = labels.teams(position), labels.result_words(position)
+        names = side_names(home, away)
+        winners_chance = mean.home_prob if winner == HOME else mean.away_prob
+        is_many = len(forecasts) > MOST_IN_VIEW
+        return Match(
+            home=labels.team(home),
+            away=labels.team(away),
+            between=between,
+            after=after,
+            winner=winner,
+            when=spoken(labels.day[position]),
+            is_upset=bool(winner) and winners_chance <= UPSET * (mean.home_prob + mean.away_prob),
+            calls=[
+                self._call(said, names, bylines[one.model], _LOOKS.get(one.credit, ""), one.stamp)
+                for one, said in forecasts
+            ],
+            consensus=self._consensus(forecasts, mean, names, winner) if is_many else None,
         )
 
-    def _calls(
-        self, rows: Array, heads: Mapping[str, Cell], words: Words, worth: Array
-    ) -> list[Call]:
-        named = [heads.get(model, BLANK) for model in self._labels.analysis.models]
-        names = [head.text + "".join(f" ({note})" for note in head.notes) for head in named]
-        labels = np.array([names, [head.swatch for head in named]], dtype=object)
-        labels[0] *= len(heads) > 1
-        notes = words.notes
-        if self._stamps is not None:
-            stamps = self._stamps[rows]
-            notes = np.where((notes != "") & (stamps != ""), notes + " · ", notes) + stamps
-        text = _SIGNS[worth] + words.text
-        return records(Call, *labels[:, self._model[rows]], _LOOKS[worth], text, notes, *words[2:])
+    def _call(
+        self, said: Said, names: Mapping[int, str], byline: Cell, look: str, stamp: str = ""
+    ) -> Call:
+        text = in_words(said, names, self._margin_spec)
+        notes = other_chances(said, names), said.others if text else "", stamp
+        return Call(
+            model=byline.text,
+            swatch=byline.swatch,
+            look=look,
+            text=_SIGNS[look] + (text or said.others),
+            notes=" · ".join(filter(None, notes)),
+            home=round(100 * said.home_prob) if said.home_prob >= 0 else None,
+            draw=round(100 * said.draw_prob) if said.draw_prob >= 0 else 0,
+        )
 
     def _consensus(
-        self, own: Mapping[str, Array], mean: dict[str, Array], starts: Array, teams: Array
-    ) -> Array:
+        self,
+        forecasts: Sequence[tuple[_Entry, Said]],
+        mean: Said,
+        names: Mapping[int, str],
+        winner: int,
+    ) -> Call | None:
         """The mean forecast, with how many models agree with it and how far they range."""
-        leans = own["pick"].clip(AWAY, HOME) * (own["pick"] != DRAW)
-        chances = 2 * own["home_prob"] + or_zero(own["draw_prob"]) - 1
-        for other in chances, own["margin"]:
-            leans = np.where(leans == 0, favoured(other), leans)
-        counted, match = ~own["hindsight"], np.cumsum(run_starts(own["match"])) - 1
-        side = favoured(2 * mean["home_prob"] + or_zero(mean["draw_prob"]) - 1)
-        for other in mean["margin"], np.add.reduceat(leans * counted, starts, dtype=int):
-            side = np.where(side == 0, favoured(other), side)
-        is_split, side = side == 0, np.where(side == 0, HOME, side)
-        away = away_chance(own["home_prob"], own["draw_prob"])
-        given = np.where(counted, np.where(side[match] == HOME, own["home_prob"], away), np.nan)
-        figures = (
-            side,
-            np.add.reduceat(counted & (leans == side[match]), starts, dtype=int),
-            np.add.reduceat(counted, starts, dtype=int),
-            np.fmin.reduceat(given, starts),
-            np.fmax.reduceat(given, starts),
+        if not (counted := [(one.lean, said) for one, said in forecasts if not one.hindsight]):
+            return None
+        leans = [lean for lean, _ in counted]
+        leanings = (mean.home_prob - mean.away_prob, mean.margin, sum(leans))
+        lean = next((x for x in leanings if abs(x) > TOLERANCE), 0)
+        side = AWAY if lean < 0 else HOME
+        if lean and math.isnan(mean.home_prob) and math.isnan(mean.margin):
+            mean = mean._replace(pick=side)
+        is_judged = winner and lean and mean.likeliest != DRAW
+        call = self._call(mean, names, BLANK, _LOOKS[side == winner] if is_judged else "")
+        agreement = _agreement(side, names[side], leans, [said for _, said in counted])
+        notes = (
+            f"{call.notes[:1].upper()}{call.notes[1:]}. {agreement}" if call.notes else agreement
         )
-        plain = mean | dict.fromkeys(DERIVED, np.zeros(len(starts), dtype=bool))
-        plain["pick"] = side * ~is_split * (np.isnan(mean["home_prob"]) & np.isnan(mean["margin"]))
-        words = in_words(plain, teams[:, 0], teams[:, 1], self._margin_words)
-        won = favoured(self._outcome[own["match"][starts]] - 0.5)
-        picks_draw = likeliest(mean["home_prob"], mean["draw_prob"])[0] == DRAW
-        worth = np.where((won == 0) | is_split | picks_draw, -1, 2 * (side == won))
-        columns = _LOOKS[worth], _SIGNS[worth] + words.text, *words[1:], *figures
-        found = np.full(len(starts), None)
-        for at, (look, text, notes, bar, draw, lean, agree, count, low, high) in enumerate(
-            zip(*(column.tolist() for column in columns), strict=True)
-        ):
-            spread = f"{agree} of {count} favour {teams[at, int(lean == AWAY)]}."
-            spread += f" They give it {percent(low)} to {percent(high)}." if low < high else ""
-            notes = f"{notes[:1].upper()}{notes[1:]}. {spread}" if notes else spread
-            found[at] = Call("", None, look, text or "Split", notes, bar, draw) if count else None
-        return found
+        return call._replace(text=call.text or "Split", notes=notes)
 
 
-def _stamps(labels: Labels) -> Array | None:
+def _agreement(side: int, team: str, leans: list[int], forecasts: Sequence[Said]) -> str:
+    """How many of the forecasts favour a side, and the range of the chances that they give it."""
+    given = [said.home_prob if side == HOME else said.away_prob for said in forecasts]
+    chances = sorted(chance for chance in given if chance >= 0)
+    words = f"{leans.count(side)} of {len(leans)} favour {team}."
+    if chances and chances[0] < chances[-1]:
+        words += f" They give it {percent(chances[0])} to {percent(chances[-1])}."
+    return words
+
+
+def _byline(head: Cell, models: int) -> Cell:
+    """A model's name and marks as one text. A lone model needs none."""
+    name = head.text + "".join(f" ({note})" for note in head.notes)
+    return Cell(name if models > 1 else "", swatch=head.swatch)
+
+
+def _stamps(labels: Labels) -> Array:
     """When each forecast went on record. One from before the record began says nothing."""
-    if not labels.analysis.has_record:
-        return None
     table = labels.analysis.dataset.forecasts
+    if not labels.analysis.has_record:
+        return np.full(len(table), "", dtype=object)
     recorded, instant = table["recorded"].to_numpy(), Times.of(table, MADE).instant
     instants, which = np.unique(np.where(recorded, instant, np.nan), return_inverse=True)
     times = [f"on record {spoken_time(one)}".strip() for one in instants.tolist()]
@@ -220,15 +259,14 @@ def _stamps(labels: Labels) -> Array | None:
     )
 
 
-def _means(own: Mapping[str, Array], starts: Array) -> dict[str, Array]:
-    """For each match, over the models that had no hindsight."""
+def _means(own: Mapping[str, Array]) -> list[Said]:
+    """Each match's average forecast, over the models that had no hindsight."""
+    match = run_numbers(own["match"])
 
     def mean(values: Array) -> Array:
-        known = ~np.isnan(values) & ~own["hindsight"]
-        totals = np.add.reduceat(np.where(known, values, 0), starts)
-        return ratio(totals, np.add.reduceat(known, starts, dtype=int))
+        return mean_by(match, np.where(own["hindsight"], np.nan, values))
 
-    # A model that gives a draw no chance of its own has half of it in each side's.
-    draw = mean(own["draw_prob"])
-    home = mean(own["home_prob"] + or_zero(own["draw_prob"]) / 2) - or_zero(draw) / 2
-    return {"home_prob": home.clip(0, 1), "draw_prob": draw, "margin": mean(own["margin"])}
+    average = dict.fromkeys(DERIVED, np.zeros(match[-1] + 1, dtype=bool))
+    for target in targets_in(own):
+        average |= target.averaged(own, mean)
+    return each_said(average)

@@ -5,22 +5,22 @@ from itertools import combinations
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, or_zero
-from sitegen.basics.wording import DASH, chance, counted, percent, shown, shown_interval
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import DASH, chance, counted, shown, shown_interval
 from sitegen.figures.boards import MODEL, gap_in_words, model_head
-from sitegen.figures.calls import likeliest
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import BLANK, Cell, Row, Table, column, count, notes_of
 from sitegen.figures.view import View
-from sitegen.matching.forecasts import favoured
-from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, sequence_radius
-from sitegen.scoring.losses import MISSES, Loss
-from sitegen.scoring.pairs import Pair, losses, shared_matches
+from sitegen.scoring.pairs import Pair, forms, losses, shared_matches
 from sitegen.scoring.ranking import Ranking
 from sitegen.scoring.sample import Sample
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.measures import Loss
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 _SIGNS = {"better": "▲", "worse": "▼", "undecided": ""}
+NO_SIDE = 3  # for a forecast that is not about either team
 _CURVE_POINTS = 40
 _DISAGREEMENTS = 5
 MOST_IN_A_GRID = 8
@@ -115,7 +115,7 @@ class Rivalry:
 
 
 def first_rivalry(view: View) -> Rivalry | None:
-    """Of the two models that are highest in the order, and share more than one match."""
+    """The rivalry of the two highest models that share more than one match."""
     found = (
         rivalry(view, model, rival, ranking.loss)
         for model, rival in combinations(view.standings.order, 2)
@@ -146,7 +146,7 @@ def _running_lead(
     loss: Loss,
     pair: Pair,
 ) -> Chart:
-    """The counterpart of `runningLead` in compare.js."""
+    """The total of loss that one model saved on the other. compare.js has it as `runningLead`."""
     at = np.unique(np.linspace(0, pair.n - 1, _CURVE_POINTS).round().astype(int))
     lead, n = np.cumsum(losses(both[1], loss) - losses(both[0], loss))[at], at + 1
     bounded = n[n >= FEWEST_FOR_VERDICT]
@@ -183,28 +183,21 @@ def _running_lead(
 
 def statements(sample: Sample, loss: Loss) -> tuple[Array, Array]:
     """Each forecast as the side that it favours, or 0 for neither, and the words that follow."""
-    calls = sample.calls
-    if loss is MISSES:
-        side, size, words = calls.side, np.zeros(len(sample)), lambda _: ""
-    elif loss.score.count == "n_margin":
-        side, size, words = favoured(calls.margin), np.abs(calls.margin), lambda m: f"by {m:.3g}"
-    else:
-        (side, size), words = likeliest(calls.home_prob, calls.draw_prob), percent
-    distinct, which = np.unique(or_zero(size), return_inverse=True)
-    return side, np.array([*map(words, distinct.tolist())], dtype=object)[which]
+    side, words = TARGET_OF[loss].statements(sample)
+    return np.full(len(sample), NO_SIDE) if side is None else side, np.array(words, dtype=object)
 
 
 def _disagreements(
     view: View, names: tuple[str, str], both: tuple[Sample, Sample], loss: Loss
 ) -> Table:
-    apart = np.abs(np.subtract(*(loss.said(sample.calls)[0] for sample in both))).round(6)
+    apart = np.abs(np.subtract(*(forms(sample, loss)[0] for sample in both))).round(6)
     widest = np.argsort(-apart, kind="stable")[:_DISAGREEMENTS]
     own = [sample.take(widest[apart[widest] > 0]) for sample in both]
     errors, said = [losses(one, loss) for one in own], [statements(one, loss) for one in own]
 
     def forecast(whose: int, at: int, match: int) -> Cell:
         (home, away), (side, words) = view.labels.teams(match), said[whose]
-        team = {HOME: home, AWAY: away, DRAW: "Draw"}.get(side[at], "Neither")
+        team = {HOME: home, AWAY: away, DRAW: "Draw", NO_SIDE: ""}.get(side[at], "Neither")
         is_nearer = errors[whose][at] < errors[1 - whose][at]
         return Cell(f"{team} {words[at]}".strip(), look="best" if is_nearer else "")
 

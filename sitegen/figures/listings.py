@@ -18,10 +18,11 @@ from sitegen.figures.data import (
 )
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Analysis, Scope
-from sitegen.scoring.losses import LOSSES
 from sitegen.scoring.ranking import Ranking, own_ranking
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
+from sitegen.targets.lookups import LOSSES
+from sitegen.targets.pick import MISSES
 
 
 def _name(scope: Scope) -> Cell:
@@ -65,13 +66,11 @@ def leaders(view: View, scopes: Sequence[Scope]) -> Table:
 
 
 def winners(view: View, seasons: Sequence[Scope]) -> Table:
-    """Who came first on each measure."""
+    """Who came first in each season, on each measure."""
     standings = [view.analysis.standings(season) for season in seasons]
-    firsts = {
-        loss: [one.first_on(loss) for one in standings]
-        for loss in LOSSES.values()
-        if loss.score in view.standings.metrics
-    }
+    present = (loss for loss in LOSSES.values() if loss.score in view.standings.metrics)
+    in_order = sorted(present, key=lambda loss: loss is MISSES)
+    firsts = {loss: [one.first_on(loss) for one in standings] for loss in in_order}
     firsts = {loss: found for loss, found in firsts.items() if any(found)}
 
     def cell(models: list[str]) -> Cell:

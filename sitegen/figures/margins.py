@@ -1,4 +1,4 @@
-"""A model's predicted against actual margins, and the spread of its errors."""
+"""A model's predicted against actual numbers, such as margins, and the spread of its errors."""
 
 from itertools import pairwise
 from typing import Any
@@ -13,14 +13,16 @@ from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
 from sitegen.figures.view import View
 from sitegen.scoring.margins import error_spread, margin_fit
 from sitegen.scoring.sample import Sample
+from sitegen.targets.number import Number
 
 
-def margin_charts(view: View, model: str) -> list[Chart]:
-    own = view.sample.take(view.sample.is_by(model) & ~np.isnan(view.sample["error"]))
+def number_charts(view: View, model: str, target: Number) -> list[Chart]:
+    own = view.sample.take(view.sample.is_by(model) & view.sample.scored_on(target))
     if len(own) < 2:
         return []
     series = view.labels.series(model)
-    return [*filter(None, (_scatter(view, own, series), _histogram(own["error"], series)))]
+    charts = _scatter(view, own, target, series), _histogram(own, target, series)
+    return [*filter(None, charts)]
 
 
 def _span(*values: Array) -> Array:
@@ -29,14 +31,14 @@ def _span(*values: Array) -> Array:
     return np.array([low - pad, high + pad])
 
 
-def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
-    title = "Actual against predicted margin"
-    fit = margin_fit(own["predicted_margin"], own["actual_margin"])
-    said = [shown(value, "+.1f") for value in fit.predicted.tolist()]
-    got = [shown(value, "+.1f" if fit.grouped else "+g") for value in fit.actual.tolist()]
+def _scatter(view: View, own: Sample, target: Number, series: dict[str, Any]) -> Chart:
+    title, sign = f"Actual against predicted {target.noun}", "+" if target.least < 0 else ""
+    fit = margin_fit(own[target.said], own[target.actual])
+    said = [shown(value, f"{sign}.1f") for value in fit.predicted.tolist()]
+    got = [shown(value, sign + (".1f" if fit.grouped else "g")) for value in fit.actual.tolist()]
     if fit.grouped:
         names = [counted(n, "match") for n in fit.n]
-        ranges = [shown_interval(*ends, "+g") for ends in zip(fit.low, fit.high, strict=True)]
+        ranges = [shown_interval(*ends, f"{sign}g") for ends in zip(fit.low, fit.high, strict=True)]
         how = " Each dot is a group's mean; its line spans the middle 80% of results."
     else:
         names, ranges, how = [*map(view.labels.result, own["match"].tolist())], [""] * len(own), ""
@@ -54,7 +56,7 @@ def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
         title,
         f"Nearer the diagonal is better.{how}",
         f"Scatter chart of {counted(len(own), 'match')}, with a mean error of "
-        f"{own['absolute_error'].mean():.2f}.",
+        f"{own[target.mae.column].mean():.2f}.",
         {
             "points": [series | points | {"tip": tips}],
             "reference": [chart_numbers(x=across, y=across)],
@@ -62,15 +64,16 @@ def _scatter(view: View, own: Sample, series: dict[str, Any]) -> Chart:
         chart_numbers(xSpan=across, ySpan=_span(fit.low, fit.high, fit.actual, across)),
         Table(title, columns, rows),
         [Key("Exactly right", "naive")],
-        across=view.labels.sides.worded("Predicted margin, home minus away"),
+        across=view.labels.sides.worded(f"Predicted {target.noun}, {target.meaning}"),
         height=300,
     )
 
 
-def _histogram(errors: Array, series: dict[str, Any]) -> Chart | None:
+def _histogram(own: Sample, target: Number, series: dict[str, Any]) -> Chart | None:
+    errors = own[target.bias.column]
     if not (spread := error_spread(errors)):
         return None
-    title, edges = "Spread of margin errors", spread.edges.round(6)
+    title, edges = f"Spread of {target.noun} errors", spread.edges.round(6)
     ranges = [shown_interval(*ends, "+g") for ends in pairwise(edges.tolist())]
     bars = list(zip(ranges, spread.counts.tolist(), spread.normal.tolist(), strict=True))
     tips = [f"{span}: {counted(n, 'match')}" for span, n, _ in bars]
@@ -90,6 +93,6 @@ def _histogram(errors: Array, series: dict[str, Any]) -> Chart | None:
         chart_numbers(xSpan=edges[[0, -1]], ySpan=[0, 1.05 * max(*spread.counts, *spread.normal)]),
         Table(title, [column("Error", words=True), MATCHES, column("Normal curve")], rows),
         [Key("Normal curve", "naive")],
-        across="Predicted minus actual margin",
+        across=f"Predicted minus actual {target.noun}",
         height=300,
     )

@@ -9,16 +9,20 @@ from sitegen.basics.wording import joined
 from sitegen.figures.boards import main_metrics
 from sitegen.figures.data import Cell, Note
 from sitegen.figures.view import View
-from sitegen.scoring.losses import BRIER, SQUARED_ERROR
-from sitegen.scoring.metrics import METRICS
+from sitegen.scoring.benchmark import benchmark_losses
 from sitegen.scoring.ranking import Unranked
 from sitegen.scoring.standings import SMALL_SAMPLE
+from sitegen.targets.chance import Chance
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.measures import Metric
+from sitegen.targets.number import Number
+from sitegen.targets.target import Target
 
 _MOST_NAMED = 3
 
 
 def notes(view: View, only: str | None = None) -> list[Note]:
-    """About every model, or `only` one."""
+    """The notes about every model, or about `only` one."""
     models = [only] if only else view.standings.models
     found = [*(() if only else _on_ranking(view)), *_on_figures(view, models)]
     return [Note([Cell(note)]) if isinstance(note, str) else note for note in found]
@@ -70,27 +74,34 @@ def _on_figures(view: View, models: Sequence[str]) -> Iterator[str | Note]:
     apart = view.standings.backtests
     if those := [m for m in models if apart and m in apart.models]:
         yield f"Live forecasts only, with the backtests shown apart: {_names(view, those)}."
-    for loss, alike in (BRIER, "outcome"), (SQUARED_ERROR, "margin"):
-        if those := [m for m in models if summary[m].of(loss.score).naive == 0]:
+    for target in view.standings.main_targets:
+        yield from _on_target(view, target, models)
+    shown = {TARGET_OF[metric] for metric in main_metrics(view)}
+    for target in (one for one in view.standings.targets if one in shown):
+        if those := [model for model in models if target in marks[model].derived]:
+            yield f"† {target.derivation}: {_names(view, those)}."
+
+
+def _on_target(view: View, target: Target, models: Sequence[str]) -> Iterator[str | Note]:
+    """Why any of these models has no skill on a target, or an infinite log loss."""
+    summary = view.summary
+    for loss in benchmark_losses([target]):
+        if those := [model for model in models if summary[model].of(loss.score).naive == 0]:
+            alike = target.noun if isinstance(target, Number) else "outcome"
             yield (
-                f"No {loss.headline.label} for {_names(view, those)}: every match had the same "
-                f"{alike}, so the naive model made no error to improve on."
+                f"No {loss.headline.in_sentence} for {_names(view, those)}: every match had the "
+                f"same {alike}, so the naive model made no error to improve on."
             )
-    for model in models:
-        if math.isinf(summary[model].of(METRICS["log_loss"]).value):
-            yield _certain_and_wrong(view, model)
-    shown = {metric.count for metric in main_metrics(view)}
-    if those := [m for m in models if marks[m].prob_derived and "n_prob" in shown]:
-        yield f"† Probabilities derived from the model's margins: {_names(view, those)}."
-    if those := [m for m in models if marks[m].margin_derived and "n_margin" in shown]:
-        yield f"† Margins derived from the model's probabilities: {_names(view, those)}."
+    if isinstance(target, Chance):
+        for model in models:
+            if math.isinf(summary[model].of(target.log_loss).value):
+                yield _certain_and_wrong(view, model, target.log_loss)
 
 
-def _certain_and_wrong(view: View, model: str) -> Note:
-    matches = view.sample["match"][np.isinf(view.sample["log_loss"]) & view.sample.is_by(model)]
-    parts = [
-        Cell(f"Log loss is infinite for {view.names[model]}, which was certain and wrong about")
-    ]
+def _certain_and_wrong(view: View, model: str, metric: Metric) -> Note:
+    matches = view.sample["match"][np.isinf(view.sample[metric.column]) & view.sample.is_by(model)]
+    name = view.names[model]
+    parts = [Cell(f"{metric.label} is infinite for {name}, which was certain and wrong about")]
     for at, match in enumerate(matches[:_MOST_NAMED].tolist()):
         result = view.labels.result_cell(match)
         parts += Cell(", " if at else " "), result._replace(notes=()), Cell(f" ({result.notes[0]})")

@@ -7,20 +7,20 @@ import numpy as np
 from sitegen.basics.arrays import Array
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import Cell, Row, Table, column
-from sitegen.scoring.metrics import METRICS, Calls, Metric
+from sitegen.targets.measures import Metric
+from sitegen.targets.winner import WINNER
 
 _IN_TABLE = np.array([0.001, 0.01, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99, 0.999])
 _IN_CHART = np.array([0.001, 0.002, 0.005, 0.01, *np.arange(1, 50) / 50, 0.99, 0.995, 0.998, 0.999])
 _RULES = {
-    METRICS["brier"]: (".6f", "It never passes 1."),
-    METRICS["log_loss"]: (".4f", "It has no limit."),
+    WINNER.brier: (".6f", "It never passes 1."),
+    WINNER.log_loss: (".4f", "It has no limit."),
 }
 _CALLS = {"right": 1.0, "wrong": 0.0}
 
 
 def _costs(metric: Metric, p: Array, y: float) -> Array:
-    unsaid = Calls._make([np.full(len(p), np.nan)] * len(Calls._fields))
-    return metric.score(unsaid._replace(p=p, y=np.full(len(p), y)))
+    return metric.score({"p": p, "outcome": np.full(len(p), y)})
 
 
 def _table(label: str, p: Array, metrics: list[Metric]) -> Table:

@@ -14,7 +14,7 @@ from sitegen.basics.arrays import Array, group_numbers
 from sitegen.figures.head_to_head import figures_of_pair, statements
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, sequence_radius
-from sitegen.scoring.pairs import losses
+from sitegen.scoring.pairs import forms, losses
 
 SCALE = 10**6  # figures go as whole numbers, which are shorter and quicker to write
 _BAND_STEP = 1.08
@@ -27,7 +27,7 @@ def _listed(values: Array) -> dict[str, list[Any]]:
 
 
 class Picker:
-    """A match is known by its place in the order of the dates."""
+    """The data of the comparison page. A match is known by its place in the order of the dates."""
 
     def __init__(self, view: View) -> None:
         self._view, sample = view, view.sample
@@ -38,10 +38,10 @@ class Picker:
         self._place = np.argsort(in_time)[np.cumsum(starts) - 1]
 
     def matches(self) -> dict[str, Any]:
-        """Each of `rounds` stands for its address."""
+        """What the script shows of each match. Each of `rounds` stands for its address."""
         labels, matches = self._view.labels, self._matches
         facts = labels.analysis.matches.iloc[matches]
-        home, away = labels.teams_of(matches).T
+        home, away = np.array([*map(labels.teams, matches.tolist())], dtype=object).T
 
         def by(names: list[str], describe: Any) -> dict[str, list[Any]]:
             which, first = group_numbers(*(facts[name].fillna(0.25).to_numpy() for name in names))
@@ -66,7 +66,7 @@ class Picker:
         """For each model and loss: its forecasts, and its figures against each of `order`."""
         view, sample = self._view, self._view.sample
         each_loss = [
-            (loss, losses(sample, loss), loss.said(sample.calls)[0], *statements(sample, loss))
+            (loss, losses(sample, loss), forms(sample, loss)[0], *statements(sample, loss))
             for loss in self.losses
         ]
         for model in view.standings.order:

@@ -10,7 +10,8 @@ from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.scoring.calibration import FEWEST_FOR_DIAGRAM, HISTOGRAM_BINS, Calibration, calibrate
-from sitegen.scoring.metrics import METRICS
+from sitegen.targets.chance import Chance
+from sitegen.targets.winner import WINNER
 
 _READINGS = {
     "overconfident": "overconfident: its favourites win less often than it says",
@@ -31,11 +32,11 @@ class Calibrated:
     split: Table
 
 
-def calibration(view: View, model: str) -> Calibrated | None:
-    own = view.sample.take(view.sample.is_by(model) & ~np.isnan(view.sample["brier"]))
+def calibration(view: View, model: str, target: Chance) -> Calibrated | None:
+    own = view.sample.take(view.sample.is_by(model) & view.sample.scored_on(target))
     if not len(own):
         return None
-    fit = calibrate(own["p"], own["outcome"])
+    fit = calibrate(own[target.said], own[target.actual])
     readings = (
         f"It is {'' if proved else 'probably '}{_READINGS[one]}."
         for one, proved in fit.readings.items()
@@ -66,7 +67,7 @@ def _split(fit: Calibration) -> Table:
     parts = (
         (
             "Brier score",
-            METRICS["brier"].explanation,
+            WINNER.brier.explanation,
             fit.miscalibration - fit.discrimination + fit.uncertainty,
         ),
         (

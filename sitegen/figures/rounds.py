@@ -1,13 +1,13 @@
-"""A season's rounds. All are worked out together, since a site can have tens of thousands."""
+"""A season's rounds: who led each, its matches, and its table of scores."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import accumulate, compress, pairwise, repeat, starmap
-from operator import add
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, or_zero, records, sort_order, where
+from sitegen.basics.arrays import run_starts, sort_order, where
 from sitegen.basics.wording import DASH, counted, joined, out_of, round_title, spoken_range
 from sitegen.figures.boards import (
     MATCHES,
@@ -16,27 +16,28 @@ from sitegen.figures.boards import (
     derived_mark,
     main_metrics,
     model_head,
-    naive_cells,
+    naive_cell,
     plain_heads,
 )
 from sitegen.figures.data import (
     Cell,
-    Column,
+    Part,
     Round,
-    Row,
     Table,
     column,
     count,
     metric_column,
     notes_of,
-    plain_cells,
+    plain,
+    table_of_parts,
 )
 from sitegen.figures.forecasts import MOST_IN_VIEW, Forecasts, Match, Matches
 from sitegen.figures.palette import GREY, SPARE
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.metrics import ACCURACY
-from sitegen.scoring.summary import summarise
+from sitegen.scoring.summary import Estimate, Record, summarise
+from sitegen.targets.measures import Metric
+from sitegen.targets.pick import ACCURACY, PICK
 
 _RIGHT = column("Right", "Correct picks. A toss-up is worth half.")
 _LED_BY = column(
@@ -47,8 +48,8 @@ _LED_BY = column(
 )
 
 
-def _rights(accuracy: Array, picks: Array) -> list[str]:
-    return [*map(out_of, or_zero(accuracy).tolist(), picks.tolist(), strict=True)]
+def _right(picks: Estimate) -> str:
+    return out_of(picks.value, picks.n) if picks.n else ""
 
 
 def _with_first_coloured(match: Match, model: str) -> Match:
@@ -58,183 +59,172 @@ def _with_first_coloured(match: Match, model: str) -> Match:
 
 
 class _Played(NamedTuple):
-    """One round. A model is known by its place in the season's `models`."""
+    """How one round went."""
 
-    at: int
-    rows: slice
-    order: list[int]  # its winner first; then the others that forecast it, by their own score
-    leaders: list[int]  # the best of the ranked models that forecast the most of it
+    records: dict[str, Record]  # of those that took part: its leaders first, then by their scores
+    naive: Record  # on all of its matches
+    leaders: list[str]  # the best of the ranked models that forecast the most of it
     contenders: int  # how many of those there are
     are_others: bool  # whether any other ranked model forecast some of it
+    dates: str
+
+    @property
+    def right(self) -> str:
+        """The picks of its first leader."""
+        return _right(self.records[self.leaders[0]].of(ACCURACY))
 
 
 class Rounds:
     def __init__(self, view: View, forecasts: Forecasts) -> None:
-        self._view, self._forecasts, standings = view, forecasts, view.standings.with_backtests
+        self._view, self._forecasts, standings = view, forecasts, view.standings.with_backtests()
         self.all, self._sample = view.labels.rounds(view.scope), standings.sample
-        self._models, loss = standings.models, view.standings.ranking.loss
-        # The naive model's RMSE stands under the models', so a round needs no second skill.
-        chosen = view.analysis.settings.leaderboard
-        usual = (metric for metric in main_metrics(view) if chosen or metric.is_charted)
-        self._metrics = [metric for metric in usual if metric is not ACCURACY]
-        if loss.headline not in (*self._metrics, ACCURACY):
-            self._metrics.insert(0, loss.headline)
+        self._metrics, score = _round_metrics(view), view.standings.ranking.loss.score
         # One naive model for all, so that on the same matches the lower loss has the higher skill.
-        by, needed = ["round_number", "model"], {*self._metrics, ACCURACY, loss.score}
-        self._summary = summarise(self._sample, by, standings.common_naive, metrics=needed)
-        self._naive = standings.naive_by("round_number", metrics=needed)
-        self._rights = _rights(*self._summary.arrays(ACCURACY)[:2])
-        self._played = dict(zip((round_.number for round_ in self.all), self._rank(), strict=True))
+        by, needed = ["round_number", "model"], [*self._metrics, ACCURACY, score]
+        summary = summarise(self._sample, by, standings.common_naive, metrics=needed)
+        naive = standings.naive_by("round_number", metrics=needed)
+        days = view.labels.day[self._sample["match"]]
+        starts = where(run_starts(self._sample["round_number"]))
+        first_days, last_days = (end.reduceat(days, starts).tolist() for end in (np.fmin, np.fmax))
+        self._played = {
+            round_.number: self._judge(
+                {model: summary[round_.number, model] for model in view.standings.order},
+                naive[round_.number],
+                spoken_range(first_day, last_day),
+            )
+            for round_, first_day, last_day in zip(self.all, first_days, last_days, strict=True)
+        }
 
-    def _rank(self) -> list[_Played]:
-        standings, shape = self._view.standings, (len(self.all), len(self._models))
-        score = standings.ranking.loss.score
-        is_ranked = np.isin(self._models, standings.ranking.order)
-        value, n = (part.reshape(shape) for part in self._summary.arrays(score)[:2])
-        badness = or_zero(-value if score.better == "higher" else value)
-        is_full = is_ranked & (n > 0) & (n == (n * is_ranked).max(axis=1, keepdims=True))
-        least = np.where(is_full, badness, np.inf).min(axis=1, keepdims=True)
-        leads = is_full & (badness <= least + 1e-12)
-        took_part = np.reshape(self._summary.sizes, shape) > 0
-        keys = ~took_part, ~leads, ~is_ranked, -n, badness * ~leads, self._season_places
-        order = sort_order(*np.broadcast_arrays(*keys)).tolist()
-        numbers = [round_.number for round_ in self.all]
-        bounds = [*self._sample["round_number"].searchsorted(numbers).tolist(), len(self._sample)]
-        return records(
-            _Played,
-            range(len(order)),
-            starmap(slice, pairwise(bounds)),
-            *(
-                [own[:count] for own, count in zip(order, among.sum(axis=1).tolist(), strict=True)]
-                for among in (took_part, leads)
-            ),
-            is_full.sum(axis=1),
-            (is_ranked & (n > 0) & ~is_full).any(axis=1),
+    def _judge(self, records: Mapping[str, Record], naive: Record, dates: str) -> _Played:
+        """Orders a round's models. `records` are in the season's order, which settles ties."""
+        ranking = self._view.standings.ranking
+        metric, n, badness = ranking.loss.score, {}, {}
+        for model, record in records.items():
+            if record.n:
+                score = record.of(metric)
+                n[model], badness[model] = score.n, metric.badness(score.value) if score.n else 0
+        ranked = [model for model in n if n[model] and model in ranking.place]
+        most = max((n[model] for model in ranked), default=0)
+        contenders = [model for model in ranked if n[model] == most]
+        least = min((badness[model] for model in contenders), default=0)
+        leaders = [model for model in contenders if badness[model] <= least + 1e-12]
+        rest = sorted(n, key=lambda m: (m not in ranking.place, -n[m], badness[m]))
+        return _Played(
+            records={model: records[model] for model in (*leaders, *rest)},
+            naive=naive,
+            leaders=leaders,
+            contenders=len(contenders),
+            are_others=len(ranked) > len(contenders),
+            dates=dates,
         )
 
-    @cached_property
-    def _season_places(self) -> list[int]:
-        place = {model: at for at, model in enumerate(self._view.standings.order)}
-        return [place[model] for model in self._models]
-
-    @cached_property
-    def _dates(self) -> list[str]:
-        days = self._view.labels.day[self._sample["match"]]
-        starts = [played.rows.start for played in self._played.values()]
-        ends = (end.reduceat(days, starts).tolist() for end in (np.fmin, np.fmax))
-        return [*map(spoken_range, *ends, strict=True)]
-
     def extent(self, round_: Round) -> str:
-        at = self._played[round_.number].at
-        return " · ".join(notes_of(counted(self._naive.sizes[at], "match"), self._dates[at]))
-
-    def _right(self, played: _Played) -> str:
-        """The picks of its first leader."""
-        return self._rights[played.at * len(self._models) + played.leaders[0]]
+        played = self._played[round_.number]
+        return " · ".join(notes_of(counted(played.naive.n, "match"), played.dates))
 
     def finding(self, round_: Round) -> str:
         view, played = self._view, self._played[round_.number]
         if not played.leaders:
             return "No ranked model was scored in this round."
-        names = joined([view.names[self._models[model]] for model in played.leaders])
-        right = self._right(played)
+        names = joined([view.names[model] for model in played.leaders])
+        if played.contenders == 1 and played.right:
+            return f"{names} called {played.right} right."
         if played.contenders == 1:
-            return (
-                f"{names} called {right} right."
-                if right
-                else f"{names} forecast this round, in which every match was drawn."
-            )
+            had_picks = PICK in view.standings.targets
+            return f"{names} forecast this round{', in which every match was drawn' * had_picks}."
         on = f"on {view.standings.ranking.loss.subject}"
         on += " among those that forecast the most of it" if played.are_others else ""
         if len(played.leaders) > 1:
             return f"{names} were level in this round {on}."
-        called = f", and called {right} right" if right else ""
-        is_small = self._naive.sizes[played.at] < FEWEST_FOR_VERDICT
+        called = f", and called {played.right} right" if played.right else ""
+        is_small = played.naive.n < FEWEST_FOR_VERDICT
         return f"{names} led the round {on}{called}.{' One round proves little.' * is_small}"
 
     @cached_property
-    def _matches(self) -> list[list[Match]]:
-        """With many models, each round's are in its own order; with few, always in the same one."""
-        sample, place = self._sample, np.tile(self._season_places, (len(self.all), 1))
-        for played in self._played.values() if len(self._models) > MOST_IN_VIEW else ():
-            place[played.at, played.order] = np.arange(len(played.order))
-        rounds, models = (sample.grouping(name).of_row for name in ("round_number", "model"))
-        rows = sort_order(sample["match"], place[rounds, models])
+    def _matches(self) -> dict[int, list[Match]]:
+        """Each round's matches. Many models are in the round's order, and a few in the season's."""
+        sample, season_order = self._sample, self._view.standings.order
+        rounds, models = sample.grouping("round_number"), sample.grouping("model")
+        seat = {model: at for at, model in enumerate(models.labels)}
+        place = np.zeros((len(self.all), len(seat)), dtype=int)
+        for own, played in zip(place, self._played.values(), strict=True):
+            order = played.records if len(seat) > MOST_IN_VIEW else season_order
+            own[[seat[model] for model in order]] = range(len(order))
+        rows = sort_order(sample["match"], place[rounds.of_row, models.of_row])
         heads = plain_heads(self._view)
-        matches = self._forecasts.matches(sample.forecasts[rows], heads, sample["correct"][rows])
-        return [matches[a:b] for a, b in pairwise(accumulate(self._naive.sizes, initial=0))]
+        each = iter(self._forecasts.matches(sample.forecasts[rows], heads, sample["correct"][rows]))
+        return {number: [*islice(each, one.naive.n)] for number, one in self._played.items()}
 
     def _grey_winner(self, played: _Played) -> str | None:
-        """Its name. On the round's own page it has a colour, as the season's leaders do."""
-        winner, labels = self._models[played.order[0]], self._view.labels
-        is_grey = len(played.leaders) == 1 and labels.slots[winner] == GREY
-        return labels.names[winner] if is_grey else None
+        """A sole leader with no colour. On the round's own page it has one, as leaders do."""
+        is_grey = len(played.leaders) == 1 and self._view.labels.slots[played.leaders[0]] == GREY
+        return played.leaders[0] if is_grey else None
 
     def matches(self, round_: Round, on_own_page: bool = False) -> Matches:
-        played = self._played[round_.number]
-        own = self._matches[played.at]
-        if on_own_page and (winner := self._grey_winner(played)):
-            own = [_with_first_coloured(match, winner) for match in own]
+        own = self._matches[round_.number]
+        if on_own_page and (winner := self._grey_winner(self._played[round_.number])):
+            own = [_with_first_coloured(match, self._view.names[winner]) for match in own]
         return Matches(f"Matches: {round_title(round_.name)}", own, self._view.on_paper)
 
     @cached_property
-    def _scores(self) -> tuple[list[tuple[Cell, ...]], list[tuple[Cell, ...]]]:
-        """Every cell that a table of scores may have: for each round and model, and the foot."""
-        view, naive, models = self._view, self._naive, self._models
-        heads = [model_head(view, model) for model in models] * len(self.all)
-        cells = [heads, [*map(count, self._summary.sizes)], plain_cells(self._rights)]
-        _, picks, accuracy, *_ = naive.arrays(ACCURACY)
-        foot = [[NAIVE] * len(self.all), [*map(count, naive.sizes)]]
-        foot.append(plain_cells(_rights(accuracy, picks)))
-        for metric in self._metrics:
-            value, n, own_naive, *_ = self._summary.arrays(metric)
-            _, every, usual, *_ = naive.arrays(metric)
-            marks = [derived_mark(view, metric, model) for model in models] * len(self.all)
-            texts = metric.show_each(value)
-            texts = [*map(add, texts, marks, strict=True)] if any(marks) else texts
-            cells.append(plain_cells(texts))
-            # On only some of the round, the naive figure at the foot is not its own.
-            partial = where((n > 0) & (n < every.repeat(len(models))) & bool(metric.naive))
-            for at, figure in zip(partial, metric.show_each(own_naive[partial]), strict=True):
-                cells[-1][at] = Cell(texts[at], (f"naive {figure}",))
-            foot.append(naive_cells(metric, usual))
-        return [*zip(*cells, strict=True)], [*zip(*foot, strict=True)]
-
-    @cached_property
-    def _columns(self) -> tuple[tuple[Column, ...], list[list[bool]]]:
-        """And which of them each round has. One match has no skill worth showing."""
-        has = [self._naive.arrays(metric)[1] > metric.is_skill for metric in self._metrics]
-        sizes = np.reshape(self._summary.sizes, (len(self.all), -1)).T
-        counts_differ = ((sizes > 0) & (sizes < self._naive.sizes)).any(axis=0)
-        always = np.ones(len(self.all), dtype=bool)
-        columns = MODEL, MATCHES, _RIGHT, *map(metric_column, self._metrics)
-        return columns, np.vstack([always, counts_differ, always, *has]).T.tolist()
+    def _heads(self) -> dict[str, Cell]:
+        return {model: model_head(self._view, model) for model in self._view.standings.order}
 
     def scores(self, round_: Round) -> Table:
-        """Against the whole season's naive model."""
+        """The round's figures for each model, against the whole season's naive model."""
         played = self._played[round_.number]
-        cells, foot = self._scores
-        columns, has = self._columns
-        first = played.at * len(self._models)
-        lines = [*(cells[first + model] for model in played.order), foot[played.at]]
+        naive, records = played.naive, played.records
+        heads = [self._heads[model] for model in records]
         if self._grey_winner(played):
-            lines[0] = lines[0][0]._replace(swatch=SPARE), *lines[0][1:]
-        if not all(shown := has[played.at]):
-            lines = [tuple(compress(line, shown)) for line in lines]
-            columns = tuple(compress(columns, shown))
-        rows = records(Row, lines, repeat(""))
-        return Table("The round's scores", columns, rows[:-1], rows[-1:])
+            heads[0] = heads[0]._replace(swatch=SPARE)
+        parts = [Part(MODEL, heads, NAIVE)]
+        if any(record.n < naive.n for record in records.values()):
+            parts.append(Part(MATCHES, [count(one.n) for one in records.values()], count(naive.n)))
+        if PICK in self._view.standings.targets:
+            picks = [plain(_right(record.of(ACCURACY))) for record in records.values()]
+            naive_picks = naive.of(ACCURACY)
+            parts.append(Part(_RIGHT, picks, plain(out_of(naive_picks.naive, naive_picks.n))))
+        for metric in self._metrics:
+            # One match has no skill worth showing.
+            if (whole := naive.of(metric)).n > (1 if metric.is_skill else 0):
+                cells = [self._cell(metric, m, one.of(metric), whole) for m, one in records.items()]
+                parts.append(Part(metric_column(metric), cells, naive_cell(metric, whole.naive)))
+        return table_of_parts("The round's scores", parts)
+
+    def _cell(self, metric: Metric, model: str, own: Estimate, whole: Estimate) -> Cell:
+        text = metric.show(own.value) + derived_mark(self._view, metric, model)
+        # On only some of the round, the naive figure at the foot is not its own.
+        if metric.naive and 0 < own.n < whole.n:
+            return Cell(text, (f"naive {metric.show(own.naive)}",))
+        return plain(text)
+
+    def _led_by(self, played: _Played) -> Cell:
+        if len(played.leaders) != 1:
+            return Cell("level" if played.leaders else DASH, look="words")
+        notes = ("unopposed",) if played.contenders == 1 else ()
+        return self._view.labels.model(played.leaders[0])._replace(look="words", notes=notes)
 
     def listing(self) -> Table:
-        is_contested, rows = len(self._view.standings.ranking.order) > 1, []
-        labels = [self._view.labels.model(model)._replace(look="words") for model in self._models]
-        unopposed = [label._replace(notes=("unopposed",)) for label in labels]
-        for at, (round_, played) in enumerate(zip(self.all, self._played.values(), strict=True)):
-            led = Cell("level" if played.leaders else DASH, look="words")
-            if len(played.leaders) == 1:
-                led = (labels if played.contenders > 1 else unopposed)[played.leaders[0]]
-            name = Cell(round_title(round_.name), notes_of(self._dates[at]), value=at, link=round_)
-            right = Cell(self._right(played) if played.leaders else DASH)
-            rows.append(Row([name, count(self._naive.sizes[at]), *[led] * is_contested, right]))
-        columns = [column("Round", words=True), MATCHES, *[_LED_BY] * is_contested, _RIGHT]
-        return Table("Rounds", columns, rows, has_filter=True)
+        """A row for each round, which leads to its page."""
+        standings, every = self._view.standings, self._played.values()
+        names = [
+            Cell(round_title(round_.name), notes_of(played.dates), value=at, link=round_)
+            for at, (round_, played) in enumerate(zip(self.all, every, strict=True))
+        ]
+        parts = [
+            Part(column("Round", words=True), names),
+            Part(MATCHES, [count(played.naive.n) for played in every]),
+        ]
+        if len(standings.ranking.order) > 1:
+            parts.append(Part(_LED_BY, [self._led_by(played) for played in every]))
+        if PICK in standings.targets:
+            parts.append(Part(_RIGHT, [Cell(one.right if one.leaders else DASH) for one in every]))
+        return table_of_parts("Rounds", parts)._replace(has_filter=True)
+
+
+def _round_metrics(view: View) -> list[Metric]:
+    """The naive model's RMSE stands under the models', so a round needs no second skill."""
+    chosen, headline = view.analysis.settings.leaderboard, view.standings.ranking.loss.headline
+    metrics = [metric for metric in main_metrics(view) if chosen or metric.is_charted]
+    metrics = metrics if headline in metrics else [headline, *metrics]
+    return [metric for metric in metrics if metric is not ACCURACY]

@@ -7,7 +7,7 @@ from sitegen.basics.wording import DASH, counted
 from sitegen.figures.boards import MATCHES, gap_in_words, main_metrics, metric_cell
 from sitegen.figures.breakdowns import breakdown, group_head, shown_divisions
 from sitegen.figures.chart import Chart
-from sitegen.figures.data import Cell, Row, Table, column, count, metric_column
+from sitegen.figures.data import Cell, Row, Table, column, count, metric_column, notes_of
 from sitegen.figures.view import View
 from sitegen.scoring.groups import Division
 from sitegen.scoring.spots import FEWEST_MATCHES, Search, search
@@ -24,7 +24,7 @@ class Weaknesses:
 
 
 class Spots:
-    """All the models are searched together."""
+    """The weak and strong spots of all the models, which are searched together."""
 
     def __init__(self, view: View) -> None:
         self._divisions = shown_divisions(view)
@@ -65,11 +65,7 @@ class Spots:
         rows = []
         for at, label in enumerate(label for label in labels if label in kept):
             record, gap = summary[label, model], found.gaps[division][str(label)]
-            against = Cell(DASH)
-            if record.n > 1 and not math.isnan(gap):
-                against = Cell(
-                    gap_in_words(gap), (spots[label],) if label in spots else (), value=gap
-                )
+            against = _gap_cell(gap if record.n > 1 else math.nan, spots.get(label, ""))
             figures = (metric_cell(metric, record) for metric in metrics)
             head = group_head(view, division, label, at)
             rows.append(Row([head, count(record.n), against, *figures]))
@@ -85,6 +81,10 @@ class Spots:
         ]
         cut = f" (the {_MOST_ROWS} with most matches)" if len(labels) > _MOST_ROWS else ""
         return Table(f"By {division.title}{cut}", columns, rows)
+
+
+def _gap_cell(gap: float, note: str) -> Cell:
+    return Cell(DASH) if math.isnan(gap) else Cell(gap_in_words(gap), notes_of(note), value=gap)
 
 
 def _finding(name: str, found: Search) -> str:

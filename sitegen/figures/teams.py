@@ -26,7 +26,7 @@ RECENT = 8
 
 
 class Teams:
-    """All are worked out together, since a site can have thousands."""
+    """The figures of every team that has a page, which are worked out together."""
 
     def __init__(self, view: View, forecasts: Forecasts) -> None:
         self._view, self._forecasts, sample = view, forecasts, view.sample
@@ -56,7 +56,7 @@ class Teams:
         return " · ".join(notes_of(counted(self._matches(team), "match"), dates))
 
     def rating(self, team: str) -> str:
-        """In a word or two."""
+        """Whether the team is over- or under-rated, in a word or two."""
         estimate, is_proved = self._consensus[self._number[team]]
         way = "over-rated" if estimate.value > 0 else "under-rated"
         return (
@@ -110,7 +110,7 @@ class Teams:
         return Table("Each model on this team", self._columns, rows)
 
     def recent(self, teams: Sequence[str]) -> list[Matches]:
-        """For several at once, which is much quicker than for each alone."""
+        """Each of these teams' latest matches."""
         sample, match = self._view.sample, self._view.sample["match"]
         every = (self._rows[team] for team in teams)
         latest = [rows[np.cumsum(run_starts(match[rows])) <= RECENT] for rows in every]

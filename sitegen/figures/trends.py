@@ -2,24 +2,23 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import chain
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sitegen.basics.wording import DASH, shown_each
+from sitegen.basics.wording import DASH
 from sitegen.figures.chart import Chart, Key, chart_numbers
-from sitegen.figures.data import Cell, Row, Table, column, notes_of, plain_cells
+from sitegen.figures.data import Cell, Part, Table, column, notes_of, plain, table_of_parts
 from sitegen.figures.palette import GREY
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.form import new_versions
-from sitegen.scoring.metrics import METRICS, Metric
 from sitegen.scoring.periods import Periods, by_round, periods_of
 from sitegen.scoring.rivals import running_leads
 from sitegen.scoring.summary import Estimate, Summary
+from sitegen.targets.measures import Metric
 
-CHARTED = [metric for metric in METRICS.values() if metric.is_charted]
 NAIVE_KEY = Key("Naive model", "naive")
 MOST_DRAWN = 40
 _MOST_VERSION_LABELS = 5
@@ -32,105 +31,130 @@ def axis_format(spec: str) -> str:
 
 
 def legend(labels: Labels, models: Sequence[str]) -> list[Key]:
-    """Grey models share one entry, from which the page's script offers each by name."""
+    """A chart's legend. Grey models share one entry, from which the script offers each by name."""
     grey = [model for model in models if labels.slots[model] == GREY]
     if len(grey) < 2:
         return [*map(labels.key, models)]
     return [*(labels.key(m) for m in models if m not in grey), Key(f"{len(grey)} others", GREY, -1)]
 
 
-def _cells(metric: Metric, values: Sequence[float], counts: Sequence[int]) -> list[Cell]:
-    figures = zip(shown_each(values, metric.spec), counts, strict=True)
-    return [Cell(text, (f"{n:,}",)) if n else _NONE for text, n in figures]
+@dataclass(frozen=True)
+class Lines:
+    """A line for each model, with its estimate of a metric at each of some steps."""
+
+    metric: Metric
+    title: str
+    unit: str  # what a step is
+    steps: Sequence[str]
+    by_model: Mapping[str, Sequence[Estimate]]
+    naive: Sequence[Estimate] = ()
+    versions: Sequence[dict[str, Any]] = ()
+    dashed: str = NAIVE_KEY.name  # what the dashed line is
+    about: str = ""
+    is_total: bool = False  # a running total, which needs no counts
+
+    @cached_property
+    def _present(self) -> list[str]:
+        return [model for model, own in self.by_model.items() if any(e.n for e in own)]
+
+    @cached_property
+    def _values(self) -> dict[str, list[float]]:
+        """The figures of the models that are drawn."""
+        return {m: [e.value for e in self.by_model[m]] for m in self._present[:MOST_DRAWN]}
+
+    @cached_property
+    def _have_own_naive(self) -> bool:
+        """Whether any model has only some of a step's matches, and so a naive figure of its own."""
+        return bool(self.metric.naive) and any(
+            0 < own.n != usual.n
+            for model in self._values
+            for own, usual in zip(self.by_model[model], self.naive, strict=True)
+        )
+
+    def chart(self, labels: Labels) -> Chart | None:
+        """The chart; or None, if there are not two points to join."""
+        metric, steps, values = self.metric, self.steps, np.array([*self._values.values()])
+        if np.isfinite(values).any(axis=0).sum() < 2:
+            return None
+        remarks = notes_of(
+            self.about or f"{metric.direction.capitalize()}.",
+            "An infinite value leaves a gap." if np.isinf(values).any() else "",
+            f"These are the first {MOST_DRAWN} models." if self._present[MOST_DRAWN:] else "",
+        )
+        dashed = self.dashed + (", on all the matches" if self._have_own_naive else "")
+        is_numbered = steps[0].isdecimal() and self.unit not in ("season", "year")
+        return Chart(
+            kind="lines",
+            title=self.title,
+            subtitle=" ".join(remarks),
+            alternative=self._in_words(labels),
+            data=self._data(labels),
+            params={
+                "labels": steps,
+                "ticks": round(1 / (26 + 7 * max(map(len, steps))), 4),
+                "axisFormat": axis_format(metric.spec),
+                "valueFormat": metric.spec,
+            },
+            table=self._table(labels),
+            legend=legend(labels, [*self._values])
+            + ([Key(dashed, "naive")] if metric.against_naive else []),
+            across=self.unit.capitalize() if is_numbered else "",
+        )
+
+    def _data(self, labels: Labels) -> dict[str, list[dict[str, Any]]]:
+        drawn = [
+            labels.series(model)
+            | chart_numbers(y=self._values[model])
+            | {"n": [estimate.n for estimate in self.by_model[model]]}
+            for model in sorted(self._values, key=lambda model: -labels.slots[model])  # grey first
+        ]
+        reference = []
+        if self.metric.naive:
+            reference = [chart_numbers(y=[estimate.naive for estimate in self.naive], n=[])]
+        elif self.metric.is_skill or self.metric.better == "nearer zero":
+            reference = [chart_numbers(y=np.zeros(len(self.steps)), n=[])]
+        ids = {series["id"] for series in drawn}
+        versions = [mark for mark in self.versions if mark["id"] in ids]
+        return {"models": drawn, "naive": reference, "versions": versions}
+
+    def _named(self, labels: Labels) -> list[tuple[str, Sequence[Estimate]]]:
+        """Each line that is described, with its name: the naive model's too, if all share it."""
+        named = [(labels.names[model], self.by_model[model]) for model in self._values]
+        if self.metric.naive and not self._have_own_naive:
+            named.append((self.dashed, [e._replace(value=e.naive) for e in self.naive]))
+        return named
+
+    def _in_words(self, labels: Labels) -> str:
+        latest = []
+        for name, own in self._named(labels)[:_MOST_DESCRIBED]:
+            known = (e.value for e in reversed(own) if not math.isnan(e.value))
+            latest.append(f"{name} {self.metric.show(next(known, math.nan))}")
+        return (
+            f"Line chart from {self.steps[0]} to {self.steps[-1]}. "
+            f"Latest {self.metric.in_sentence}: {', '.join(latest)}."
+        )
+
+    def _cell(self, estimate: Estimate) -> Cell:
+        if self.is_total or not estimate.n:
+            return plain(self.metric.show(estimate.value))
+        naive = (f"naive {self.metric.show(estimate.naive)}",) if self._have_own_naive else ()
+        return Cell(self.metric.show(estimate.value), (f"{estimate.n:,}", *naive))
+
+    def _table(self, labels: Labels) -> Table:
+        # Names such as "Mar 2024" would not sort in time, but numbers do.
+        are_numbers = "".join(self.steps).isdecimal()
+        heads = [plain(s) if are_numbers else Cell(s, value=at) for at, s in enumerate(self.steps)]
+        about = "" if self.is_total else "The small figure counts matches."
+        parts = [Part(column(self.unit.capitalize(), words=True), heads)]
+        parts += [Part(column(n, about), [*map(self._cell, own)]) for n, own in self._named(labels)]
+        table = table_of_parts(self.title, parts)
+        filled = [row for row in table.rows if row.cells.count(_NONE) < len(parts) - 1]
+        return table._replace(rows=filled)
 
 
-def lines(
-    labels: Labels,
-    metric: Metric,
-    title: str,
-    unit: str,
-    steps: Sequence[str],
-    by_model: Mapping[str, Sequence[Estimate]],
-    naive: Sequence[Estimate],
-    versions: Sequence[dict[str, Any]] = (),
-    dashed: str = NAIVE_KEY.name,
-    about: str = "",
-    is_total: bool = False,
-) -> Chart | None:
-    """Each model's estimate at each of the `steps`; None if there are not two to join."""
-    present = [model for model, own in by_model.items() if any(estimate.n for estimate in own)]
-    series = {
-        model: ([e.value for e in by_model[model]], [e.n for e in by_model[model]])
-        for model in present[:MOST_DRAWN]
-    }
-    at_each_step = list(zip(*(values for values, _ in series.values()), strict=True))
-    if sum(any(map(math.isfinite, values)) for values in at_each_step) < 2:
-        return None
-    named = [(labels.names[model], *columns) for model, columns in series.items()]
-    reference = [0.0] * len(steps) if metric.is_skill or metric.better == "nearer zero" else []
-    # On only some of a period's matches, a model has a naive figure of its own.
-    differ = metric.naive and any(
-        0 < own.n != usual.n for m in series for own, usual in zip(by_model[m], naive, strict=True)
-    )
-    cells = [
-        plain_cells(shown_each(values, metric.spec)) if is_total else _cells(metric, values, counts)
-        for values, counts in series.values()
-    ]
-    for model, own in zip(series, cells, strict=True) if differ else ():
-        for at, e in enumerate(by_model[model]):
-            if e.n:
-                own[at] = Cell(own[at].text, (*own[at].notes, f"naive {metric.show(e.naive)}"))
-    if metric.naive:
-        reference = [estimate.naive for estimate in naive]
-        dashed += ", on all the matches" if differ else ""
-    if metric.naive and not differ:
-        named.append((dashed, reference, []))
-        cells.append(_cells(metric, reference, [estimate.n for estimate in naive]))
-    # Names such as "Mar 2024" would not sort in time, but numbers do.
-    timed = (Cell(step, value=at) for at, step in enumerate(steps))
-    heads = plain_cells(steps) if "".join(steps).isdecimal() else timed
-    columns = [
-        column(name, "" if is_total else "The small figure counts matches.") for name, _, _ in named
-    ]
-    latest = (
-        f"{name} {metric.show(next((v for v in reversed(values) if not math.isnan(v)), math.nan))}"
-        for name, values, _ in named[:_MOST_DESCRIBED]
-    )
-    has_gap = any(map(math.isinf, chain.from_iterable(at_each_step)))
-    remarks = notes_of(
-        about or f"{metric.direction.capitalize()}.",
-        "An infinite value leaves a gap." if has_gap else "",
-        f"These are the first {MOST_DRAWN} models." if len(present) > MOST_DRAWN else "",
-    )
-    grey_first = sorted(series.items(), key=lambda item: -labels.slots[item[0]])
-    drawn = [labels.series(model) | chart_numbers(y=y) | {"n": n} for model, (y, n) in grey_first]
-    return Chart(
-        "lines",
-        title,
-        " ".join(remarks),
-        f"Line chart from {steps[0]} to {steps[-1]}. Latest {metric.in_sentence}: "
-        f"{', '.join(latest)}.",
-        {
-            "models": drawn,
-            "naive": [chart_numbers(y=reference, n=[])] if reference else [],
-            "versions": [
-                mark for mark in versions if any(mark["id"] == one["id"] for one in drawn)
-            ],
-        },
-        {
-            "labels": steps,
-            "ticks": round(1 / (26 + 7 * max(map(len, steps))), 4),
-            "axisFormat": axis_format(metric.spec),
-            "valueFormat": metric.spec,
-        },
-        Table(
-            title,
-            [column(unit.capitalize(), words=True), *columns],
-            [Row(row) for row in zip(heads, *cells, strict=True) if row.count(_NONE) < len(cells)],
-        ),
-        [*legend(labels, list(series)), *([Key(dashed, "naive")] if metric.against_naive else [])],
-        across=unit.capitalize() if steps[0].isdecimal() and unit not in ("season", "year") else "",
-    )
+def charted(view: View) -> list[Metric]:
+    """The metrics that are charted over time, unless others are asked for."""
+    return [metric for metric in view.standings.main_metrics if metric.is_charted]
 
 
 def by_model(
@@ -146,11 +170,11 @@ def by_model(
 
 def over_time(
     view: View,
-    metrics: Sequence[Metric] = CHARTED,
+    metrics: Sequence[Metric],
     only: str | None = None,
     unit: str | None = None,
 ) -> list[Chart]:
-    """With `only`, one model beside the naive model on that model's own matches."""
+    """A chart of each metric by period: of every model, or of `only` one beside its naive model."""
     if only and not unit and view.periods:
         own = view.sample.is_by(only)
         if len(np.unique(view.periods.grouping.of_row[own])) < 3 and not own.all():
@@ -186,19 +210,17 @@ def race(view: View) -> list[Chart]:
         spec = "+,.2f" if largest < 100 else "+,.0f"
         lead = replace(loss.headline, label="Lead", spec=spec, against_naive="skill")
         other = "the average rival" if has_rivals else "the naive model"
-        chart = lines(
-            view.labels,
-            lead,
-            f"The race on {loss.subject}",
-            rounds.unit,
-            rounds.names,
-            {model: leads[model] for model in view.standings.order},
-            [],
-            _version_marks(view, rounds),
-            other.capitalize(),
-            f"Total {loss.saved} saved so far, against {other} on the same matches.",
+        chart = Lines(
+            metric=lead,
+            title=f"The race on {loss.subject}",
+            unit=rounds.unit,
+            steps=rounds.names,
+            by_model={model: leads[model] for model in view.standings.order},
+            versions=_version_marks(view, rounds),
+            dashed=other.capitalize(),
+            about=f"Total {loss.saved} saved so far, against {other} on the same matches.",
             is_total=True,
-        )
+        ).chart(view.labels)
         charts += [chart] if chart else []
     return charts
 
@@ -213,13 +235,12 @@ def _charts(
     naive: Summary,
 ) -> list[Chart]:
     versions, charts = _version_marks(view, periods), []
-    for metric in metrics:
+    for metric in (one for one in metrics if one in summary.arrays):
         own = by_model(view, summary, metric, only)
         reference = own[only] if only else naive.estimates(metric)
         title = f"{metric.label} {how}"
-        charts.append(
-            lines(view.labels, metric, title, periods.unit, periods.names, own, reference, versions)
-        )
+        lines = Lines(metric, title, periods.unit, periods.names, own, reference, versions)
+        charts.append(lines.chart(view.labels))
     return [*filter(None, charts)]
 
 

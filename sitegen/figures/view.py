@@ -3,12 +3,12 @@
 import math
 from collections.abc import Container, Sequence
 from copy import copy
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, codes, run_starts, where
+from sitegen.basics.arrays import Array, codes, run_starts
 from sitegen.basics.wording import SIDED, UNSIDED, round_title, spoken, spoken_range
 from sitegen.figures.chart import Key
 from sitegen.figures.data import Cell, Model, Round, Team, notes_of
@@ -19,12 +19,13 @@ from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.periods import Periods, choose_periods
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
+from sitegen.settings.columns import RESULT
 
 FEWEST_FOR_A_TEAM_PAGE = 10
 
 
 class Labels:
-    """A match is given by its position in the dataset."""
+    """What models, teams, rounds and matches are called. A match is its position in the dataset."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, matches = analysis, analysis.matches
@@ -39,8 +40,7 @@ class Labels:
         self.day: Array = matches["day"].to_numpy()
         self.team = cache(partial(_team, self.paged_teams))
         self._ids = {key: at for at, key in enumerate(analysis.models)}
-        results = matches[["home_score", "away_score", "actual_margin", "outcome"]]
-        self._results = np.ascontiguousarray(results, float).view("V32").ravel().tolist()
+        self._results = matches[list(RESULT)].to_numpy(dtype=float).tolist()
         self._round_number = matches["round_number"].to_numpy()
         self._text = {
             name: np.array([*matches[name].cat.categories, ""], dtype=object)[codes(matches[name])]
@@ -90,13 +90,6 @@ class Labels:
             for at in first.tolist()
         ]
 
-    def teams_of(self, matches: Array) -> Array:
-        """A row of two names for each."""
-        names = np.column_stack([self._text["home"][matches], self._text["away"][matches]])
-        for at in where(names[:, 0] == ""):
-            names[at] = self.teams(matches[at])
-        return names
-
     def teams(self, match: int) -> tuple[str, str]:
         if home := self._text["home"][match]:
             return home, self._text["away"][match]
@@ -107,7 +100,11 @@ class Labels:
 
     def result_words(self, match: int) -> tuple[str, str]:
         """What goes between the two teams, and what after them."""
-        return _result_words(self._results[match])
+        home_score, away_score, margin, outcome = self._results[match]
+        if not math.isnan(home_score):
+            return f"{home_score:g}–{away_score:g}", ""
+        verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")
+        return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
 
     def result(self, match: int) -> str:
         """Such as `Harbour 24–17 Millers`."""
@@ -131,16 +128,6 @@ class Labels:
 
     def round_title(self, round_: Round) -> str:
         return f"{self.season_title(round_.season)}: {round_title(round_.name)}"
-
-
-@lru_cache(maxsize=2**14)
-def _result_words(result: bytes) -> tuple[str, str]:
-    """From a row's bytes, since a cache would never find a NaN."""
-    home_score, away_score, margin, outcome = np.frombuffer(result).tolist()
-    if not math.isnan(home_score):
-        return f"{home_score:g}–{away_score:g}", ""
-    verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")
-    return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
 
 
 def _team(with_pages: Container[str], name: str) -> Cell:
@@ -180,6 +167,14 @@ class View:
         other.labels = self.labels.led_by([*subjects, *leaders, *self.standings.order])
         return other
 
+    def of_other_targets(self) -> list[View]:
+        """A view of the standings on each target that the main leaderboard leaves out."""
+        standings, views = self.standings, []
+        for target in (one for one in standings.targets if one not in standings.main_targets):
+            own = self.analysis.standings(self.scope, target)
+            views.append(View(self.labels, self.scope, own, self.on_paper))
+        return views
+
     @property
     def periods(self) -> Periods | None:
         return self._periods()
@@ -189,7 +184,7 @@ class View:
         if periods.unit not in self._by_period:
             by = periods.grouping, periods.own_naive
             self._by_period[periods.unit] = (
-                self.standings.summary_by(*by),
-                self.standings.naive_by(*by),
+                self.standings.summary_by(*by, metrics=self.standings.metrics),
+                self.standings.naive_by(*by, metrics=self.standings.metrics),
             )
         return self._by_period[periods.unit]

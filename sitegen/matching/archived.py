@@ -6,7 +6,7 @@ import pandas as pd
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.matching.forecasts import VALUES, same_values
+from sitegen.matching.forecasts import figures_of, same_values
 from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.matching.status import Status
 from sitegen.reading.rows import Rows
@@ -33,8 +33,7 @@ def defer_to_archives(
     pairs = live.reset_index(names="live").merge(
         forecasts[forecasts["frozen"]], on=["match", "model"], suffixes=("", "_frozen")
     )
-    archived = pairs[[f"{name}_frozen" for name in VALUES]].to_numpy(dtype=float)
-    agreeing = pairs[same_values(pairs[VALUES].to_numpy(dtype=float), archived)]
+    agreeing = pairs[same_values(figures_of(pairs), figures_of(pairs, "_frozen"))]
     differing = live.index.difference(agreeing["live"].tolist())
     problems.warnings.add_each(
         "predictions that differ from an archive",

@@ -1,26 +1,23 @@
 """Models that are the average of others, and the check that settings name real models."""
 
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 import pandas as pd
 
+from sitegen.basics.arrays import mean_by
 from sitegen.basics.names import name_key, natural_key, tidy
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import did_you_mean, quoted
-from sitegen.matching.forecasts import (
-    DERIVED,
-    MADE,
-    MARKS,
-    win_probability,
-    with_derived,
-    with_model_marks,
-)
-from sitegen.reading.market import PRICED
-from sitegen.settings.config import Settings
+from sitegen.matching.forecasts import MADE, MARKS, with_derived, with_model_marks
+from sitegen.settings.config import MatchingSettings
+from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks, targets_in
 
 
-def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Problems) -> None:
+def check_model_names(
+    forecasts: pd.DataFrame, settings: MatchingSettings, problems: Problems
+) -> None:
     in_data = list(forecasts["model"].cat.categories)
     if not in_data:
         return
@@ -50,7 +47,7 @@ def check_model_names(forecasts: pd.DataFrame, settings: Settings, problems: Pro
                 problems.errors.add("unknown models", unknown(f"models.{name}.average_of", member))
 
 
-def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def with_averages(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.DataFrame:
     stated = ((name, table.average_of) for name, table in settings.models.items())
     averages = {name_key(name): (tidy(name), members) for name, members in stated if members}
     if not averages or forecasts.empty:
@@ -78,28 +75,18 @@ def with_averages(forecasts: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 
 def _average(members: pd.DataFrame) -> pd.DataFrame:
-    members = members.assign(p=win_probability(members))
-    by_match = members[members[["p", "margin"]].notna().any(axis=1)].groupby("match")
-    mean = by_match[["p", "draw_prob", "margin"]].mean()
-    count = by_match[["p", "draw_prob"]].count()
-    draw = mean["draw_prob"].where(count["draw_prob"] == count["p"])
-    return (
-        by_match[[*MARKS, *DERIVED]]
-        .any()
-        .assign(
-            home_prob=(mean["p"] - draw.fillna(0) / 2).clip(lower=0),
-            draw_prob=draw,
-            margin=mean["margin"],
-            pick=0,
-            recorded=by_match["recorded"].all(),
-            stands=True,
-            stands_for_version=True,
-            earlier=False,
-            version_number=0,
-            frozen=False,
-            quoted=False,
-            **dict.fromkeys(MADE, np.nan),
-            **dict.fromkeys(PRICED, False),
-        )
-        .reset_index()
+    """A forecast for each match of which some member gives more than a pick."""
+    figures = [name for name in figure_columns(members) if name != "pick"]
+    members = members.dropna(subset=figures, how="all")
+    by_match = members.groupby("match")
+    average = by_match[[*MARKS, *DERIVED]].any().assign(recorded=by_match["recorded"].all())
+    mean = partial(mean_by, by_match.ngroup().to_numpy())
+    for target in targets_in(members):
+        average = average.assign(**target.averaged(members, mean))
+    return average.reset_index().assign(
+        stands=True,
+        stands_for_version=True,
+        version_number=0,
+        **dict.fromkeys(MADE, np.nan),
+        **dict.fromkeys(["earlier", "frozen", "quoted", *priced_marks(members)], False),
     )

@@ -11,7 +11,7 @@ from sitegen.basics.arrays import Array, codes, group_numbers, run_starts, sort_
 from sitegen.basics.names import name_key, natural_key, tidy
 from sitegen.basics.wording import spoken
 from sitegen.reading.cells import season_key
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
 
 DEFAULT_COMPETITION = "All matches"
 UNDATED = "Undated"
@@ -35,7 +35,7 @@ def week_start(day: Array) -> Array:
     return np.asarray(day - (day - _A_TUESDAY) % 7)
 
 
-def with_defaults(matches: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def with_defaults(matches: pd.DataFrame, settings: MatchingSettings) -> pd.DataFrame:
     matches = matches.copy()
     absent = matches["competition"].isna().to_numpy()
     _fill(matches, "competition", absent, [DEFAULT_COMPETITION], np.zeros(absent.sum(), dtype=int))

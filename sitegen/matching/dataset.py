@@ -12,33 +12,25 @@ from sitegen.basics.problems import Problems
 from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
 from sitegen.matching.archived import defer_to_archives
 from sitegen.matching.extra_time import check_extra_time
-from sitegen.matching.forecasts import (
-    DERIVED,
-    MADE,
-    MARKS,
-    VALUES,
-    mixed_signals,
-    orient,
-    with_derived,
-)
+from sitegen.matching.forecasts import MADE, MARKS, mixed_signals, orient, with_derived
 from sitegen.matching.links import link_rows
 from sitegen.matching.matches import describe_matches, settle_results
 from sitegen.matching.new_year import refuse_stale_years
-from sitegen.matching.selection import ROLES, select
+from sitegen.matching.selection import ROLES, select, select_to_record
 from sitegen.matching.stale_labels import forget_stale_labels
 from sitegen.matching.status import Status, Tally
-from sitegen.reading.market import PRICED
 from sitegen.reading.rows import FileReport, type_rows
 from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import match_files
 from sitegen.reading.stored.archive_format import Archive
 from sitegen.reading.stored.archives import archive_sheets, find_archives
 from sitegen.reading.stored.record_format import Amendment, RecordFile, find_record, record_sheet
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
+from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks
 
 _HANDED_ON = [
-    *("match", "model", "version", "version_number", *MADE, *VALUES, *MARKS, *DERIVED, *ROLES),
-    *("frozen", "recorded", "quoted", *PRICED),
+    *("match", "model", "version", "version_number", *MADE, *MARKS, *DERIVED, *ROLES),
+    *("frozen", "recorded", "quoted"),
 ]
 
 
@@ -68,7 +60,7 @@ class Dataset:
 
 def load_dataset(
     project: Path,
-    settings: Settings,
+    settings: MatchingSettings,
     problems: Problems,
     archives: Sequence[Archive] | None = None,
     keep_all: bool = False,
@@ -98,7 +90,7 @@ def load_dataset(
 def match_sheets(
     sheets: list[Sheet],
     archives: Sequence[Archive],
-    settings: Settings,
+    settings: MatchingSettings,
     problems: Problems,
     to_record: bool = False,
 ) -> Dataset:
@@ -132,7 +124,7 @@ def match_sheets(
 
     forecasts = orient(rows, links, matches, settings, problems)
     mixed = mixed_signals(rows, forecasts, problems)
-    forecasts = select(rows, forecasts, matches, problems, to_record)
+    forecasts = (select_to_record if to_record else select)(rows, forecasts, matches, problems)
     forecasts = with_derived(forecasts, settings).assign(shadowed=forecasts["is_copy"])
     matches, forecasts = defer_to_archives(rows, matches, forecasts, problems)
     hints.warn_of_unmatched(rows, stated, forecasts, links, settings, problems)
@@ -142,7 +134,8 @@ def match_sheets(
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()
 
-    kept = forecasts.loc[forecasts[ROLES].any(axis=1) & ~forecasts["shadowed"], _HANDED_ON]
+    columns = [*_HANDED_ON, *figure_columns(forecasts), *priced_marks(forecasts)]
+    kept = forecasts.loc[forecasts[ROLES].any(axis=1) & ~forecasts["shadowed"], columns]
     kept["origin"] = kept.index.astype(float)  # an average has none
     with_averages = averages.with_averages(kept, settings)
     is_average = forecasts["model"].map(lambda name: bool(settings.model(name).average_of)).eq(True)

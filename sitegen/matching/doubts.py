@@ -11,7 +11,7 @@ from sitegen.basics.names import name_key
 from sitegen.basics.problems import Problems
 from sitegen.reading.dates import iso
 from sitegen.reading.rows import Rows
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
 
 FEWEST_TO_JUDGE = 8
 _FEWEST_TO_RULE_OUT_DRAWS = 300
@@ -22,7 +22,7 @@ _DAYS_APART = 300
 class Confirmed:
     """The matches that the `confirmed` setting vouches for."""
 
-    def __init__(self, rows: Rows, settings: Settings) -> None:
+    def __init__(self, rows: Rows, settings: MatchingSettings) -> None:
         self._rows, self._keys = rows, set(map(name_key, settings.confirmed))
 
     def holds(self, rows: Iterable[int]) -> Array:

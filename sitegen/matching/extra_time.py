@@ -7,7 +7,7 @@ from sitegen.matching.doubts import Confirmed
 from sitegen.matching.identity import unordered
 from sitegen.matching.links import Links
 from sitegen.reading.rows import Rows
-from sitegen.reading.sides import DRAW
+from sitegen.targets.sides import DRAW
 
 _DAYS_BETWEEN_LEGS = 22
 

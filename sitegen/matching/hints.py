@@ -15,7 +15,7 @@ from sitegen.matching.keys import UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.links import Links
 from sitegen.matching.status import Status
 from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words, latest_day_begun
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90
@@ -32,7 +32,7 @@ def warn_of_unmatched(
     matches: pd.DataFrame,
     forecasts: pd.DataFrame,
     links: Links,
-    settings: Settings,
+    settings: MatchingSettings,
     problems: Problems,
 ) -> None:
     """`matches` is as the files describe it, before any defaults."""
@@ -73,7 +73,7 @@ def warn_of_unmatched(
         problems.warnings.add("aliases", f"If these are the same teams, {lines}")
 
 
-def team_alias_lines(groups: Iterable[Sequence[str]], settings: Settings) -> str:
+def team_alias_lines(groups: Iterable[Sequence[str]], settings: MatchingSettings) -> str:
     """What to paste, to make each group of names one team under its first.
 
     Each line holds the team's present aliases too, since a key may stand only once.
@@ -215,7 +215,7 @@ def remarks(
 
 
 def warn_of_misspelt_names(
-    rows: Rows, matches: pd.DataFrame, settings: Settings, problems: Problems
+    rows: Rows, matches: pd.DataFrame, settings: MatchingSettings, problems: Problems
 ) -> None:
     tables = set(map(loose_key, settings.competitions))
     in_data = {loose_key(name): name for name in matches["competition"].cat.categories}

@@ -5,8 +5,9 @@ import pandas as pd
 
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.matching.doubts import Confirmed
-from sitegen.reading.orientation import put_in_alphabetical_order, turned_pick
+from sitegen.reading.orientation import put_in_alphabetical_order, turn
 from sitegen.reading.rows import Rows
+from sitegen.targets.lookups import figure_columns
 
 FEWEST_TO_SHOW_AN_ORDER = 6
 FEWEST_TO_DENY_A_HOME_SIDE = 20
@@ -65,10 +66,9 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
     facts = unordered(table)
     where = (codes(table[name]) for name in ("season", "round"))
     facts["tie"] = group_numbers(facts["one"].to_numpy(), facts["other"].to_numpy(), *where)[0]
-    p = table["home_prob"] + table["draw_prob"].fillna(0) / 2
-    facts["p"] = ((p - 0.5) * facts["side"]).round(6) + 0
-    facts["margin"] = table["margin"] * facts["side"] + 0
-    facts["pick"] = table["pick"].mask(facts["side"] < 0, turned_pick(table["pick"].to_numpy()))
+    forecasts = table[figure_columns(table)]
+    turn(forecasts, facts["side"].to_numpy() < 0)
+    facts = facts.join(forecasts.round(6) + 0)
     facts[["model", "file"]] = table[["model", "file"]]
     oriented = ~table["winner_first"] & table["round"].notna()
 
@@ -79,7 +79,7 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
         return list(found.index.get_level_values("tie"))
 
     two_legged = [
-        *ties_both_ways(table["predicts"] & undated, ["model"], ["p", "margin", "pick"]),
+        *ties_both_ways(table["predicts"] & undated, ["model"], figure_columns(table)),
         *ties_both_ways(table["lists_match"], [], ["won", "by", "total"]),
         *ties_both_ways(table["lists_match"] & table["outcome"].isna(), ["file"], []),
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.basics.arrays import Array, codes, group_numbers, records
+from sitegen.basics.arrays import Array, codes, group_numbers, named_rows
 
 UNSTATED = -1
 NO_MATCH = -1
@@ -62,7 +62,7 @@ def key_columns(table: pd.DataFrame) -> list[Array]:
 
 
 def as_keys(columns: list[Array]) -> list[MatchKey]:
-    return records(MatchKey, *columns)
+    return named_rows(MatchKey, **dict(zip(MatchKey._fields, columns, strict=True)))
 
 
 def distinct_keys(table: pd.DataFrame) -> tuple[list[MatchKey], Array]:

@@ -7,9 +7,10 @@ import pandas as pd
 
 from sitegen.basics.arrays import Array, codes, run_starts, sort_order
 from sitegen.basics.problems import Problems
-from sitegen.reading.quantities import TOLERANCE
+from sitegen.reading.orientation import turn
 from sitegen.reading.rows import Rows
 from sitegen.settings.columns import RESULT
+from sitegen.targets.sides import TOLERANCE
 
 ARCHIVE_STANDS = "The archive stands, until you archive that season again with --replace."
 _NAMES = ("competition", "level", "season", "round", "match_id", "home", "away")
@@ -78,17 +79,16 @@ def settle_results(
 ) -> tuple[pd.DataFrame, int]:
     """The matches with their results and its row, and how many results a later one replaced."""
     table = rows.table
-    stated = table[list(RESULT)].to_numpy(dtype=float)
-    home, away, margin, outcome = stated.T
-    reverse = np.column_stack([away, home, 0 - margin, 1 - outcome])
-    values = np.where(is_flipped(table, matches, listed)[:, None], reverse, stated)
+    results = table[list(RESULT)]
+    turn(results, is_flipped(table, matches, listed))
+    values = results.to_numpy(dtype=float)
     last_wins = table["last_wins"].to_numpy()
     frozen = table["frozen"].to_numpy()
     position = (table["file"].to_numpy() * 2**32 + table["row"].to_numpy()) * np.where(
         last_wins, -1, 1
     )
     order = sort_order(listed, ~frozen, position)
-    order = order[(listed[order] >= 0) & ~np.isnan(outcome[order])]
+    order = order[(listed[order] >= 0) & results["outcome"].notna().to_numpy()[order]]
 
     def differing_from(reference: Array) -> Array:
         other = reference[listed[order]]

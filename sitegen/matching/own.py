@@ -9,7 +9,7 @@ from sitegen.basics.problems import Problems
 from sitegen.basics.wording import did_you_mean, quoted
 from sitegen.reading.rows import Rows
 from sitegen.settings.columns import GROUP, group_column
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
 
 
 def own_columns_of_rows(rows: Rows, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -59,7 +59,9 @@ def own_columns_of_forecasts(
     return own
 
 
-def check_groups(rows: Rows, own: pd.DataFrame, settings: Settings, problems: Problems) -> None:
+def check_groups(
+    rows: Rows, own: pd.DataFrame, settings: MatchingSettings, problems: Problems
+) -> None:
     headers = [header for file in rows.files for header in file.ignored]
     for name in settings.groups if (rows.table["predicts"] & ~rows.table["frozen"]).any() else ():
         if group_column(name) not in own:

@@ -9,10 +9,11 @@ import tomlkit
 from sitegen.basics.arrays import Array, codes, group_numbers, sort_order
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.matching.forecasts import CLAIMED, MADE, MARKS, VALUES, same_values
+from sitegen.matching.forecasts import CLAIMED, MADE, MARKS, figures_of, same_values
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.reading.rows import Rows
+from sitegen.targets.lookups import figure_columns
 
 LATER, ON_RECORD, OTHER = range(3)
 
@@ -30,7 +31,7 @@ class _Beside:
 
     def __init__(self, forecasts: pd.DataFrame) -> None:
         self.recorded = forecasts["recorded"].to_numpy()
-        self.values, self.made = forecasts[VALUES].to_numpy(dtype=float), Times.of(forecasts, MADE)
+        self.values, self.made = figures_of(forecasts), Times.of(forecasts, MADE)
         self.claimed = Times.of(forecasts, CLAIMED)
         self.of_model, _ = group_numbers(forecasts["match"].to_numpy(), codes(forecasts["model"]))
         self.of_version, _ = group_numbers(self.of_model, codes(forecasts["version"]))
@@ -99,7 +100,7 @@ def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
     if not unscored["recorded"].any():
         return []
     fixtures = rows.table.loc[unscored.index, ["home", "away", "day"]]
-    figures = fixtures.join(unscored[["model", "status", *VALUES]].round(9))
+    figures = fixtures.join(unscored[["model", "status", *figure_columns(unscored)]].round(9))
     in_data = figures[~unscored["recorded"]].drop_duplicates()
     return list(figures[unscored["recorded"]].reset_index().merge(in_data)["index"])
 
@@ -148,18 +149,17 @@ def weigh(rows: Rows, forecasts: pd.DataFrame, kick_off: Times, problems: Proble
 
 def warn_of_renamed_models(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> None:
     """A model that only the record has, with the very forecasts of one that data/ has."""
-    figures = forecasts[["match", "model", "file", *VALUES]].round(9)
+    figures = forecasts[["match", "model", "file", *figure_columns(forecasts)]].round(9)
     on_record, in_data = figures[forecasts["recorded"]], figures[~forecasts["recorded"]]
     gone = on_record[~on_record["model"].isin(in_data["model"])]
     latest = gone.drop_duplicates(["match", "model"], keep="last").reset_index(names="row")
     pairs = latest.merge(in_data, on="match", suffixes=("_old", ""))
-    old_values = pairs[[f"{name}_old" for name in VALUES]].to_numpy(dtype=float)
-    is_same = pd.Series(same_values(pairs[VALUES].to_numpy(dtype=float), old_values))
+    is_same = pd.Series(same_values(figures_of(pairs), figures_of(pairs, "_old")))
     # Two tipsters often agree. So every pick must, and the new name be newer than the old.
     always_agree = is_same.groupby([pairs["model_old"], pairs["model"]]).transform("all")
     first_file = on_record.groupby("model", observed=False)["file"].min().reindex(pairs["model"])
     were_together = pairs["file_old"] >= first_file.to_numpy()
-    has_figures = pairs[["home_prob", "margin"]].notna().any(axis=1)
+    has_figures = pairs[figure_columns(pairs)].drop(columns="pick").notna().any(axis=1)
     twins = pairs[is_same & (has_figures | (always_agree & ~were_together))]
     for old, new, row in twins.drop_duplicates("model_old")[
         ["model_old", "model", "row"]

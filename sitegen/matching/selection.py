@@ -3,13 +3,15 @@
 Each version of the model keeps its own latest forecast too, so that versions can be compared.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from sitegen.basics.arrays import Array, codes, group_numbers, sort_order, where
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.matching.forecasts import MADE, MARKS, VALUES, same_values
+from sitegen.matching.forecasts import MADE, MARKS, figures_of, same_values
 from sitegen.matching.recorded import (
     OTHER,
     recordable,
@@ -22,24 +24,53 @@ from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.matching.versions import version_numbers
 from sitegen.reading.rows import Rows
+from sitegen.targets.lookups import figure_columns
 
 # Why a forecast is kept: it is the model's, or its version's, or a later one superseded it.
 ROLES = ["stands", "stands_for_version", "earlier"]
 
 
 def select(
-    rows: Rows,
-    forecasts: pd.DataFrame,
-    matches: pd.DataFrame,
-    problems: Problems,
-    to_record: bool = False,
+    rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: Problems
 ) -> pd.DataFrame:
-    """Settles `status` and the ROLES, and marks as `is_copy` what the record holds too.
+    """Settles which forecasts are scored: their `status` and ROLES.
 
-    In order `to_record` them, only the forecasts in data/ contend, and `recorded` says which of
-    them are on record already.
+    Those that the record holds too are marked `is_copy`.
     """
-    frozen = forecasts["frozen"]
+    forecasts, contenders = _in_contention(rows, forecasts, matches, problems)
+    if contenders["recorded"].any():
+        kick_off = Times.of(matches).take(contenders["match"].to_numpy())
+        weighed = weigh(rows, contenders, kick_off, problems)
+        _mark_as_copies(forecasts, contenders.index[weighed.is_copy])
+        _set_status(forecasts, contenders.index[weighed.is_overruled], Status.OFF_THE_RECORD)
+        contenders = contenders.assign(precedence=weighed.precedence)
+        contenders = contenders[~weighed.is_copy & ~weighed.is_overruled]
+    return _with_winners(rows, forecasts, contenders, problems)
+
+
+def select_to_record(
+    rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: Problems
+) -> pd.DataFrame:
+    """Settles which of the forecasts in data/ stand, and which of those are `recorded` already."""
+    forecasts, contenders = _in_contention(rows, forecasts, matches, problems)
+    if contenders["recorded"].any():
+        contenders = recordable(contenders)
+        forecasts.loc[contenders.index, "recorded"] = contenders["recorded"]
+    return _with_winners(rows, forecasts, contenders, problems)
+
+
+def _set_status(forecasts: pd.DataFrame, those: Iterable[int], status: Status) -> None:
+    forecasts.loc[list(those), "status"] = int(status)
+
+
+def _mark_as_copies(forecasts: pd.DataFrame, those: Iterable[int]) -> None:
+    forecasts.loc[list(those), ["status", "is_copy"]] = int(Status.DUPLICATE), True
+
+
+def _in_contention(
+    rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: Problems
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All the forecasts, with a status for those that cannot stand; and those that still can."""
     has_match = forecasts["status"].isin([Status.SCORED, Status.UPCOMING])
     forecasts = forecasts.assign(
         version_number=version_numbers(forecasts, matches),
@@ -48,50 +79,50 @@ def select(
         precedence=OTHER,
         **_archived_roles(forecasts),
     )
-    forecasts.loc[frozen & ~forecasts["stands"], "status"] = int(Status.SUPERSEDED)
-    in_play = has_match & ~frozen
-    late = _late(rows, forecasts[in_play], matches, problems)
-    forecasts.loc[late, "status"] = int(Status.LATE)
-    unscored = forecasts[
-        forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
-    ]
-    twins = unscored_copies(rows, unscored)
-    forecasts.loc[twins, ["status", "is_copy"]] = int(Status.DUPLICATE), True
-    unscored = unscored.drop(twins)
-    repeats = unscored[["key", "model", *MADE, *VALUES]].round(9).duplicated()
-    contenders = forecasts[in_play & ~forecasts.index.isin(late)]
-    old_quotes, requoted = recorded_quotes(contenders)
+    outranked_in_archive = forecasts.index[forecasts["frozen"] & ~forecasts["stands"]]
+    _set_status(forecasts, outranked_in_archive, Status.SUPERSEDED)
+
+    live = forecasts[has_match & ~forecasts["frozen"]]
+    late = _late(rows, live, matches, problems)
+    _set_status(forecasts, late, Status.LATE)
+    _count_unscored_once(rows, forecasts)
+
+    old_quotes, requoted = recorded_quotes(live.drop(late))
     forecasts.loc[old_quotes, "recorded"] = False
-    forecasts.loc[requoted, ["status", "is_copy"]] = int(Status.DUPLICATE), True
-    contenders = forecasts.loc[contenders.index.difference(requoted)]
+    _mark_as_copies(forecasts, requoted)
+    contenders = forecasts.loc[live.index.drop([*late, *requoted])]
     if contenders["recorded"].any():
         warn_of_renamed_models(rows, contenders, problems)
-    if to_record and contenders["recorded"].any():
-        contenders = recordable(contenders)
-        forecasts.loc[contenders.index, "recorded"] = contenders["recorded"]
-    elif contenders["recorded"].any():
-        kick_off = Times.of(matches).take(contenders["match"].to_numpy())
-        precedence, is_copy, is_overruled = weigh(rows, contenders, kick_off, problems)
-        forecasts.loc[contenders.index[is_copy], ["status", "is_copy"]] = (
-            int(Status.DUPLICATE),
-            True,
-        )
-        forecasts.loc[contenders.index[is_overruled], "status"] = int(Status.OFF_THE_RECORD)
-        contenders = contenders.assign(precedence=precedence)[~is_copy & ~is_overruled]
+    return forecasts, contenders
+
+
+def _count_unscored_once(rows: Rows, forecasts: pd.DataFrame) -> None:
+    """Marks the repeats among the forecasts that will not be scored."""
+    is_unscored = forecasts["status"].isin([Status.LATE, Status.UNMATCHED, Status.NOT_PLAYED])
+    on_record_too = unscored_copies(rows, forecasts[is_unscored])
+    _mark_as_copies(forecasts, on_record_too)
+    rest = forecasts[is_unscored].drop(on_record_too)
+    is_repeat = rest[["key", "model", *MADE, *figure_columns(rest)]].round(9).duplicated()
+    _set_status(forecasts, rest.index[is_repeat], Status.DUPLICATE)
+
+
+def _with_winners(
+    rows: Rows, forecasts: pd.DataFrame, contenders: pd.DataFrame, problems: Problems
+) -> pd.DataFrame:
+    """Gives the ROLES to the best of each model's contenders for each match."""
     copies = _copies_with_no_version(contenders)
-    forecasts.loc[[*unscored.index[repeats], *copies], "status"] = int(Status.DUPLICATE)
+    _set_status(forecasts, copies, Status.DUPLICATE)
     contenders = contenders.drop(copies)
     forecasts.loc[contenders.index, ["stands", "stands_for_version"]] = True
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]
     if len(contested):
-        settled = _contest(rows, contested, problems)
-        for column in settled:
-            forecasts.loc[settled.index, column] = settled[column]
+        for column, values in _contest(rows, contested, problems).items():
+            forecasts.loc[contested.index, column] = values
     return forecasts
 
 
 def _archived_roles(forecasts: pd.DataFrame) -> dict[str, Array]:
-    """An archive that does not state them has only true forecasts, newest first."""
+    """The ROLES that archives give. One that states none has only true forecasts, newest first."""
     frozen, scored = (forecasts[name].to_numpy() for name in ("frozen", "scored"))
     unstated = frozen & forecasts["earlier"].isna().to_numpy()
     is_first = unstated.copy()
@@ -111,7 +142,7 @@ def _copies_with_no_version(forecasts: pd.DataFrame) -> list[int]:
     unnamed = forecasts["version"].isna()
     if unnamed.all() or not unnamed.any():
         return []
-    figures = forecasts[["match", "model", *MARKS, *MADE, *VALUES]].round(9)
+    figures = forecasts[["match", "model", *MARKS, *MADE, *figure_columns(forecasts)]].round(9)
     copies = figures[unnamed].reset_index().merge(figures[~unnamed].drop_duplicates())
     return list(copies["index"])
 
@@ -142,7 +173,7 @@ def _late(rows: Rows, forecasts: pd.DataFrame, matches: pd.DataFrame, problems: 
 
 
 def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.DataFrame:
-    """For forecasts that share their match and model with another."""
+    """The status and ROLES of forecasts that share their match and model with another."""
     last_wins = forecasts["last_wins"].to_numpy()
     true, moved = _is_true_forecast(forecasts), forecasts["moved"].to_numpy()
     group = [forecasts["match"].to_numpy(), codes(forecasts["model"])]
@@ -157,7 +188,7 @@ def _contest(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> pd.Data
         moved,
         quoted_beside,
     ]
-    values = forecasts[VALUES].to_numpy(dtype=float)
+    values = figures_of(forecasts)
     # Under "error" the order of equals must not depend on the order of rows.
     later_first = [-forecasts[name].to_numpy() * last_wins for name in ("file", "row")]
     marks = [~forecasts["hindsight"], ~forecasts["backtest"], forecasts["flipped"]]

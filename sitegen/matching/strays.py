@@ -18,6 +18,7 @@ from sitegen.matching.moves import Schedule, is_within_days
 from sitegen.matching.status import Status
 from sitegen.reading.dates import DAY
 from sitegen.reading.orientation import turn
+from sitegen.targets.lookups import figure_columns
 
 _DAYS_ROUND_A_SEASON = 45
 _HAD_STARTED = "which may have started when it was made"
@@ -94,7 +95,7 @@ def _as_forecasts(rows: pd.DataFrame) -> Iterator[Forecast]:
         "is_true": ~(rows["hindsight"] | rows["backtest"]),
         "made_day": rows["made_day"],
         "made": rows["made_day"] * DAY + rows["made_time"] - rows["made_offset"].fillna(0),
-        "figures": facing[["home_prob", "draw_prob", "margin", "pick"]].to_numpy().tolist(),
+        "figures": facing[figure_columns(facing)].to_numpy().tolist(),
     }
     return map(Forecast, *(columns[name] for name in Forecast._fields), strict=True)
 

@@ -11,7 +11,7 @@ from sitegen.matching.doubts import Confirmed
 from sitegen.matching.hints import team_alias_lines
 from sitegen.matching.identity import unordered
 from sitegen.reading.rows import Rows
-from sitegen.settings.config import Settings
+from sitegen.settings.config import MatchingSettings
 
 _SEASON_FIX = (
     'spell the season alike, or put columns = { season = "" } in a [[sources]] table for the file '
@@ -20,7 +20,11 @@ _SEASON_FIX = (
 
 
 def refuse_twins(
-    rows: Rows, matches: pd.DataFrame, confirmed: Confirmed, settings: Settings, problems: Problems
+    rows: Rows,
+    matches: pd.DataFrame,
+    confirmed: Confirmed,
+    settings: MatchingSettings,
+    problems: Problems,
 ) -> None:
     """`matches` is as the files describe it, before any defaults."""
     played = matches[matches["outcome"].notna() & matches["home"].notna()]
@@ -60,7 +64,7 @@ def refuse_twins(
 
 
 def _fix(
-    name: str, spelt: tuple[str, str], every: list[tuple[str, str]], settings: Settings
+    name: str, spelt: tuple[str, str], every: list[tuple[str, str]], settings: MatchingSettings
 ) -> str:
     if name == "season":
         return _SEASON_FIX

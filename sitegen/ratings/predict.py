@@ -94,7 +94,7 @@ def _unsaid(
         spellings = [name for name in standing["model"].cat.categories if name_key(name) == model]
         old = standing[standing["model"].isin(spellings)].set_index("match").reindex(matches.index)
         margin, p = margin.round(2), p.round(4)
-        before, after = old[["home_prob", "margin"]], np.column_stack([p, margin])
+        before, after = old[["home_prob", "predicted_margin"]], np.column_stack([p, margin])
         same = np.isclose(before, after, rtol=0, atol=1e-6, equal_nan=True).all(axis=1)
         settled = played | same | (backtest & old["backtest"].eq(False).to_numpy())
         wanted = ~np.isnan(p) & ~(archived & played) & ~(old["model"].notna().to_numpy() & settled)

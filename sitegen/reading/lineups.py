@@ -14,10 +14,10 @@ from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sources import find_files
 from sitegen.reading.stack import StackedSheets
 from sitegen.settings import columns
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ReadingSettings
 
 
-def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.DataFrame:
+def read_lineups(project: Path, settings: ReadingSettings, problems: Problems) -> pd.DataFrame:
     """One row for each player in each side: day, team, player, starter, minutes, file and row."""
     files = [file for file in find_files(project, settings, problems) if file.holds_lineups]
     stack = StackedSheets(read_sheets(files, settings, problems), problems)
@@ -48,7 +48,7 @@ def read_lineups(project: Path, settings: Settings, problems: Problems) -> pd.Da
 
 
 def _each_player_once(
-    stack: StackedSheets, table: pd.DataFrame, settings: Settings
+    stack: StackedSheets, table: pd.DataFrame, settings: ReadingSettings
 ) -> pd.DataFrame:
     """The named side and the side that played may be two files; their rows fill each other in."""
     group, first = group_numbers(

@@ -1,14 +1,19 @@
 """Rows that do not simply give the home side first, and cells that name a side."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.basics.names import name_key
 from sitegen.reading import cells
-from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN, SideReader
+from sitegen.reading.market import PRICE
+from sitegen.reading.sides import UNKNOWN, SideReader
 from sitegen.reading.stack import StackedSheets
 from sitegen.reading.vocabulary import meanings_of
+from sitegen.settings.columns import FIGURES
+from sitegen.targets.lookups import targets_in
 
 _VENUES = {"h": 1.0, "vs": 1.0, "vs.": 1.0, "v": 1.0, "a": 0.0, "@": 0.0, "at": 0.0, "n": 0.5}
 _VENUE_WORDS = {"home": 1.0, "away": 0.0, "neutral": 0.5}
@@ -80,23 +85,28 @@ def put_in_alphabetical_order(table: pd.DataFrame, among: Array) -> None:
 
 
 def turn(table: pd.DataFrame, rows: Array) -> None:
-    """Swaps the two sides of these rows, with all that is said of them."""
+    """Swaps the two sides of these rows, in whichever of a match's columns the table has."""
     if not rows.any():
         return
+    turned = _turned_forecasts(table, "") | _turned_forecasts(table, PRICE)
     for home, away in ("home", "away"), ("home_score", "away_score"):
-        table[home], table[away] = (
-            table[home].mask(rows, table[away]),
-            table[away].mask(rows, table[home]),
-        )
-    for name in {"actual_margin", "margin", "handicap"} & set(table):
-        table[name] = table[name].mask(rows, 0 - table[name])
-    table["outcome"] = table["outcome"].mask(rows, 1 - table["outcome"])
-    table["pick"] = np.where(rows, turned_pick(table["pick"].to_numpy()), table["pick"])
-    for home, draw in ("home_prob", "draw_prob"), ("priced_home", "priced_draw"):
         if home in table:
-            away_chance = (1 - table[home] - table[draw].fillna(0)).clip(lower=0).round(15)
-            table[home] = table[home].mask(rows, away_chance)
+            turned |= {home: table[away], away: table[home]}
+    if "outcome" in table:
+        turned |= {"actual_margin": 0 - table["actual_margin"], "outcome": 1 - table["outcome"]}
+    for name, values in turned.items():
+        table[name] = table[name].mask(rows, values)
 
 
-def turned_pick(pick: Array) -> Array:
-    return np.select([pick == HOME, pick == AWAY, pick == DRAW], [AWAY, HOME, DRAW], pick)
+def _turned_forecasts(table: pd.DataFrame, prefix: str) -> dict[str, Any]:
+    """The targets' columns with this prefix, as they would be with the sides swapped."""
+    figures = {
+        name.removeprefix(prefix): table[name].to_numpy()
+        for name in table.columns
+        if name.startswith(prefix) and name.removeprefix(prefix) in FIGURES
+    }
+    return {
+        prefix + name: values
+        for target in targets_in(figures)
+        for name, values in target.turned(figures).items()
+    }

@@ -7,10 +7,11 @@ import pandas as pd
 
 from sitegen.basics.arrays import Array, first_known
 from sitegen.reading import cells, voids
-from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
+from sitegen.reading.sides import UNKNOWN
 from sitegen.reading.spoilt_scores import refuse_spoilt_scores
 from sitegen.reading.stack import StackedSheets
 from sitegen.settings.columns import ANY_RESULT, RESULT
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 _IN_FIGURES = tuple(name for name in ANY_RESULT if name not in ("winner", "loser"))
 _REGULAR = tuple(name for name in _IN_FIGURES if name.startswith("regular_"))

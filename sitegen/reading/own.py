@@ -12,10 +12,10 @@ from sitegen.reading.formats.table import Row, Table
 from sitegen.reading.headers import Headers
 from sitegen.reading.shapes import each_distinct
 from sitegen.settings.columns import group_column
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ReadingSettings
 
 
-def own_columns(headers: Headers, settings: Settings, keep_all: bool) -> pd.DataFrame | None:
+def own_columns(headers: Headers, settings: ReadingSettings, keep_all: bool) -> pd.DataFrame | None:
     """Each of `groups` as text and, to `keep_all`, every column under its own header."""
     groups = {
         group_column(name): _values(headers.cells(name, [name]))
@@ -27,7 +27,7 @@ def own_columns(headers: Headers, settings: Settings, keep_all: bool) -> pd.Data
     return pd.DataFrame(groups) if groups else None
 
 
-def stored_groups(cells: Mapping[str, Row], settings: Settings) -> pd.DataFrame | None:
+def stored_groups(cells: Mapping[str, Row], settings: ReadingSettings) -> pd.DataFrame | None:
     """From a file that sitegen wrote."""
     names = [name for name in map(group_column, settings.groups) if name in cells]
     return pd.DataFrame({name: _values(cells[name]) for name in names}) if names else None

@@ -1,67 +1,101 @@
-"""Probabilities and margins, each from the first of the columns that can give it."""
+"""The figures that a row gives for a forecast, parsed and checked, for the targets to read."""
+
+import math
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from sitegen.basics.arrays import Array, first_known, group_numbers
 from sitegen.reading import cells
 from sitegen.reading.headers import without_position
+from sitegen.reading.market import PRICE
 from sitegen.reading.sheets import Sheet
-from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.reading.stack import StackedSheets
 from sitegen.settings.columns import header_key
+from sitegen.targets import TARGETS
+from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE
 
 SMALLEST_IMPLIED_DRAW = 0.02
 SMALLEST_BOOK = 0.9
 ROUNDING_ALLOWANCE = 0.02
-TOLERANCE = 1e-9
+
+
+class Quantities:
+    """The `Cells` that targets read. Each gives an array with an entry for each row."""
+
+    def __init__(self, stack: StackedSheets, pick: Array) -> None:
+        self._stack, self._pick = stack, pick
+        self._pair = cache(stack.pair)
+        self.unpriced = np.zeros(len(stack), dtype=bool)  # rows whose prices are incomplete
+
+    def number(self, header: str, least: float = -math.inf) -> Array:
+        values = self._stack.values(header, cells.number)
+        self._stack.report_cell(header, values < least, lambda _: f"cannot be below {least:g}.")
+        return values
+
+    def chance(self, header: str) -> Array:
+        return _probability(self._stack, header)
+
+    def pair(self, header: str, partner: str) -> tuple[Array, Array]:
+        return self._pair(header, partner)
+
+    def home_and_draw_chances(self) -> tuple[Array, Array]:
+        return _stated_probabilities(self._stack)
+
+    def home_and_draw_prices(self) -> tuple[Array, Array]:
+        """The chances that decimal odds imply, or else moneylines, less the bookmaker's margin."""
+        decimal = _priced(self._stack, "odds", cells.decimal_odds)
+        american = _priced(self._stack, "moneyline", cells.moneyline_as_decimal_odds)
+        home = first_known(decimal.home, american.home)
+        self.unpriced |= (decimal.is_incomplete | american.is_incomplete) & np.isnan(home)
+        return home, np.where(np.isnan(decimal.home), american.draw, decimal.draw)
+
+    def pick(self) -> Array:
+        return self._pick
+
+    def chance_by_pick(self) -> Array:
+        """The home side's chance, from that of the side that was picked."""
+        chance, pick = self.chance("pick_prob"), self._pick
+        self._stack.report_cell(
+            "pick_prob",
+            (pick == DRAW) & ~np.isnan(chance),
+            lambda _: (
+                "is the chance of a draw. Where there are three outcomes, the pick's chance does "
+                "not give the others: map home_prob and draw_prob, or the pick alone."
+            ),
+        )
+        return np.select([pick == HOME, pick == AWAY], [chance, (1 - chance).round(15)], np.nan)
+
+    def margin_by_pick(self) -> Array:
+        """The home side's margin, from that of the side that was picked."""
+        size, pick = np.abs(self._stack.values("pick_margin", cells.trailing_number)), self._pick
+        is_level = (size == 0) | ((pick == DRAW) & ~np.isnan(size))
+        return np.select([is_level, pick == HOME, pick == AWAY], [0, size, -size], np.nan)
 
 
 def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
-    """A model's own chances and margin; those that prices imply; and where a price is missing."""
-    home_prob, draw_prob = _stated_probabilities(stack)
-    home_score, away_score = stack.pair("predicted_home_score", "predicted_away_score")
-    decimal = _priced(stack, "odds", cells.decimal_odds)
-    american = _priced(stack, "moneyline", cells.moneyline_as_decimal_odds)
-    priced_home, priced_draw = (
-        np.where(np.isnan(decimal[0]), american[k], decimal[k]) for k in (0, 1)
-    )
-    picks_chance, picks_margin = _of_the_pick(stack, pick)
-    margin = stack.values("predicted_margin", cells.number)
-    return {
-        "home_prob": first_known(home_prob, picks_chance),
-        "draw_prob": draw_prob,
-        "margin": first_known(margin, home_score - away_score, picks_margin),
-        "priced_home": priced_home,
-        "priced_draw": priced_draw,
-        "handicap": 0 - stack.values("home_spread", cells.number),
-        "unpriced": (decimal[2] | american[2]) & np.isnan(priced_home),
-    }
+    """Each target's columns and marks, and the columns again, after PRICE, as prices give them."""
+    quantities, found = Quantities(stack, pick), {}
+    for target in TARGETS:
+        prices = {PRICE + name: values for name, values in target.prices(quantities).items()}
+        figures = target.read(quantities) | prices
+        if target.is_about_the_winner or not np.isnan([*figures.values()]).all():
+            found |= figures | {mark: stack.flags(mark, cells.truth) for mark in target.marks}
+    return found | {"unpriced": quantities.unpriced}
 
 
-def _of_the_pick(stack: StackedSheets, pick: Array) -> tuple[Array, Array]:
-    """The pick's own chance and margin, as the home side's."""
-    chance = _probability(stack, "pick_prob")
-    margin = stack.values("pick_margin", cells.trailing_number)
-    stack.report_cell(
-        "pick_prob",
-        (pick == DRAW) & ~np.isnan(chance),
-        lambda _: (
-            "is the chance of a draw. Where there are three outcomes, the pick's chance does not "
-            "give the others: map home_prob and draw_prob, or the pick alone."
-        ),
-    )
-    sign = np.select([pick == HOME, pick == AWAY], [1, -1], np.nan)
-    is_level = (margin == 0) | ((pick == DRAW) & ~np.isnan(margin))
-    home_chance = np.select([pick == HOME, pick == AWAY], [chance, (1 - chance).round(15)], np.nan)
-    return home_chance, np.where(is_level, 0, sign * np.abs(margin))
+class _Prices(NamedTuple):
+    home: Array  # the implied chance
+    draw: Array
+    is_incomplete: Array
 
 
-def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> tuple[Array, Array, Array]:
-    """The implied chances of a home win and a draw, and the rows whose prices are incomplete."""
+def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> _Prices:
     names = [f"{side}_{kind}" for side in ("home", "draw", "away")]
     if not stack.has_any(names):
         none = np.full(len(stack), np.nan)
-        return none, none, np.zeros(len(stack), dtype=bool)
+        return _Prices(none, none, np.zeros(len(stack), dtype=bool))
     home, draw, away = (stack.values(name, parse) for name in names)
     filled = [stack.satisfies(name, cells.identifier) for name in names]
     book = 1 / home + 1 / away + np.nan_to_num(1 / draw)
@@ -83,7 +117,7 @@ def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> tuple[Array
         ),
         warn=True,
     )
-    return 1 / home / book, 1 / draw / book, np.any(filled, axis=0) & np.isnan(book)
+    return _Prices(1 / home / book, 1 / draw / book, np.any(filled, axis=0) & np.isnan(book))
 
 
 def _stated_probabilities(stack: StackedSheets) -> tuple[Array, Array]:

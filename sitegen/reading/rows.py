@@ -17,20 +17,21 @@ from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.extra_time import with_score_that_counts
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
-from sitegen.reading.market import PRICED, PRICES, credit_prices
+from sitegen.reading.market import credit_prices, price_columns
 from sitegen.reading.orientation import put_home_first, sides_named
 from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sides import UNKNOWN, SideReader, is_other_bet
 from sitegen.reading.stack import StackedSheets
 from sitegen.settings import columns
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ReadingSettings
+from sitegen.targets.lookups import figure_columns
 
 DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
 _UNDECIDED = ("tba", "tbc", "tbd")
 _BYES = ("bye", "byeweek", "byeround", "spielfrei", "exempt", "descansa", "riposo", "vrij")
-_STORED_FLAGS = ("prob_derived", "margin_derived", "scored", "stands_for_version", "recorded")
+_FLAGS = ("hindsight", "backtest", "scored", "stands_for_version", "recorded")
 _EARLIEST_ZONE = timedelta(hours=14)
 
 
@@ -89,7 +90,7 @@ def latest_day_begun() -> int:
     return (datetime.now(UTC) + _EARLIEST_ZONE).toordinal()
 
 
-def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -> Rows:
+def type_rows(sheets: Sequence[Sheet], settings: ReadingSettings, problems: Problems) -> Rows:
     stack = StackedSheets(sheets, problems)
     skipped = _dividers(stack) | _byes(stack, settings)
     stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY))
@@ -113,7 +114,7 @@ def type_rows(sheets: Sequence[Sheet], settings: Settings, problems: Problems) -
     forecasts = pd.DataFrame(_forecast_columns(stack, pick, settings))
     table = pd.concat([table, ends, forecasts], axis=1)
     put_home_first(stack, table)
-    table["predicts"] = table[["home_prob", "margin", "pick", *PRICES]].notna().any(axis=1)
+    table["predicts"] = table[figure_columns(table) + price_columns(table)].notna().any(axis=1)
     _skip_undecided_fixtures(table)
     _check(stack, table)
     _name_default_model(table, settings, problems)
@@ -139,7 +140,7 @@ def _dividers(stack: StackedSheets) -> Array:
     return np.asarray(~(home | away | stack.satisfies("match_id", cells.identifier)))
 
 
-def _byes(stack: StackedSheets, settings: Settings) -> Array:
+def _byes(stack: StackedSheets, settings: ReadingSettings) -> Array:
     """Rows for a team that did not play. An archive stands, even if it counted one as a match."""
     real_teams = set(map(name_key, settings.teams))
 
@@ -152,7 +153,7 @@ def _byes(stack: StackedSheets, settings: Settings) -> Array:
     return np.asarray(byes & ~stack.of_sheet(lambda sheet: sheet.frozen))
 
 
-def _settle_dates(stack: StackedSheets, table: pd.DataFrame, settings: Settings) -> None:
+def _settle_dates(stack: StackedSheets, table: pd.DataFrame, settings: ReadingSettings) -> None:
     is_ambiguous = stack.of_sheet(lambda sheet: sheet.zones(settings.timezone)[1] is None)
     table["utc"] = is_ambiguous & (table["offset"] == 0)
     align_dates(table)
@@ -168,7 +169,9 @@ def _settle_dates(stack: StackedSheets, table: pd.DataFrame, settings: Settings)
     stack.problems.stop_on_errors()
 
 
-def _match_columns(stack: StackedSheets, settings: Settings) -> dict[str, Array | pd.Categorical]:
+def _match_columns(
+    stack: StackedSheets, settings: ReadingSettings
+) -> dict[str, Array | pd.Categorical]:
     day, time, offset = stack.moments("date", settings.timezone)
     for side in "home", "away":
         undecided = stack.satisfies(side, lambda cell: name_key(cell) in _UNDECIDED)
@@ -193,7 +196,7 @@ def _match_columns(stack: StackedSheets, settings: Settings) -> dict[str, Array 
 
 
 def _forecast_columns(
-    stack: StackedSheets, pick: Array, settings: Settings
+    stack: StackedSheets, pick: Array, settings: ReadingSettings
 ) -> dict[str, Array | pd.Categorical]:
     times = {
         f"{name}_{part}": values
@@ -206,13 +209,9 @@ def _forecast_columns(
         "model": stack.names(["model"], aliases=settings.model_aliases)[0],
         "version": stack.names(["version"], lambda text: cells.identifier(text) and tidy(text))[0],
         **times,
-        "pick": pick,
         "other_bet": stack.satisfies("pick", is_other_bet) & np.isnan(pick),
         **quantities.forecasts(stack, pick),
-        **{
-            flag: stack.flags(flag, cells.truth)
-            for flag in ("hindsight", "backtest", *_STORED_FLAGS, *PRICED)
-        },
+        **{flag: stack.flags(flag, cells.truth) for flag in _FLAGS},
         "earlier": stack.values("earlier", cells.truth),
     }
 
@@ -278,7 +277,7 @@ def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
     )
 
 
-def _name_default_model(table: pd.DataFrame, settings: Settings, problems: Problems) -> None:
+def _name_default_model(table: pd.DataFrame, settings: ReadingSettings, problems: Problems) -> None:
     model = table["model"].where(table["predicts"])
     if (unnamed := table["predicts"] & model.isna()).any():
         aliases = settings.model_aliases.items()

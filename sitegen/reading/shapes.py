@@ -8,9 +8,10 @@ from sitegen.basics.names import name_key, tidy
 from sitegen.reading.cells import identifier, plain_label
 from sitegen.reading.dates import with_clock_time
 from sitegen.reading.formats.table import Row
-from sitegen.reading.sides import AWAY, HOME, SideReader
+from sitegen.reading.sides import SideReader
 from sitegen.reading.voids import went_to_extra_time
 from sitegen.settings.config import Source
+from sitegen.targets.sides import AWAY, HOME
 
 Cells = dict[str, Row]
 _AT = re.compile(r"\s*@\s*|[ _]at[ _]", re.IGNORECASE)

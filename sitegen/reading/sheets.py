@@ -18,7 +18,7 @@ from sitegen.reading.shapes import reshaped
 from sitegen.reading.sources import PLAIN, DataFile
 from sitegen.settings import columns
 from sitegen.settings.columns import header_key
-from sitegen.settings.config import Settings, Source
+from sitegen.settings.config import ReadingSettings, Source
 from sitegen.system.workers import in_order
 lazy from sitegen.reading.own import own_columns
 
@@ -65,7 +65,7 @@ class _Read:
     mapped: set[str] = field(default_factory=set)  # those of its source's headers that it has
 
 
-def _read_file(file: DataFile, settings: Settings, keep_all: bool) -> _Read:
+def _read_file(file: DataFile, settings: ReadingSettings, keep_all: bool) -> _Read:
     read = _Read()
     try:
         tables, read.others = _read(file)
@@ -92,7 +92,7 @@ def _read_file(file: DataFile, settings: Settings, keep_all: bool) -> _Read:
 
 def read_sheets(
     files: Sequence[DataFile],
-    settings: Settings,
+    settings: ReadingSettings,
     problems: Problems,
     keep_all: bool = False,
     meanwhile: Callable[[], object] | None = None,
@@ -150,7 +150,7 @@ def _read(file: DataFile) -> tuple[list[Table], list[str]]:
 
 
 def name_columns(
-    file: DataFile, headers: Headers, settings: Settings, problems: Problems
+    file: DataFile, headers: Headers, settings: ReadingSettings, problems: Problems
 ) -> list[Sheet]:
     source, table = file.source, headers.table
     sheet = Sheet(file.label, source, table.format, table.size, {}, {}, table.first_row, table.unit)
@@ -216,7 +216,7 @@ def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
     return own | {name: names for name, names in mapped.items() if all(names)}
 
 
-def _model_sheets(sheet: Sheet, headers: Headers, settings: Settings) -> list[Sheet]:
+def _model_sheets(sheet: Sheet, headers: Headers, settings: ReadingSettings) -> list[Sheet]:
     dropped = {*columns.ANY_RESULT, *columns.FORECAST} - {"winner", "loser"}
     cells = {name: column for name, column in sheet.cells.items() if name not in dropped}
     shared, sheets = replace(sheet, cells=cells, one_of_many_models=True), []
@@ -253,7 +253,7 @@ def _with_constants(sheet: Sheet, headers: Headers, constants: dict[str, str]) -
     return replace(sheet, cells=sheet.cells | cells, headers=spelt)
 
 
-def _reshaped(sheet: Sheet, settings: Settings) -> Sheet:
+def _reshaped(sheet: Sheet, settings: ReadingSettings) -> Sheet:
     cells, origin = reshaped(sheet.cells, sheet.source, settings.teams)
     if "correct" in cells:
         if "pick" not in cells:
@@ -265,7 +265,7 @@ def _reshaped(sheet: Sheet, settings: Settings) -> Sheet:
     return replace(sheet, cells=cells, headers=sheet.headers | spelt)
 
 
-def _ignored(sheet: Sheet, headers: Headers, settings: Settings) -> list[str]:
+def _ignored(sheet: Sheet, headers: Headers, settings: ReadingSettings) -> list[str]:
     source = sheet.source
     in_use = (
         *sheet.headers.values(),

@@ -8,8 +8,8 @@ from functools import lru_cache
 from sitegen.basics.names import loose_key, name_key, tidy
 from sitegen.reading import cells, voids
 from sitegen.reading.vocabulary import header_words, meanings_of, plain_words
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
-HOME, AWAY, DRAW = 1, -1, 2
 UNKNOWN = 0  # the cell says something, but not which of these teams
 _LETTERS = {"h": HOME, "1": HOME, "d": DRAW, "x": DRAW, "a": AWAY, "2": AWAY}
 _MEANINGS = {"home": HOME, "draw": DRAW, "away": AWAY}

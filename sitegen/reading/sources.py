@@ -14,7 +14,7 @@ from sitegen.basics.wording import quoted
 from sitegen.reading.formats import ALWAYS_READ, DATABASES, READ_IF_NAMED, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.settings import columns
-from sitegen.settings.config import Settings, Source
+from sitegen.settings.config import ReadingSettings, Source
 from sitegen.system.files import list_files
 
 _UNREAD_TABLES = (
@@ -47,13 +47,13 @@ class DataFile:
         return columns.LINEUP if self.holds_lineups else columns.STANDARD
 
 
-def find_files(project: Path, settings: Settings, problems: Problems) -> list[DataFile]:
+def find_files(project: Path, settings: ReadingSettings, problems: Problems) -> list[DataFile]:
     """Every table under data/, line-ups included, in the order that settles ties."""
     return describe_files(list_files(project, "data", problems), settings, problems)
 
 
 def describe_files(
-    files: dict[str, Path], settings: Settings, problems: Problems
+    files: dict[str, Path], settings: ReadingSettings, problems: Problems
 ) -> list[DataFile]:
     found, fitted = [], set()
     for label, path in files.items():
@@ -108,17 +108,17 @@ def _further_parts(first: DataFile, later: list[tuple[Source, dict[str, str]]]) 
     return list(by_part.values())[1:]
 
 
-def _is_ignored(label: str, settings: Settings) -> bool:
+def _is_ignored(label: str, settings: ReadingSettings) -> bool:
     globs = (glob + below for glob in settings.ignore for below in ("", "/**"))
     return any(fit(glob, label) is not None for glob in globs)
 
 
-def _fitting_sources(label: str, settings: Settings) -> list[tuple[Source, dict[str, str]]]:
+def _fitting_sources(label: str, settings: ReadingSettings) -> list[tuple[Source, dict[str, str]]]:
     fits = ((source, fit(glob, label)) for source in settings.sources for glob in source.files)
     return [(source, values) for source, values in fits if values is not None]
 
 
-def is_read_plainly(label: str, settings: Settings) -> bool:
+def is_read_plainly(label: str, settings: ReadingSettings) -> bool:
     """Whether a file of this name would be read, with no setting applied to it."""
     source, from_path = next(iter(_fitting_sources(label, settings)), (PLAIN, {}))
     return not (_is_ignored(label, settings) or from_path or source.model_fields_set - {"files"})
@@ -150,6 +150,6 @@ def _compile(glob: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-def match_files(project: Path, settings: Settings, problems: Problems) -> list[DataFile]:
+def match_files(project: Path, settings: ReadingSettings, problems: Problems) -> list[DataFile]:
     """Those with results, fixtures or predictions."""
     return [file for file in find_files(project, settings, problems) if not file.holds_lineups]

@@ -40,7 +40,7 @@ def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
     # Where the last column is never empty, a spare empty cell is only a trailing comma.
     ends_filled = any(found.get(name) == len(table.header) - 1 for name in _NEVER_EMPTY)
     for name, at in found.items():
-        if name not in (*columns.PROBABILITY, *columns.MARGIN, "pick_prob", "pick_margin"):
+        if name not in columns.FORECAST or name in ("pick", "predicted_score"):
             continue
         has_points = any("." in cell for cell in table.columns[at])
         suspects = [

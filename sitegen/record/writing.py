@@ -1,6 +1,6 @@
 """Adding the upcoming forecasts that are new or changed to the record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -13,7 +13,7 @@ from sitegen.basics.names import name_key
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted
 from sitegen.matching.dataset import Dataset, load_dataset
-from sitegen.matching.forecasts import DERIVED, MARKS
+from sitegen.matching.forecasts import MARKS
 from sitegen.reading.dates import DAY, clock_seconds
 from sitegen.reading.market import MARKET
 from sitegen.reading.rows import DEFAULT_MODEL
@@ -24,6 +24,8 @@ from sitegen.settings.columns import RESULT
 from sitegen.settings.config import Settings
 from sitegen.system.safe_writes import only_writer, write_whole
 from sitegen.system.spreadsheets import to_csv
+from sitegen.targets import TARGETS
+from sitegen.targets.lookups import DERIVED, targets_in
 
 _LEFT_OUT = (*RESULT, *MARKS, *DERIVED, "stands_for_version", "earlier", "recorded")
 _CLOCKS_MAY_DIFFER = timedelta(seconds=5)
@@ -92,11 +94,7 @@ def _unrecorded(dataset: Dataset, settings: Settings) -> Array:
 
 def _is_the_bookmakers(forecasts: pd.DataFrame, settings: Settings) -> pd.Series[bool]:
     """Prices that are not the author's forecast, though an author may write one as fair odds."""
-    has_own_chance = forecasts["home_prob"].notna() & ~forecasts["prob_priced"]
-    has_own_margin = forecasts["margin"].notna() & ~forecasts["margin_priced"]
-    has_own_chance &= ~forecasts["prob_derived"]
-    has_own_margin &= ~forecasts["margin_derived"]
-    is_only_prices = ~has_own_chance & ~has_own_margin & (forecasts["pick"] == 0)
+    is_only_prices = ~np.any([target.is_own(forecasts) for target in targets_in(forecasts)], axis=0)
     # Odds in a list of fixtures name no model, so beside named ones they are nobody's own.
     others = [MARKET, settings.benchmark or MARKET, *[DEFAULT_MODEL] * (not is_only_prices.all())]
     model = forecasts["model"].astype(str).map(name_key)
@@ -119,12 +117,10 @@ def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None)
 
 
 def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> str:
-    cells = StoredRows(dataset).predictions(rows, _LEFT_OUT)
-    own = dataset.forecasts.iloc[rows]
-    blanks = {"home_prob": own["prob_derived"], "predicted_margin": own["margin_derived"]}
-    for name, is_blank in blanks.items():
-        cells[name] = [
-            "" if blank else cell for cell, blank in zip(cells[name], is_blank, strict=True)
-        ]
+    """The forecasts as their author stated them, and so with no derived figure."""
+    own = dataset.forecasts.copy()
+    for target in (one for one in TARGETS if one.derived_mark):
+        own.loc[own[target.derived_mark], target.columns[0]] = np.nan
+    cells = StoredRows(replace(dataset, forecasts=own)).predictions(rows, _LEFT_OUT)
     first = {"record_format": str(record_format.VERSION), "recorded_at": record_format.stamp(time)}
     return to_csv({name: [value] * len(rows) for name, value in first.items()} | cells)

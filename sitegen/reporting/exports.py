@@ -10,37 +10,39 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import quoted
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope, by_scope
+from sitegen.scoring.benchmark import against_benchmark, benchmark_columns
 from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, divided
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.losses import BRIER, LOSSES, SQUARED_ERROR
-from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.pairs import shared_matches
 from sitegen.scoring.sample import Grouping, Sample
-from sitegen.scoring.standings import AgainstBenchmark, Marks, Standings
+from sitegen.scoring.scores import MARK_COLUMNS
+from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.summary import Summary, summarise
 from sitegen.scoring.versions import Versions
 from sitegen.system.spreadsheets import cells_of, csv_lines, guard
+from sitegen.targets.lookups import LOSSES, TARGET_OF
+from sitegen.targets.pick import PICK
 
-SCOPE_COLUMNS = ("scope", "level", "competition", "season")
+SCOPE_COLUMNS = ("scope", "level", "competition", "season")  # for the fields of a Scope
 A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row
 _OF_A_PAIR = ("n", "difference", "standard_error", "low", "high", "verdict", "chance_better")
 COMPARISONS = ("metric", "model", "rival", *_OF_A_PAIR)
 VERSIONS = ("metric", "model", "version", "rival", *_OF_A_PAIR, "n_backtest", "n_backtest_rival")
 
 
-class Rows(NamedTuple):
+class Lines(NamedTuple):
     """Some rows of a table: what they all have in its first columns, and the other columns."""
 
     labels: Sequence[Hashable]
     columns: Mapping[str, Array]
 
     def as_csv(self) -> str:
-        cells = [*map(cells_of, self.columns.values())]
-        first = ([cell] * len(cells[0]) for cell in cells_of(np.array(self.labels, dtype=object)))
-        return csv_lines([*first, *cells])
+        first = cells_of(np.array(self.labels, dtype=object))
+        rows = zip(*map(cells_of, self.columns.values()), strict=True)
+        return csv_lines((*first, *row) for row in rows)
 
 
-def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Rows]) -> pd.DataFrame:
+def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Lines]) -> pd.DataFrame:
     if both := [name for name in by if name in names]:
         raise UserError(f"The table has its own column {quoted(both[0])}. Rename yours.")
     if not (parts := list(parts)):
@@ -51,25 +53,25 @@ def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Rows]) -> 
     return keys.iloc[np.arange(len(parts)).repeat(sizes)].reset_index(drop=True).assign(**figures)
 
 
-def as_csv(header: Sequence[str], parts: Iterable[Rows]) -> str:
-    return csv_lines([guard(name)] for name in header) + "".join(part.as_csv() for part in parts)
-
-
-def labels_of(scope: Scope) -> tuple[str, ...]:
-    return scope.kind, scope.level, scope.competition, scope.season
+def as_csv(header: Sequence[str], parts: Iterable[Lines]) -> str:
+    return csv_lines([map(guard, header)]) + "".join(part.as_csv() for part in parts)
 
 
 def _names_apart(analysis: Analysis) -> list[str]:
     """Each count and metric again, for live forecasts alone and for backtests alone."""
     names = dict.fromkeys(
-        name for metric in METRICS.values() for name in (metric.count, metric.key)
+        name for metric in analysis.sample.metrics for name in (TARGET_OF[metric].count, metric.key)
     )
     kinds = ("live", "backtest") if analysis.has_backtests else ()
     return [f"{name}_{kind}" for kind in kinds for name in names]
 
 
 def _mark_names(analysis: Analysis) -> Sequence[str]:
-    return [name for name in Marks._fields if name != "recorded" or analysis.has_record]
+    return [name for name in MARK_COLUMNS if name != "recorded" or analysis.has_record]
+
+
+def _benchmark_names(analysis: Analysis) -> list[str]:
+    return benchmark_columns(analysis.sample.targets) if analysis.benchmark else []
 
 
 def _summary_names(analysis: Analysis) -> list[str]:
@@ -77,18 +79,17 @@ def _summary_names(analysis: Analysis) -> list[str]:
 
 
 def metric_names(analysis: Analysis) -> list[str]:
-    on_benchmark = AgainstBenchmark._fields if analysis.benchmark else ()
     return [
         "model",
         *_summary_names(analysis),
         *(f"n_{name}" for name in _mark_names(analysis)),
-        *(f"{name}_benchmark" for name in on_benchmark),
+        *(f"{name}_benchmark" for name in _benchmark_names(analysis)),
         "chance_best",
         *_names_apart(analysis),
     ]
 
 
-def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings) -> Rows:
+def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings) -> Lines:
     """A row for each model, in the columns of `metric_names`. The plain ones are the site's."""
     whole, models = standings.whole, standings.whole.grouping("model")
     is_shown = ~standings.set_aside
@@ -97,26 +98,27 @@ def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings
     for name in _mark_names(analysis):
         is_marked = whole[name] & (is_shown | (name == "backtest"))
         columns[f"n_{name}"] = np.bincount(models.of_row[is_marked], minlength=len(models.labels))
-    against = standings.against(analysis.benchmark)
-    for name in AgainstBenchmark._fields if analysis.benchmark else ():
-        figures = [getattr(against.get(model), name, np.nan) for model in models.labels]
+    against = against_benchmark(standings, analysis.benchmark)
+    for name in _benchmark_names(analysis):
+        figures = [against[model][name] if model in against else np.nan for model in models.labels]
         columns[f"{name}_benchmark"] = np.array(figures)
     chances = standings.chances(standings.ranking) if standings.models else {}
     columns["chance_best"] = np.array([chances.get(model, np.nan) for model in models.labels])
-    return Rows(labels, columns | _figures_apart(analysis, whole, [models]))
+    return Lines(labels, columns | _figures_apart(analysis, whole, [models]))
 
 
-def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Rows]:
-    return [metrics(analysis, labels_of(scope), analysis.standings(scope)) for scope in scopes]
+def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Lines]:
+    return [metrics(analysis, scope, analysis.standings(scope)) for scope in scopes]
 
 
-def comparisons(labels: Sequence[Hashable], standings: Standings) -> Rows:
+def comparisons(labels: Sequence[Hashable], standings: Standings) -> Lines:
     """A row for each pair of models that share a match, on each loss."""
     if not standings.models:
-        return Rows(labels, dict.fromkeys(COMPARISONS, np.empty(0, dtype=int)))
+        return Lines(labels, dict.fromkeys(COMPARISONS, np.empty(0, dtype=int)))
     models, parts = np.array(standings.models, dtype=object), []
     fewest = FEWEST_FOR_VERDICT if len(models) > A_CROWD else 1
-    for loss in dict.fromkeys([BRIER, SQUARED_ERROR, *(r.loss for r in standings.rankings)]):
+    usual = [one.losses[0] for one in standings.targets if one.losses and one is not PICK]
+    for loss in dict.fromkeys([*usual, *(ranking.loss for ranking in standings.rankings)]):
         pairs = standings.pairs(loss)
         met = np.nonzero(np.triu(pairs.n >= fewest))
         figures = ((pairs.verdicts if n == "verdict" else pairs.field(n))[met] for n in _OF_A_PAIR)
@@ -124,16 +126,17 @@ def comparisons(labels: Sequence[Hashable], standings: Standings) -> Rows:
             [np.full(len(met[0]), loss.key, dtype=object), *models[np.array(met)], *figures]
         )
     columns = dict(zip(COMPARISONS, map(np.concatenate, zip(*parts, strict=True)), strict=True))
-    return Rows(labels, columns | {"n": columns["n"].astype(int)})
+    return Lines(labels, columns | {"n": columns["n"].astype(int)})
 
 
-def versions(of_model: Versions) -> Iterator[Rows]:
+def versions(of_model: Versions) -> Iterator[Lines]:
     """Like `comparisons`, in each scope, with the newer version first."""
     match = of_model.sample["match"]
     shared = of_model.sample.take(np.bincount(match)[match] > 1)
     loss_of = {loss.key: loss for loss in LOSSES.values()}
-    for scope, sample in by_scope(shared).items():
-        standings = Standings(sample, of_model.analysis.settings.rank_by, live_models=())
+    samples = by_scope(shared)
+    each = standings_of_each([*samples.values()], of_model.standings.rules)
+    for (scope, sample), standings in zip(samples.items(), each, strict=True):
         found = dict(comparisons((), standings).columns)
         found |= {
             "version": found["model"],
@@ -143,14 +146,14 @@ def versions(of_model: Versions) -> Iterator[Rows]:
         both = [shared_matches(sample, one, other, loss_of[key]) for key, one, other in pairs]
         counts = np.array([[own["backtest"].sum() for own in pair] for pair in both])
         found["n_backtest"], found["n_backtest_rival"] = counts.reshape(-1, 2).T
-        yield Rows(labels_of(scope), {name: found[name] for name in VERSIONS})
+        yield Lines(scope, {name: found[name] for name in VERSIONS})
 
 
 def group_names(analysis: Analysis) -> list[str]:
     return ["group", "value", "model", *_summary_names(analysis), *_names_apart(analysis)]
 
 
-def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Rows]:
+def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Lines]:
     """A row for each model in each group. Competitions and levels are scopes, and so have none."""
     wanted, standings = set(teams), analysis.standings(OVERALL)
     for division in (one for one in analysis.divisions if one not in (COMPETITION, LEVEL)):
@@ -167,7 +170,7 @@ def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Rows]:
         is_kept = [one in wanted if division is TEAM else one is not None for one in values]
         cells = groupings[0].of_row * len(models) + groupings[1].of_row
         kept = np.repeat(is_kept, len(models)) & np.isin(np.arange(len(columns["model"])), cells)
-        yield Rows([division.name], {name: column[kept] for name, column in columns.items()})
+        yield Lines([division.name], {name: column[kept] for name, column in columns.items()})
 
 
 def _figures_apart(analysis: Analysis, sample: Sample, by: Sequence[Grouping]) -> dict[str, Array]:

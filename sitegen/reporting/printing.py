@@ -1,64 +1,90 @@
 """What `sitegen score` prints."""
 
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from sitegen.api import Report
 from sitegen.figures.boards import leaderboard, main_metrics
 from sitegen.figures.breakdowns import by_group_and_model
 from sitegen.figures.findings import NOTHING_SCORED
-from sitegen.figures.view import View
+from sitegen.figures.view import Labels, View
 from sitegen.reporting import exports, terminal
-from sitegen.scoring.analysis import Scope, by_scope
-from sitegen.scoring.standings import Standings
+from sitegen.scoring.analysis import OVERALL, Analysis, Scope, by_scope
+from sitegen.scoring.groups import Division
+from sitegen.scoring.narrowing import Narrowing
+from sitegen.scoring.sample import Sample
+from sitegen.scoring.standings import Standings, standings_of_each
 
 
 def scores(
-    report: Report,
+    labels: Labels,
     format: str,
     by: list[str],
     competition: str | None,
     season: str | None,
     **dates: Any,
 ) -> str:
-    analysis, divisions = report.analysis, report.divisions(by)
-    asked = analysis.find(None, competition, season)
-    where = {"competition": competition, "season": season}
-    narrowed = report.narrowing.to(**where, **dates)
-    samples = {} if divisions else by_scope(narrowed.sample)
-
-    def standings(scope: Scope) -> Standings:
-        return Standings(samples[scope], analysis.settings.rank_by)
-
+    """The scores of the matches that are asked for, as tables, CSV or JSON."""
+    analysis, narrowing = labels.analysis, Narrowing(labels.analysis, private=True)
+    divisions, asked = narrowing.divisions_named(by), analysis.find(None, competition, season)
+    narrowed = narrowing.to(competition=competition, season=season, **dates)
     if format == "table":
         if not len(narrowed.sample):
-            return (
-                f"{'No scored match is in those dates.' if analysis.samples else NOTHING_SCORED}\n"
-            )
+            empty = "No scored match is in those dates." if analysis.samples else NOTHING_SCORED
+            return f"{empty}\n"
         if divisions:
-            view = View(report.labels, narrowed.scope, report.narrowing.standings(narrowed))
-            table = by_group_and_model(view, divisions, main_metrics(view))
-            return terminal.titled(", ".join(filter(None, (table.label, narrowed.words))), table)
-        views = (
-            View(report.labels, scope, standings(scope)) for scope in asked if scope in samples
-        )
-        when = report.narrowing.to(**dates).words
-        return "\n".join(
-            terminal.titled(
-                f"{', '.join(filter(None, (view.scope.title, when)))}: "
-                f"{view.findings.headline.text}",
-                leaderboard(view),
+            return _by_group(
+                View(labels, narrowed.scope, narrowing.standings(narrowed)),
+                divisions,
+                narrowed.words,
             )
-            for view in views
+        each = _standings(analysis, narrowed.sample, asked.__contains__)
+        return "\n".join(
+            _leaderboard(View(labels, *one), narrowing.to(**dates).words) for one in each
         )
     if divisions:
-        names, groups = report.groups(by, **where, **dates)
+        names, groups = (
+            [one.name for one in divisions],
+            narrowing.groups(divisions, narrowed.sample),
+        )
     else:
-        # A scope that is wider than the one asked for would be only partly there.
-        whole = [
-            s for s in samples if s in asked or not (season or (competition and not s.competition))
-        ]
-        names = [*exports.SCOPE_COLUMNS]
-        groups = ((exports.labels_of(s), standings(s)) for s in whole)
+        names, groups = (
+            [*exports.SCOPE_COLUMNS],
+            _standings(analysis, narrowed.sample, partial(_is_within, asked)),
+        )
+    return _export(analysis, format, names, groups)
+
+
+def _is_within(asked: Sequence[Scope], scope: Scope) -> bool:
+    """Whether all of a scope was asked for. A wider one would be only partly there."""
+    return (
+        scope in asked or OVERALL in asked or scope._replace(kind="competition", season="") in asked
+    )
+
+
+def _standings(
+    analysis: Analysis, sample: Sample, is_wanted: Callable[[Scope], bool]
+) -> Iterator[tuple[Scope, Standings]]:
+    samples = {scope: own for scope, own in by_scope(sample).items() if is_wanted(scope)}
+    return zip(samples, standings_of_each([*samples.values()], analysis.rules), strict=True)
+
+
+def _leaderboard(view: View, when: str) -> str:
+    title = ", ".join(filter(None, (view.scope.title, when)))
+    return terminal.titled(f"{title}: {view.findings.headline.text}", leaderboard(view))
+
+
+def _by_group(view: View, divisions: Sequence[Division], where: str) -> str:
+    table = by_group_and_model(view, divisions, main_metrics(view))
+    return terminal.titled(", ".join(filter(None, (table.label, where))), table)
+
+
+def _export(
+    analysis: Analysis,
+    format: str,
+    names: Sequence[str],
+    groups: Iterable[tuple[Sequence[Hashable], Standings]],
+) -> str:
     rows = (exports.metrics(analysis, *group) for group in groups)
     figures = exports.metric_names(analysis)
     if format == "csv":

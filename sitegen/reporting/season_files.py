@@ -3,13 +3,11 @@
 import numpy as np
 
 from sitegen.basics.arrays import Array
-from sitegen.reading.market import PRICED
 from sitegen.reporting.stored_rows import ROLE_COLUMNS, StoredRows
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.settings.columns import RESULT, STANDARD, SYNONYMS, group_column, header_key
-from sitegen.system.spreadsheets import csv_lines, csv_rows, guard, to_csv
-
-_STORED_ONLY = (*ROLE_COLUMNS, *PRICED)
+from sitegen.system.spreadsheets import guard, to_csv
+from sitegen.targets.lookups import priced_marks
 
 
 class SeasonFiles:
@@ -19,16 +17,13 @@ class SeasonFiles:
 
     def download(self, rows: Array) -> str:
         """Some of the dataset's forecasts with their results, as a valid data file."""
-        matches, which = np.unique(self._match[rows], return_inverse=True)
-        of_match, cells = self._stored.matches(matches), self._stored.forecasts(rows, _STORED_ONLY)
+        stored_only = *ROLE_COLUMNS, *priced_marks(self._analysis.dataset.forecasts)
+        cells = self._stored.predictions(rows, stored_only)
         for name in self._analysis.settings.groups:
-            is_free = header_key(name) not in (*STANDARD, *SYNONYMS, *of_match, *cells)
+            is_free = header_key(name) not in (*STANDARD, *SYNONYMS, *cells)
             if is_free and group_column(name) in cells:
                 cells[guard(name)] = cells.pop(group_column(name))
-        # Each match's cells are joined once, however many models forecast it.
-        starts = np.array(csv_rows(of_match.values()), dtype=object)[which].tolist()
-        lines = map("{},{}\n".format, starts, csv_rows(cells.values()), strict=True)
-        return csv_lines([name] for name in (*of_match, *cells)) + "".join(lines)
+        return to_csv(cells)
 
     def _played(self, scope: Scope) -> Array:
         matches, season = self._analysis.matches, self._analysis.season_number(scope)

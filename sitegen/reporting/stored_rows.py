@@ -1,6 +1,6 @@
 """Matches and forecasts as text in the standard columns, which reads back exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,19 +9,19 @@ import pandas as pd
 
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.matching.dataset import Dataset
-from sitegen.matching.forecasts import DERIVED, MADE, MARKS
+from sitegen.matching.forecasts import MADE, MARKS
 from sitegen.matching.selection import ROLES
 from sitegen.reading.dates import iso
-from sitegen.reading.market import PRICED
-from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.settings.columns import GROUP, RESULT
-from sitegen.system.spreadsheets import number_cells, text_cells
+from sitegen.system.spreadsheets import guard, number_cells
+from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 ROLE_COLUMNS = ["scored", *ROLES[1:]]
 
 
 def _names(column: pd.Series[Any]) -> Array:
-    cells = np.array([*text_cells(column.cat.categories), ""], dtype=object)
+    cells = np.array([*map(guard, column.cat.categories), ""], dtype=object)
     return np.asarray(cells[codes(column)])
 
 
@@ -61,16 +61,14 @@ class StoredRows:
         teams = {side: self._match_cells[side] for side in ("home", "away")}
         home, away = (np.where(names == "", side, names)[match] for side, names in teams.items())
         marks = (*MARKS, *DERIVED, *["recorded"] * self._dataset.has_record)
-        marks += tuple(name for name in PRICED if forecasts[name].any())
+        marks += tuple(name for name in priced_marks(forecasts) if forecasts[name].any())
         flags = np.array(["false", "true"], dtype=object)
         return {
             "model": _names(forecasts["model"]),
             "version": _names(forecasts["version"]),
             "predicted_at": _moments([forecasts[part].to_numpy() for part in MADE]),
+            **{name: _numbers(forecasts[name].to_numpy()) for name in figure_columns(forecasts)},
             "pick": np.select([pick == HOME, pick == AWAY, pick == DRAW], [home, away, "draw"], ""),
-            "home_prob": _numbers(forecasts["home_prob"].to_numpy()),
-            "draw_prob": _numbers(forecasts["draw_prob"].to_numpy()),
-            "predicted_margin": _numbers(forecasts["margin"].to_numpy()),
             **{name: flags[forecasts[name].to_numpy(dtype=int)] for name in marks},
             **{
                 name: flags[forecasts[role].to_numpy(dtype=int)]
@@ -83,16 +81,11 @@ class StoredRows:
             },
         }
 
-    def matches(self, positions: Array, leave_out: Sequence[str] = ()) -> dict[str, list[str]]:
-        return _taken(self._match_cells, positions, leave_out)
+    def matches(self, positions: Array) -> dict[str, list[str]]:
+        return {name: cells[positions].tolist() for name, cells in self._match_cells.items()}
 
-    def predictions(self, rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
-        of_match = self.matches(self._forecasts["match"].to_numpy()[rows], leave_out)
-        return of_match | self.forecasts(rows, leave_out)
-
-    def forecasts(self, rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
-        return _taken(self._forecast_cells, rows, leave_out)
-
-
-def _taken(cells: dict[str, Array], rows: Array, leave_out: Sequence[str]) -> dict[str, list[str]]:
-    return {name: values[rows].tolist() for name, values in cells.items() if name not in leave_out}
+    def predictions(self, rows: Array, leave_out: Container[str]) -> dict[str, list[str]]:
+        """Some of the dataset's forecasts, each after the columns of its match."""
+        columns = self.matches(self._forecasts["match"].to_numpy()[rows])
+        columns |= {name: cells[rows].tolist() for name, cells in self._forecast_cells.items()}
+        return {name: cells for name, cells in columns.items() if name not in leave_out}

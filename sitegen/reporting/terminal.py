@@ -41,7 +41,7 @@ def _replaced(tally: Tally) -> str:
 
 
 def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) -> Iterator[str]:
-    """Files that were read alike are listed together, under their columns."""
+    """The lines that `check` prints. Files that were read alike are listed together."""
     alike: dict[str, list[FileReport]] = defaultdict(list)
     for file in files:
         mapping = ", ".join(
@@ -51,23 +51,27 @@ def check_report(files: Iterable[FileReport], tally: Tally, remarks: list[str]) 
         ignored = f"\n  ignored: {listed(file.ignored, 12)}" if file.ignored else ""
         alike[mapping + ignored].append(file)
     for mapping, group in alike.items():
-        for file in group:
-            counts = {
-                "result": file.results,
-                "fixture": file.fixtures,
-                "prediction": file.predictions,
-            }
-            held = [counted(count, noun) for noun, count in counts.items() if count]
-            held += [f"{counted(file.skipped, 'row')} skipped"] if file.skipped else []
-            held += [f"{file.voided:,} marked as having no result"] if file.voided else []
-            held += [f"{file.unpriced:,} with a price missing or 0"] if file.unpriced else []
-            held += (
-                [f"{file.other_bets:,} with a bet that picks no winner"] if file.other_bets else []
-            )
-            yield f"{file.label} ({file.format}): {', '.join(held) or 'no rows, skipped'}"
+        yield from (f"{file.label} ({file.format}): {_contents(file)}" for file in group)
         if mapping:
             yield f"  columns: {mapping}"
     yield from ["", *remarks, ""] if remarks else [""]
+    yield from _tally_lines(tally)
+
+
+def _contents(file: FileReport) -> str:
+    counts = {
+        counted(file.results, "result"): file.results,
+        counted(file.fixtures, "fixture"): file.fixtures,
+        counted(file.predictions, "prediction"): file.predictions,
+        f"{counted(file.skipped, 'row')} skipped": file.skipped,
+        f"{file.voided:,} marked as having no result": file.voided,
+        f"{file.unpriced:,} with a price missing or 0": file.unpriced,
+        f"{file.other_bets:,} with a bet that picks no winner": file.other_bets,
+    }
+    return ", ".join(words for words, count in counts.items() if count) or "no rows, skipped"
+
+
+def _tally_lines(tally: Tally) -> Iterator[str]:
     yield f"{tally.read:>9,}  predictions read"
     for status, count in tally.by_status.items():
         if status is Status.SCORED:

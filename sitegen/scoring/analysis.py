@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -13,13 +14,15 @@ from sitegen.matching.dataset import Dataset
 from sitegen.matching.squads import with_squads_apart
 from sitegen.reading.cells import season_key
 from sitegen.reading.stored.archive_format import Archive
+from sitegen.scoring.contests import Rules, in_passes
 from sitegen.scoring.groups import BUILT_IN, built_in_columns, own_divisions
-from sitegen.scoring.metrics import METRICS
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import draw_rules, score
-from sitegen.scoring.standings import Standings
+from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ScoringSettings
+from sitegen.targets.lookups import METRICS
+from sitegen.targets.target import Target
 
 
 class Scope(NamedTuple):
@@ -34,11 +37,11 @@ class Scope(NamedTuple):
 
 
 OVERALL = Scope("all")
-_PAIRS_KEPT = 400_000
-_STANDINGS_IN_HAND = 14
+_PASSES_KEPT = 14  # which is all of them, unless the models are a crowd
 
 
 def by_scope(sample: Sample) -> dict[Scope, Sample]:
+    """The rows of each scope that has any: all, then levels, competitions and seasons."""
     found = {OVERALL: sample} if len(sample) else {}
     for (level,), own in sample.split(["level"]):
         found |= {Scope("level", str(level)): own} if level else {}
@@ -50,9 +53,9 @@ def by_scope(sample: Sample) -> dict[Scope, Sample]:
 
 
 class Analysis:
-    """A model is known everywhere by its key: its name in the data."""
+    """A project's Scores and standings. A model is known by its key: its name in the data."""
 
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+    def __init__(self, dataset: Dataset, settings: ScoringSettings) -> None:
         self.dataset, self.settings = dataset, settings
         self.matches, forecasts = with_squads_apart(dataset.matches, settings), dataset.forecasts
         for name in settings.leaderboard:
@@ -81,14 +84,8 @@ class Analysis:
         self.benchmark = self.model_named(settings.benchmark or "")
         self.has_backtests = bool(scores["backtest"].any())
         self.has_record = dataset.has_record
-        self._alike: dict[tuple[int, int], Scope] = {}
-        # Only the latest standings are kept: enough for any one page, unless pairs fill the memory.
-        seasons = self.matches.groupby("competition", observed=True)["season_number"].nunique()
-        needed = len(seasons) + max(seasons, default=0) + _STANDINGS_IN_HAND
-        room = max(_PAIRS_KEPT // max(len(self.models), 1) ** 2, _STANDINGS_IN_HAND)
-        self._standings = lru_cache(min(needed, room))(
-            lambda scope: Standings(self.samples[scope].afresh(), settings.rank_by)
-        )
+        self.rules = Rules(settings.rank_by)
+        self._pass = lru_cache(_PASSES_KEPT)(self._work_out)
 
     def model_named(self, name: str) -> str | None:
         return next((model for model in self.models if name_key(model) == name_key(name)), None)
@@ -136,16 +133,40 @@ class Analysis:
     def season_number(self, season: Scope) -> int:
         return int(self.samples[season]["season_number"][0])
 
-    def standings(self, scope: Scope) -> Standings:
-        """Scopes that hold the same matches, such as a project's only competition, share one."""
-        rows = self.samples[scope].positions
-        if rows[-1] - rows[0] + 1 == len(rows):
-            scope = self._alike.setdefault((int(rows[0]), len(rows)), scope)
-        return self._overall if len(rows) == len(self.sample) else self._standings(scope)
+    def standings(self, scope: Scope, target: Target | None = None) -> Standings:
+        """A scope's standings: the main ones, or those on a `target` that some model has there."""
+        scopes, at = self._passes[scope]
+        if target is None and scopes == (OVERALL,):
+            return self._overall
+        return self._pass(scopes, target)[at]
 
     @cached_property
     def _overall(self) -> Standings:
-        return Standings(self.sample, self.settings.rank_by)
+        return Standings.of(self.sample, self.rules)
+
+    @cached_property
+    def _passes(self) -> dict[Scope, tuple[tuple[Scope, ...], int]]:
+        """For each scope, those that are worked out with it, and its place among them.
+
+        Scopes that hold the same matches, such as a project's only competition, share a place.
+        """
+        first_with: dict[tuple[int, ...], Scope] = {}
+        stand_in = {
+            scope: first_with.setdefault((len(sample), *sample.positions[[0, -1]]), scope)
+            for scope, sample in self.samples.items()
+        }
+        places = {}
+        for _, of_a_kind in groupby(first_with.values(), key=lambda scope: scope.kind):
+            scopes = list(of_a_kind)
+            for those in in_passes([self.samples[scope] for scope in scopes]):
+                together = tuple(scopes[at] for at in those)
+                places |= {scope: (together, at) for at, scope in enumerate(together)}
+        return {scope: places[other] for scope, other in stand_in.items()}
+
+    def _work_out(self, scopes: Sequence[Scope], target: Target | None) -> list[Standings]:
+        samples = [self.samples[scope] for scope in scopes]
+        samples = [one.take(one.scored_on(target) if target else slice(None)) for one in samples]
+        return [*standings_of_each(samples, self.rules._replace(target=target))]
 
     def find(
         self, level: str | None = None, competition: str | None = None, season: str | None = None
@@ -158,15 +179,20 @@ class Analysis:
             raise UserError("Give a level, or a competition and season, but not both.")
         found = self.scopes([*given][-1] if given else "all")
         for field, name in given.items():
-            known = dict.fromkeys(getattr(scope, field) for scope in found)
-            key: Callable[[str], str] = season_key if field == "season" else name_key
-            if field == "competition" and name_key(name) not in map(name_key, known):
-                key = loose_key
-            found = [scope for scope in found if key(getattr(scope, field)) == key(name)]
-            if not found:
-                hint = did_you_mean(name, known) if field != "season" else ""
-                raise UserError(
-                    f"No prediction is scored in the {field} {quoted(name)}."
-                    + (hint or (f" There are: {listed(known)}." if known else ""))
-                )
+            found = _named(found, field, name)
         return found
+
+
+def _named(scopes: Sequence[Scope], field: str, name: str) -> list[Scope]:
+    """The scopes whose level, competition or season has this name. It is an error if none does."""
+    known = dict.fromkeys(getattr(scope, field) for scope in scopes)
+    key: Callable[[str], str] = season_key if field == "season" else name_key
+    if field == "competition" and name_key(name) not in map(name_key, known):
+        key = loose_key
+    if found := [scope for scope in scopes if key(getattr(scope, field)) == key(name)]:
+        return found
+    hint = did_you_mean(name, known) if field != "season" else ""
+    raise UserError(
+        f"No prediction is scored in the {field} {quoted(name)}."
+        + (hint or (f" There are: {listed(known)}." if known else ""))
+    )

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 lazy from scipy.special import ndtr
 
-from sitegen.basics.arrays import Array, or_zero, ratio, run_starts, sum_by_pair
+from sitegen.basics.arrays import Array, or_zero, ratio, run_numbers
+from sitegen.scoring.seats import Seats, Tables
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
 PROBABLE = 0.8
@@ -24,7 +25,7 @@ def _for_few(n: Array) -> Array:
 
 
 def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> Array:
-    """From the mean and variance of the differences in loss on n shared matches."""
+    """The chance that a model is the better, from its differences in loss on n shared matches."""
     noise, prior = ratio(variance * _for_few(n), n), 2 * (PRIOR_SHARE * gap) ** 2
     with np.errstate(divide="ignore", invalid="ignore"):
         z = -difference * np.sqrt(prior / (noise * (noise + prior)))
@@ -32,12 +33,14 @@ def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> A
 
 
 def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Array]) -> Array:
-    """Fits loss = match effect + model effect, and counts the winners in draws of the latter.
+    """Each model's chance of having the lowest true loss.
 
+    It fits loss = match effect + model effect, and counts the winners in draws of the latter.
     There is a row for each forecast, by match. Shared matches must link all of the models, which
-    are numbered from 0. `said` is as `Loss.said` gives it.
+    are numbered from 0. `said` is as `Loss.forms` gives it.
     """
-    size, match = int(model.max()) + 1, np.cumsum(run_starts(match)) - 1
+    size, match = int(model.max()) + 1, run_numbers(match)
+    tables = Tables(Seats(np.zeros_like(match), match, model, (1, size)))
     count = np.bincount(match)
     contested = int((count > 1).sum())
 
@@ -46,8 +49,7 @@ def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Arra
 
     def products(values: Array) -> Array:
         """For each two models, the sum over matches of their values' product."""
-        (total,) = sum_by_pair(lambda _, table: [table.T @ table], match, model, values[None], size)
-        return np.asarray(total)
+        return np.asarray(tables.sums(lambda made, x: {"sum": x.mT @ x}, x=values)["sum"][0])
 
     gap = 2 * (centred(said[0]) * centred(said[1])).sum() / max(len(match) - len(count), 1)
     if contested < 2 or gap < 1e-20:

@@ -15,14 +15,13 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from sitegen.basics.arrays import Array, codes, ratio, run_starts, where
+from sitegen.basics.arrays import Array, codes, mean_by, run_numbers, where
 from sitegen.basics.names import name_key, natural_key
 from sitegen.basics.wording import shown
-from sitegen.matching.forecasts import favoured
 from sitegen.reading.cells import number
-from sitegen.reading.sides import AWAY, HOME
 from sitegen.scoring.sample import By, Grouping, Sample
 from sitegen.settings.columns import group_column
+from sitegen.targets.sides import AWAY, DRAW, favoured, win_probability
 
 OTHER = "other"
 MOST_VALUES = 12
@@ -98,20 +97,18 @@ def _named(positions: Array, *labels: str) -> pd.Categorical:
 
 
 def _favourites(scores: pd.DataFrame) -> dict[str, pd.Categorical]:
-    """By the mean of the models' forecasts, so that a match is in the same group for them all."""
-    match, foresight = np.cumsum(run_starts(scores["match"].to_numpy())) - 1, ~scores["hindsight"]
+    """How strong each match's favourite is, and which side it is.
+
+    That is by the mean of the models' forecasts, so that a match is in the same group for them all.
+    """
+    match = run_numbers(scores["match"].to_numpy())
 
     def mean(values: Array) -> Array:
-        known = foresight.to_numpy() & ~np.isnan(values)
-        totals = np.bincount(match, np.where(known, values, 0))
-        return np.asarray(ratio(totals, np.bincount(match, known))[match])
+        return np.asarray(mean_by(match, np.where(scores["hindsight"], np.nan, values))[match])
 
     # Not `p`, which is missing for a draw that is left out, and so would depend on the result.
-    lean = mean((scores["home_prob"] + scores["draw_prob"].fillna(0) / 2).to_numpy()) - 0.5
-    margin, pick = mean(scores["predicted_margin"].to_numpy()), codes(scores["pick"]) + AWAY
-    side = favoured(lean)
-    for other in margin, mean(np.where(np.isin(pick, (HOME, AWAY)), pick, 0.0)):
-        side = np.where(side == 0, favoured(other), side)
+    lean, margin = mean(win_probability(scores)) - 0.5, mean(scores["predicted_margin"].to_numpy())
+    side = favoured(lean, margin, mean(scores["side"].replace(DRAW, 0).to_numpy()))
     no_side = (side == 0) | scores["no_home"] | (scores["neutral"] == 1)
     strength = _named(
         np.minimum(np.floor(np.round(np.abs(lean) * 10, 9)), 4),
@@ -129,8 +126,11 @@ def _favourites(scores: pd.DataFrame) -> dict[str, pd.Categorical]:
 
 
 def _third_of_season(matches: pd.DataFrame) -> Array:
-    """A competition's latest season may be unfinished, so it is taken to be no shorter than the
-    one before. Fixtures do not count, since an archive has none."""
+    """The third of its season, from 0 to 2, in which each match was played.
+
+    A competition's latest season may be unfinished, so it is taken to be no shorter than the one
+    before. Fixtures do not count, since an archive has none.
+    """
     played = matches["outcome"].notna()
     season = matches["season_number"][played]
     sizes = season.groupby(season).size()

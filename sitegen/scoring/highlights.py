@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, or_zero, ratio, run_starts
-from sitegen.scoring.losses import BRIER
+from sitegen.basics.arrays import Array, ratio, run_numbers
+from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
-from sitegen.scoring.summary import each_match_once, naive_calls
+from sitegen.scoring.summary import each_match_once, naive_forecasts
+from sitegen.targets.margin import MARGIN
+from sitegen.targets.measures import Rows
+from sitegen.targets.sides import away_chance, favoured
+from sitegen.targets.target import Target
+from sitegen.targets.winner import WINNER
 
 SHOWN = 5
 
@@ -35,41 +40,53 @@ class Highlights:
 
 
 def highlights(standings: Standings) -> Highlights:
-    sample, by_probability = standings.sample, BRIER.score in standings.metrics
-    lean = sample["p"] - 0.5 if by_probability else sample["predicted_margin"]
-    rows = np.flatnonzero(~np.isnan(lean) & (sample["outcome"] != 0.5) & ~sample["hindsight"])
-    matches, home_won = sample["match"][rows], sample["outcome"][rows] == 1
-    draw = or_zero(sample["draw_prob"][rows])
-
-    def for_winner(home: Array, draw: Array) -> Array:
-        return np.where(home_won, home, (1 - home - draw).clip(0) if by_probability else 0 - home)
-
-    backing = for_winner(sample["home_prob" if by_probability else "predicted_margin"][rows], draw)
-    starts, towards_winner = run_starts(matches), np.where(home_won, lean[rows], -lean[rows])
-    match = np.cumsum(starts) - 1
+    """The results that the models least expected, and the forecasts that saw them best."""
+    by_probability, whole = WINNER in standings.targets, standings.sample
+    target = WINNER if by_probability else MARGIN
+    rows = whole.scored_on(target) & (whole["outcome"] != 0.5) & ~whole["hindsight"]
+    sample = whole.take(rows)
+    match, winner = run_numbers(sample["match"]), favoured(sample["outcome"] - 0.5)
+    lean = (sample["p"] - 0.5 if by_probability else sample["predicted_margin"]) * winner
+    backing = _for_the_winner(sample, by_probability)
     count, total = np.bincount(match), np.bincount(match, backing)
-    mean, were_upsets = total / count, np.bincount(match, towards_winner) < 0
-    order = np.argsort(mean, kind="stable")
-    upsets = [
-        Upset(int(matches[starts][at]), float(mean[at])) for at in order[were_upsets[order]][:SHOWN]
-    ]
+
+    mean, were_upsets = total / count, np.bincount(match, lean) < 0
+    biggest = [at for at in np.argsort(mean, kind="stable").tolist() if were_upsets[at]][:SHOWN]
+    matches = sample["match"][sample.match_starts]
+    upsets = [Upset(int(matches[at]), float(mean[at])) for at in biggest]
+
     if has_rivals := bool((count > 1).any()):
         others = ratio(total[match] - backing, count[match] - 1)
     else:
-        once, covered = each_match_once(sample)
-        naive, of_row = naive_calls(once, [], covered), (np.cumsum(sample.match_starts) - 1)[rows]
-        # Like the model, it gives a draw a chance of its own, or does not.
-        drawn = (draw > 0) * (naive.y[~np.isnan(covered["brier"])] == 0.5).sum() / len(once)
-        others = for_winner(
-            naive.p[of_row] - drawn / 2 if by_probability else naive.margin[of_row], drawn
-        )
-    gain, models = np.where(towards_winner > 0, backing - others, np.nan), sample.grouping("model")
+        others = _for_the_winner(_naive_rival(whole, target), by_probability)[rows]
+    gain = np.where(lean > 0, backing - others, np.nan)
     calls: dict[int, Call] = {}
-    for at in np.argsort(-gain, kind="stable")[: SHOWN * len(models.labels)].tolist():
-        if gain[at] > 0 and len(calls) < SHOWN:
-            model = models.labels[models.of_row[rows[at]]]
-            call = Call(
-                int(matches[at]), model, backing[at], others[at], sample["backtest"][rows[at]]
-            )
-            calls.setdefault(call.match, call)
+    for at in np.argsort(-gain, kind="stable").tolist():
+        if not gain[at] > 0 or len(calls) == SHOWN:
+            break
+        position, model = int(sample["match"][at]), sample["model"][at]
+        call = Call(position, model, backing[at], others[at], sample["backtest"][at])
+        calls.setdefault(position, call)
     return Highlights(by_probability, has_rivals, upsets, list(calls.values()))
+
+
+def _for_the_winner(rows: Rows, by_probability: bool) -> Array:
+    """The chance or the margin that each forecast gave the side that won."""
+    if by_probability:
+        return np.where(rows["outcome"] == 1, rows["home_prob"], away_chance(rows))
+    return np.where(rows["outcome"] == 1, rows["predicted_margin"], 0 - rows["predicted_margin"])
+
+
+def _naive_rival(sample: Sample, target: Target) -> Rows:
+    """The naive model's forecast on each row. It gives a draw a chance only where the row does."""
+    once, covered = each_match_once(sample)
+    naive, match = naive_forecasts(once, target, [], covered), run_numbers(sample["match"])
+    draws = (once["outcome"] == 0.5) & ~np.isnan(covered["brier"])
+    draw = np.where(sample["draw_prob"] > 0, draws.mean(), 0)
+    return sample.saying(
+        {
+            "home_prob": naive["p"][match] - draw / 2,
+            "draw_prob": draw,
+            "predicted_margin": naive["predicted_margin"][match],
+        }
+    )

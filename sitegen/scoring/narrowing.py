@@ -1,10 +1,10 @@
 """The matches that a person asks for, alike on the command line, in prose and in Python."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,13 @@ from sitegen.basics.names import name_key
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import choose, did_you_mean, listed, quoted, spoken
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
-from sitegen.scoring.groups import Division, rows_and_groups
+from sitegen.scoring.contests import models_with_enough_live
+from sitegen.scoring.groups import Division, divided, rows_and_groups
 from sitegen.scoring.sample import Sample
-from sitegen.scoring.standings import Standings
+from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
 
-INTERNAL = ("match", "season_number", "round_number", "draw_credit", "three_way")
+INTERNAL = ("match", "season_number", "round_number", "draw_credit", "three_way", "side")
 OPTIONS = ("level", "competition", "season", "since", "until", "models")
 
 
@@ -30,8 +31,13 @@ class Narrowed:
     words: str  # what it is narrowed to, if anything
 
 
+class _Test(NamedTuple):
+    rows: Array  # that pass it
+    words: str = ""
+
+
 class Narrowing:
-    """Columns that the author has not named in `groups` are known only to a `private` one."""
+    """Finds matches and groups by name. Only a `private` one knows the unpublished columns."""
 
     def __init__(self, analysis: Analysis, private: bool = False) -> None:
         self._analysis = analysis
@@ -64,7 +70,7 @@ class Narrowing:
     def standings(self, narrowed: Narrowed) -> Standings:
         if narrowed.sample is self._analysis.samples.get(narrowed.scope):
             return self._analysis.standings(narrowed.scope)
-        return Standings(narrowed.sample, self._analysis.settings.rank_by)
+        return Standings.of(narrowed.sample, self._analysis.rules)
 
     def to(
         self,
@@ -76,49 +82,56 @@ class Narrowing:
         models: Any = None,
         **groups: Any,
     ) -> Narrowed:
-        """Each of `groups` names a division and one of its groups, as in weather="wet"."""
+        """The matches asked for. Each of `groups` is a division's group, as in weather="wet"."""
         analysis = self._analysis
+        options = (*OPTIONS, "model", "by", *(one.name for one in analysis.divisions))
         for name in groups:
             if header_key(name) not in self._by_key:
-                choose(
-                    name,
-                    (*OPTIONS, "model", "by", *(one.name for one in analysis.divisions)),
-                    "option",
-                )
+                choose(name, options, "option")
         first, last = _day(since, "since"), _day(until, "until")
         if first and last and first > last:
             raise UserError(f"since ({first}) is after until ({last}).")
         if not analysis.samples:
             return Narrowed(OVERALL, analysis.sample, "")
-        scopes = analysis.find(
-            *(None if n is None else str(n) for n in (level, competition, season))
-        )
-        scope = scopes[0] if len(scopes) == 1 else OVERALL
-        sample, words, tests = analysis.samples[scope], [], []
-        if len(scopes) > 1:
-            tests.append(np.isin(sample["season_number"], [*map(analysis.season_number, scopes)]))
-        if scopes[0] != OVERALL:
-            words.append(scope.title if len(scopes) == 1 else f"season {scopes[0].season}")
-        for name, wanted in groups.items():
-            label, rows = self._group(sample, division := self.division(name), wanted)
-            words.append(f"{division.title} {label}")
-            tests.append(rows)
-        if (first or last) and np.isnat(sample["date"]).all():
-            raise UserError("These matches have no dates, so since and until cannot narrow them.")
-        for end, word, is_within in (
-            (first, "since", np.greater_equal),
-            (last, "until", np.less_equal),
-        ):
-            if end:
-                words.append(f"{word} {spoken(end.toordinal())}")
-                tests.append(is_within(sample["date"], np.datetime64(end)))
+        names = (None if name is None else str(name) for name in (level, competition, season))
+        scope, scope_words, tests = self._scope(analysis.find(*names))
+        sample = analysis.samples[scope]
+        tests += [self._group(sample, self.division(name), one) for name, one in groups.items()]
+        tests += _between(sample, first, last)
         if models is not None:
-            names = [models] if isinstance(models, str) else models
-            tests.append(np.any([sample.is_by(self.model(name, sample)) for name in names], axis=0))
-        narrower = sample.take(np.all(tests, axis=0)) if tests else sample
+            tests.append(self._by_models(sample, [models] if isinstance(models, str) else models))
+        narrower = sample.take(np.all([test.rows for test in tests], axis=0)) if tests else sample
+        words = filter(None, (scope_words, *(test.words for test in tests)))
         return Narrowed(scope, narrower, ", ".join(words))
 
-    def _group(self, sample: Sample, division: Division, wanted: object) -> tuple[object, Array]:
+    def _scope(self, scopes: Sequence[Scope]) -> tuple[Scope, str, list[_Test]]:
+        """The one scope that holds them all, what to call them, and a test if it holds more."""
+        if len(scopes) == 1:
+            return scopes[0], "" if scopes[0] == OVERALL else scopes[0].title, []
+        seasons = [*map(self._analysis.season_number, scopes)]
+        rows = np.isin(self._analysis.sample["season_number"], seasons)
+        return OVERALL, f"season {scopes[0].season}", [_Test(rows)]
+
+    def _by_models(self, sample: Sample, names: Iterable[object]) -> _Test:
+        return _Test(np.any([sample.is_by(self.model(name, sample)) for name in names], axis=0))
+
+    def divisions_named(self, by: str | Sequence[str] | None) -> list[Division]:
+        """The divisions that `by` names, less the model, which every row of figures has anyway."""
+        found = dict.fromkeys(map(self.division, [by] if isinstance(by, str) else by or ()))
+        return [one for one in found if one.column != "model"]
+
+    def groups(
+        self, divisions: Sequence[Division], whole: Sample
+    ) -> Iterator[tuple[Sequence[Hashable], Standings]]:
+        """Each group's labels, with its standings."""
+        sample, by = divided(whole, divisions)
+        rules, samples = self._analysis.rules, dict(sample.split(by))
+        # As on the site, a scope sets backtests aside for itself, and a group as the whole does.
+        if not all(one.column in Scope._fields for one in divisions):
+            rules = rules._replace(live_models=models_with_enough_live(whole))
+        return zip(samples, standings_of_each([*samples.values()], rules), strict=True)
+
+    def _group(self, sample: Sample, division: Division, wanted: object) -> _Test:
         whole = rows_and_groups(self._analysis.sample, division)[1].labels
         known = {_group_key(label): label for label in whole if label is not None}
         if (label := known.get(_group_key(wanted))) is None:
@@ -129,7 +142,7 @@ class Narrowing:
             )
         rows, groups = rows_and_groups(sample, division)
         is_it = np.array([one == label for one in groups.labels], dtype=bool)[groups.of_row]
-        return label, np.bincount(rows, is_it, len(sample)) > 0
+        return _Test(np.bincount(rows, is_it, len(sample)) > 0, f"{division.title} {label}")
 
     def model(self, name: object, sample: Sample) -> str:
         """By its key or its display name."""
@@ -140,6 +153,17 @@ class Narrowing:
                 f"No model {quoted(str(name))} is scored there.{did_you_mean(str(name), models)}"
             )
         return found
+
+
+def _between(sample: Sample, first: date | None, last: date | None) -> list[_Test]:
+    dates, tests = sample["date"], []
+    if (first or last) and np.isnat(dates).all():
+        raise UserError("These matches have no dates, so since and until cannot narrow them.")
+    if first:
+        tests.append(_Test(dates >= np.datetime64(first), f"since {spoken(first.toordinal())}"))
+    if last:
+        tests.append(_Test(dates <= np.datetime64(last), f"until {spoken(last.toordinal())}"))
+    return tests
 
 
 def _group_key(label: object) -> str:

@@ -1,17 +1,17 @@
 """Each pair of models, compared on the matches that both forecast."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, ratio, sum_by_pair
+from sitegen.basics.arrays import Array, ratio
 from sitegen.scoring.chances import PROBABLE, PROVED, chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.metrics import Calls
 from sitegen.scoring.sample import Sample
+from sitegen.scoring.seats import Seats, Tables
+from sitegen.targets.measures import Loss, Rows
 
 Verdict = Literal["better", "worse", "undecided"]
 VERDICTS: tuple[Verdict, ...] = "undecided", "worse", "better"
@@ -56,34 +56,38 @@ class Pair(NamedTuple):
         return float((self.loss / self.rival_loss) ** loss.root - 1) if self.difference else 0
 
 
-class Pairs:
-    """Each array is square: by `models`, and then by rival."""
+class Comparisons:
+    """Every pair of models in every contest, on one loss. Arrays are by contest, model, rival."""
 
-    def __init__(self, sample: Sample, loss: Loss) -> None:
-        models, values = sample.grouping("model"), losses(sample, loss)
-        self.models: list[str] = list(models.labels)
-        self._number = {model: at for at, model in enumerate(self.models)}
-        self._sample, self._loss, self._values = sample, loss, values
-        gaps = np.isnan(values)
-        self._rows = np.flatnonzero(~gaps) if gaps.any() else slice(None)
-        self.n, self._total = self._summed(_totals, values[None])
-        np.fill_diagonal(self.n, 0)  # no model meets itself
-        self.mean_loss = ratio(self._total, self.n)
-
-    def _summed(self, products: Callable[..., list[Array]], values: Array) -> Array:
-        match, model = self._sample["match"], self._sample.grouping("model").of_row
-        rows = self._rows
-        return sum_by_pair(products, match[rows], model[rows], values[:, rows], len(self.models))
+    def __init__(self, rows: Rows, seats: Seats, loss: Loss) -> None:
+        self._rows, self._contest, self._loss = rows, seats.contest, loss
+        values = losses(rows, loss)
+        self._known = ~np.isnan(values)
+        self._tables, self._values = Tables(seats.take(self._known)), values[self._known]
+        sums = self._tables.sums(_totals, loss=self._values)
+        self.n = sums["n"] * ~np.eye(seats.shape[1], dtype=bool)  # no model meets itself
+        self.mean_loss = ratio(sums["loss"], self.n)
 
     @cached_property
-    def _table(self) -> Array:
-        """The fields of a Pair, at each place. A ranking needs none of this."""
-        forecasts = _forecasts(self._sample.calls, self._values, self._loss)
-        spreads = self._summed(partial(_spreads, self._loss), forecasts)
-        return _pair_fields(self.n, self._total, *spreads)
+    def table(self) -> Array:
+        """The fields of a Pair, along a last axis. A ranking needs none of this."""
+        first, second = self._loss.forms(self._rows, self._contest)
+        values = {"loss": self._values, "first": first[self._known], "second": second[self._known]}
+        if self._loss.outcome:
+            values["drawn"] = self._rows[self._loss.outcome][self._known] == 0.5
+        return pair_fields(self.n, self.mean_loss, self._tables.sums(spreads, **values))
+
+
+class Pairs:
+    """The comparisons of one contest. Arrays are square: by `models`, and then by rival."""
+
+    def __init__(self, comparisons: Comparisons, contest: int, models: Sequence[str]) -> None:
+        self.models, self._seat = models, {model: at for at, model in enumerate(models)}
+        self._table = comparisons.table[contest, : len(models), : len(models)]
+        self.n = self.field("n")
 
     def of(self, model: str, rival: str) -> Pair:
-        n, *rest = self._table[self._number[model], self._number[rival]].tolist()
+        n, *rest = self._table[self._seat[model], self._seat[rival]].tolist()
         return Pair(int(n), *rest)
 
     def field(self, name: str) -> Array:
@@ -91,89 +95,116 @@ class Pairs:
 
     @property
     def verdicts(self) -> Array:
-        return np.asarray(
-            np.array(VERDICTS, dtype=object)[_sign(self.field("low"), self.field("high"))]
-        )
+        signs = _sign(self.field("low"), self.field("high"))
+        return np.asarray(np.array(VERDICTS, dtype=object)[signs])
 
 
-def losses(sample: Sample, loss: Loss) -> Array:
-    return loss.of(sample[loss.score.column])
+def losses(rows: Rows, loss: Loss) -> Array:
+    """Each forecast's loss, from the scores that the rows have."""
+    return loss.of(rows[loss.score.column])
 
 
-def _forecasts(calls: Calls, values: Array, loss: Loss) -> Array:
-    """What `_spreads` needs, with a column for each forecast."""
-    return np.array([values, *loss.said(calls), calls.y == 0.5])
+def forms(rows: Rows, loss: Loss) -> tuple[Array, Array]:
+    """`Loss.forms`, for rows that are all of one contest."""
+    return loss.forms(rows, np.zeros(len(rows["outcome"]), dtype=int))
 
 
-def _totals(made: Array, loss: Array) -> list[Array]:
-    return [made.T @ made, loss.T @ made]
+def _totals(made: Array, loss: Array) -> dict[str, Array]:
+    return {"n": made.mT @ made, "loss": loss.mT @ made}
 
 
-def _spreads(
-    loss: Loss, made: Array, values: Array, first: Array, second: Array, drawn: Array
-) -> list[Array]:
-    """The sums over each pair's shared matches, in the order that `_pair_fields` takes them."""
-    # Taking off each match's mean changes no difference, and keeps the sums' rounding small.
-    size = made.sum(axis=1, keepdims=True)
-    own, one, other = (
-        (table - table.sum(axis=1, keepdims=True) / size) * made
-        for table in (values, first, second)
-    )
+def spreads(
+    made: Array, loss: Array, first: Array, second: Array, drawn: Array | None = None
+) -> dict[str, Array]:
+    """The sums over each pair's shared matches that say how far apart the two are.
 
-    def cleaned(both: Array, crossed: Array) -> Array:
-        return np.where(np.abs(both - crossed) > _ROUNDING_NOISE * np.abs(both), both - crossed, 0)
+    Each argument is a stack of tables of matches by models. `first` and `second` are the loss's
+    two forms of each forecast, and `drawn` comes with a loss on chances.
+    """
+    forecasts_of_match = made.sum(axis=-1, keepdims=True).clip(1)
+
+    def centred(table: Array) -> Array:
+        """Less each match's mean, which changes no difference and keeps the rounding small."""
+        return np.asarray((table - table.sum(axis=-1, keepdims=True) / forecasts_of_match) * made)
 
     def apart(x: Array, y: Array) -> Array:
         """The sum of (x − the rival's x) (y − the rival's y)."""
-        both, crossed = (x * y).T @ made, x.T @ y
-        return cleaned(both + both.T, crossed + crossed.T)
+        alone, crossed = (x * y).mT @ made, x.mT @ y
+        return _less(alone + alone.mT, crossed + crossed.mT)
 
-    def weighted(x: Array, mine: Array, theirs: Array) -> Array:
-        """The sum of (x − the rival's x)², times a weight from each side."""
-        own, rivals = x * mine, x * theirs
-        return cleaned((x * own).T @ theirs + mine.T @ (x * rivals), 2 * (own.T @ rivals))
-
-    total = own.T @ made
-    sums = [total - total.T, apart(own, own), apart(one, other)]
-    if not loss.slope:
+    loss, centred_second = centred(loss), centred(second)
+    total = loss.mT @ made
+    sums = {
+        "difference": total - total.mT,
+        "squares": apart(loss, loss),
+        "gap": apart(centred(first), centred_second),
+    }
+    if drawn is None:
         return sums
-    # The variance that the difference would have if the truth m lay midway. Without that floor, a
-    # bold model's run of luck against a timid one looks like a steady lead.
-    # For chances p and q, m (1 − m) = half(p) + half(q) − pq / 2.
-    half = first / 2 - first**2 / 4
-    floor, spread = weighted(other, half, made), half.T @ made
-    floor = floor + floor.T - weighted(other, first, first) / 2
-    spread = spread + spread.T - first.T @ first / 2
-    return [*sums, loss.slope**2 * floor, spread, drawn.T @ made]
+    return sums | _if_the_truth_lay_midway(made, first, centred_second) | {"draws": drawn.mT @ made}
 
 
-def _pair_fields(
-    n: Array, own: Array, total: Array, squares: Array, gap: Array, *of_chances: Array
-) -> Array:
+def _if_the_truth_lay_midway(made: Array, chance: Array, second: Array) -> dict[str, Array]:
+    """The sums of the variance of the outcome, and of the difference in loss, in that case.
+
+    The second is a floor. Without it, a bold model's run of luck against a timid one looks like a
+    steady lead.
+    """
+
+    def weighted(own_weight: Array, rival_weight: Array) -> Array:
+        """The sum of (second − the rival's second)², times a weight from each of the two."""
+        own, rivals = second * own_weight, second * rival_weight
+        alone = (second * own).mT @ rival_weight + own_weight.mT @ (second * rivals)
+        return _less(alone, 2 * (own.mT @ rivals))
+
+    # For chances p and q and their mean m, m (1 − m) = half(p) + half(q) − pq / 2.
+    half = chance / 2 - chance**2 / 4
+    floor, variance = weighted(half, made), half.mT @ made
+    return {
+        "floor": 4 * (floor + floor.mT - weighted(chance, chance) / 2),
+        "variance": variance + variance.mT - chance.mT @ chance / 2,
+    }
+
+
+def _less(whole: Array, part: Array) -> Array:
+    """whole − part, or 0 where that is only rounding."""
+    return np.where(np.abs(whole - part) > _ROUNDING_NOISE * np.abs(whole), whole - part, 0)
+
+
+def pair_fields(n: Array, mean_loss: Array, sums: Mapping[str, Array]) -> Array:
+    """The fields of each Pair along a last axis, from the sums of its `spreads`."""
+    squares, total = sums["squares"], sums["difference"]
     squares = np.where(squares > n * _ROUNDING_NOISE**2, squares, 0)
     total = np.where((squares > 0) & (total**2 > n * squares * _ROUNDING_NOISE**2), total, 0)
-    mean, mean_loss = ratio(total, n), ratio(own, n)
+    mean = ratio(total, n)
     scatter = squares - total * mean
     scatter = np.where(scatter > _ROUNDING_NOISE * squares, scatter, 0)
     variance = floored = ratio(scatter, np.maximum(n - 1, 0))
-    if of_chances:
-        floor, spread, draws = of_chances
-        floored = np.fmax(variance, ratio(floor, n) * (1 - draw_share(draws, spread)))
+    if "floor" in sums:
+        share_drawn = draw_share(sums["draws"], sums["variance"])
+        floored = np.fmax(variance, ratio(sums["floor"], n) * (1 - share_drawn))
     radius = sequence_radius(n, floored)
-    bounds = np.sqrt(ratio(variance, n)), mean - radius, mean + radius
-    chance = chance_better(n, mean, floored, ratio(gap, n))
+    low, high = mean - radius, mean + radius
+    chance = chance_better(n, mean, floored, ratio(sums["gap"], n))
     # The prior can doubt a lead that is far larger than it expects, even once that is proved.
-    chance = np.clip(chance, (mean + radius < 0) * PROVED, 1 - (mean - radius > 0) * PROVED)
-    return np.stack([n, mean_loss, mean_loss.T, mean, *bounds, chance], axis=-1)
+    chance = np.clip(chance, np.where(high < 0, PROVED, 0), np.where(low > 0, 1 - PROVED, 1))
+    standard_error = np.sqrt(ratio(variance, n))
+    return np.stack([n, mean_loss, mean_loss.mT, mean, standard_error, low, high, chance], axis=-1)
 
 
-def pair_of(own: Calls, theirs: Calls, loss: Loss) -> Pair:
-    """From two models' forecasts of the same matches."""
-    both = [_forecasts(calls, loss.of(loss.score.score(calls)), loss) for calls in (own, theirs)]
-    tables = np.stack(both, axis=-1)
-    made = np.ones(tables.shape[1:])
-    fields = _pair_fields(*_totals(made, tables[0]), *_spreads(loss, made, *tables))
-    n, *rest = fields[0, 1].tolist()
+def pair_of(own: Rows, theirs: Rows, loss: Loss) -> Pair:
+    """Compares two forecasts of each of the same matches, which need not have been scored."""
+
+    def side_by_side(of: Callable[[Rows], Array]) -> Array:
+        return np.column_stack([of(own), of(theirs)])
+
+    values = side_by_side(lambda rows: loss.of(loss.score.score(rows)))
+    first = side_by_side(lambda rows: forms(rows, loss)[0])
+    second = side_by_side(lambda rows: forms(rows, loss)[1])
+    drawn = side_by_side(lambda rows: rows[y] == 0.5) if (y := loss.outcome) else None
+    made = np.ones(values.shape)
+    totals, sums = _totals(made, values), spreads(made, values, first, second, drawn)
+    n, *rest = pair_fields(totals["n"], ratio(totals["loss"], totals["n"]), sums)[0, 1].tolist()
     return Pair(int(n), *rest)
 
 
@@ -185,13 +216,3 @@ def shared_matches(sample: Sample, model: str, rival: str, loss: Loss) -> tuple[
     _, left, right = np.intersect1d(match[mine], match[theirs], True, return_indices=True)
     order = np.argsort(sample["date"][mine[left]], kind="stable")
     return sample.take(mine[left][order]), sample.take(theirs[right][order])
-
-
-def record_against_margin(own: Sample, benchmark: Sample) -> tuple[int, int, int]:
-    """Won, lost and pushed, taking the side of the benchmark's margin that the model favoured."""
-    side, result = (
-        np.sign(np.round(own[name] - benchmark["predicted_margin"], 9))
-        for name in ("predicted_margin", "actual_margin")
-    )
-    bets = (side * result)[side != 0]
-    return int((bets > 0).sum()), int((bets < 0).sum()), int((bets == 0).sum())

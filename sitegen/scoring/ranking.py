@@ -1,7 +1,5 @@
 """A fair order for models that forecast different matches, and who is left out of it."""
 
-import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -9,16 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, or_zero, ratio, run_starts
+from sitegen.basics.arrays import Array, or_zero
 from sitegen.matching.calendar import as_days
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.pairs import Pairs, losses
+from sitegen.scoring.pairs import Comparisons
 from sitegen.scoring.sample import Sample
+from sitegen.targets.measures import Loss
 
-SKIPPING_Z = 3
-FEWEST_SKIPPED = 5
-TRIFLE = 0.02
 _PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
 _YEAR = 366
 _TIE = 1e-9
@@ -48,129 +43,82 @@ class Ranking:
 
 
 class Traits(NamedTuple):
-    """Which of the models each is true of."""
+    """Which of the models each is true of, by contest and seat."""
 
-    hindsight: list[bool]
-    backtest: list[bool]  # mostly
-    skipped: list[bool]
-    newly_live: list[bool]  # with enough live forecasts to have had its backtests set aside
+    hindsight: Array
+    backtest: Array  # mostly
+    skipped: Array
+    newly_live: Array  # with enough live forecasts to have had its backtests set aside
+
+
+class Rankings(NamedTuple):
+    """The ranking of every contest on one loss. Arrays are by contest and seat."""
+
+    loss: Loss
+    place: Array
+    reason: Array  # why the model is Unranked, or None
+
+    def of(self, contest: int, models: Sequence[str]) -> Ranking:
+        """One contest's, whose `models` are in the order of their seats."""
+        seated = [*zip(models, self.place[contest].tolist(), self.reason[contest], strict=False)]
+        place = {model: own for model, own, reason in seated if reason is None}
+        unranked = {model: why for why in Unranked for model, _, reason in seated if reason is why}
+        return Ranking(self.loss, sorted(place, key=place.__getitem__), place, unranked)
 
 
 def own_ranking(model: str, rankings: list[Ranking]) -> Ranking:
-    """The first that is on the kind of forecast that it makes."""
+    """The first ranking that is on the kind of forecast that the model makes."""
     return next((r for r in rankings if r.unranked.get(model) is not Unranked.SILENT), rankings[0])
 
 
-def fewest_to_rank(most: int) -> int:
+def fewest_to_rank(most: Array) -> Array:
     """A tenth of the fullest model's matches, from 25 to 100, but never more than half of them."""
-    return min(math.ceil(most / 2), min(max(math.ceil(most / 10), 25), 100))
+    return np.asarray(np.minimum(np.ceil(most / 2), np.ceil(most / 10).clip(25, 100)))
 
 
-def fit_strengths(n: Array, loss: Array) -> Array:
-    """Least squares on the pairwise log ratios of mean loss, weighted by shared matches."""
-    logs = np.log(or_zero(loss) + _PERFECT)
-    laplacian = np.diag(n.sum(axis=1)) - n
-    # Adding ones pins the mean strength at 0, which differences alone leave free.
-    return np.linalg.solve(laplacian + 1.0, (n * (logs - logs.T)).sum(axis=1))
+def fit_strengths(n: Array, loss: Array, among: Array) -> Array:
+    """Least squares on the pairwise log ratios of mean loss, weighted by shared matches.
 
-
-def skips_hard_matches(sample: Sample, loss: Loss) -> Array:
-    """Whether each model's rivals did far worse on the matches that it left out.
-
-    Matches are compared only within seasons that the model entered.
+    Only the models `among` those ranked are fitted. Lower is stronger.
     """
-    values, models = losses(sample, loss), sample.grouping("model")
-    model, size = models.of_row, len(models.labels)
-    rows = np.flatnonzero(~np.isnan(values) & ~sample["hindsight"])
-    own, starts = values[rows], run_starts(sample["match"][rows])
-    match = np.cumsum(starts) - 1
-    season = np.cumsum(run_starts(sample["season_number"][rows])) - 1
-    count, total = np.bincount(match), np.bincount(match, own)
-    if not len(rows) or count.min() == size:
-        return np.zeros(size, dtype=bool)
-    mean, cell = total / count, season * size + model[rows]
-    rivalled = count[match] > 1
-    rivals = or_zero(ratio(total[match] - own, count[match] - 1))
-
-    season_of_match = season[starts]
-
-    def by_model(weights: Array | None) -> Array:
-        return np.bincount(cell, weights, (season[-1] + 1) * size).reshape(-1, size)
-
-    def totals(power: int) -> tuple[Array, Array]:
-        """Of the rivals' loss to that power, on the matches that it entered and that it skipped."""
-        of_match = mean**power
-        whole = np.bincount(season_of_match, of_match)[:, None]
-        return by_model(rivalled * rivals**power), whole - by_model(of_match[match])
-
-    entered, skipped = zip(*map(totals, range(3)), strict=True)
-    usable = (entered[0] > 0) & (skipped[0] > 0.5)
-    kept, left = entered[0] * usable, skipped[0] * usable
-    n = np.maximum(kept + left, 2)
-    first, second = ((a + b) / n for a, b in zip(entered[1:], skipped[1:], strict=True))
-    # The moments of the skipped matches' total loss, had they been chosen at random.
-    excess = (skipped[1] * usable - left * first).sum(axis=0)
-    variance = ((second - first**2) * kept * left / (n - 1)).sum(axis=0).clip(_PERFECT)
-    if (excess <= SKIPPING_Z * np.sqrt(variance)).all():
-        return np.zeros(size, dtype=bool)
-    third = np.add(*totals(3)) / n
-    lopsided = (
-        (third - 3 * first * second + 2 * first**3) * kept * left * (kept - left) / n**2
-    ).sum(axis=0)
-    # Losses are skewed, so a few skipped matches pass 3 too easily (Cornish and Fisher, 1938).
-    z = (
-        excess / np.sqrt(variance)
-        - np.maximum(lopsided, 0) / variance**1.5 * (SKIPPING_Z**2 - 1) / 6
-    )
-    # A few walkovers with no team sheets can pass that test, and yet flatter nobody.
-    matches, lost = (((entered[k] + skipped[k]) * (entered[0] > 0)).sum(axis=0) for k in (0, 1))
-    matters = (left.sum(axis=0) > TRIFLE * matches) | (excess > TRIFLE * lost)
-    return np.asarray(matters & (left.sum(axis=0) >= FEWEST_SKIPPED) & (z > SKIPPING_Z))
+    both = among[:, :, None] & among[:, None, :]
+    n, logs = n * both, np.log(or_zero(loss) + _PERFECT)
+    diagonal = np.where(among, n.sum(axis=-1), 1)[..., None] * np.eye(among.shape[1])
+    # Adding ones pins the mean strength at 0, which differences alone leave free.
+    gaps = (n * (logs - logs.mT)).sum(axis=-1, keepdims=True)
+    return np.linalg.solve(diagonal - n + both, gaps)[..., 0]
 
 
-def rank(loss: Loss, pairs: Pairs, n: Array, score: Array, traits: Traits) -> Ranking:
-    """`n` counts each model's matches, and `score` is its figure on them."""
-    hindsight, backtest, skipped, newly_live = traits
-    unranked: dict[str, Unranked] = {}
-    counts, left = n.tolist(), [*range(len(n))]
+def rank(loss: Loss, pairs: Comparisons, n: Array, score: Array, traits: Traits) -> Rankings:
+    """Ranks every contest. `n` counts each model's matches, and `score` is its figure on them."""
+    reason, is_ranked = np.full(n.shape, None), np.ones(n.shape, dtype=bool)
 
-    def set_apart(reason: Unranked, among: Sequence[bool]) -> None:
-        if any(among):
-            unranked.update((pairs.models[at], reason) for at in left if among[at])
-            left[:] = [at for at in left if not among[at]]
+    def set_apart(why: Unranked, those: Array) -> None:
+        reason[is_ranked & those] = why
+        is_ranked[those] = False
 
-    set_apart(Unranked.HINDSIGHT, hindsight)
-    set_apart(Unranked.CERTAIN, [*map(math.isinf, score.tolist())])
-    set_apart(Unranked.SILENT, [not count for count in counts])
+    set_apart(Unranked.HINDSIGHT, traits.hindsight)
+    set_apart(Unranked.CERTAIN, np.isinf(score))
+    set_apart(Unranked.SILENT, n == 0)
     # Before the count, or a long backtest would make every live model's matches seem few.
-    if not all(backtest[at] for at in left):
-        set_apart(Unranked.BACKTEST, backtest)
-    fewest = fewest_to_rank(max((counts[at] for at in left), default=0))
-    set_apart(
-        Unranked.FEW, [c < fewest and not new for c, new in zip(counts, newly_live, strict=True)]
-    )
-    set_apart(Unranked.SKIPPED, skipped)
-    if np.count_nonzero(pairs.n) < len(n) * (len(n) - 1):
-        among = np.isin(np.arange(len(n)), left)
-        set_apart(Unranked.ISOLATED, (~_largest_linked_set(pairs.n > 0, n, among)).tolist())
-    if not left:
-        return Ranking(loss, [], {}, unranked)
-    shared, mean_loss = (one.take(left, 0).take(left, 1) for one in (pairs.n, pairs.mean_loss))
-    strength = fit_strengths(shared, mean_loss).tolist()
-    in_order = sorted(strength)
-    place = {
-        pairs.models[at]: 1 + bisect_left(in_order, own - _TIE)
-        for at, own in zip(left, strength, strict=True)
-    }
-    return Ranking(loss, sorted(place, key=place.__getitem__), place, unranked)
+    has_live_model = (is_ranked & ~traits.backtest).any(axis=1, keepdims=True)
+    set_apart(Unranked.BACKTEST, traits.backtest & has_live_model)
+    fewest = fewest_to_rank((n * is_ranked).max(axis=1, keepdims=True))
+    set_apart(Unranked.FEW, (n < fewest) & ~traits.newly_live)
+    set_apart(Unranked.SKIPPED, traits.skipped)
+    set_apart(Unranked.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, is_ranked))
+    strength = fit_strengths(pairs.n, pairs.mean_loss, is_ranked)
+    is_behind = (strength[:, :, None] - _TIE > strength[:, None, :]) & is_ranked[:, None, :]
+    return Rankings(loss, 1 + is_behind.sum(axis=-1), reason)
 
 
 def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:
     """The models, linked by shared matches, that have the most forecasts between them."""
-    reach = (shares | np.eye(len(n), dtype=bool)) & among & among[:, None]
+    reach = (shares | np.eye(n.shape[1], dtype=bool)) & among[:, :, None] & among[:, None, :]
     while ((further := reach @ reach.astype(float) > 0) != reach).any():
         reach = further
-    return np.asarray(reach[np.argmax(reach @ n)])
+    forecasts = (reach * n[:, None, :]).sum(axis=-1)
+    return np.asarray(reach[np.arange(len(n)), forecasts.argmax(axis=1)])
 
 
 def retired(sample: Sample) -> set[str]:

@@ -1,16 +1,16 @@
 """Each forecast beside what the other models made of the same match."""
 
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, ratio, records, sum_by_pair
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.pairs import losses
+from sitegen.basics.arrays import Array, mean_by, ratio
+from sitegen.scoring.pairs import forms, losses
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings
-from sitegen.scoring.summary import Estimate, naive_calls
+from sitegen.scoring.summary import Estimate, Estimates, each_estimate, naive_forecasts
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.measures import Loss
 
 _FITTING_STEPS = 12
 
@@ -20,7 +20,7 @@ class Yardstick:
     """What forecasts are held against, with an entry for each. It is NaN where there is nothing."""
 
     loss: Array
-    said: tuple[Array, Array]  # as `Loss.said` gives it
+    said: tuple[Array, Array]  # as `Loss.forms` gives it
 
 
 class Field:
@@ -35,7 +35,7 @@ class Field:
         self._counts, values = counts, values[counts]
         # A match would look easier, and a model worse, where only its best rivals took part.
         effect = _model_effects(self._match, self._model, values)[self._model]
-        said = (form[counts] for form in loss.said(sample.calls))
+        said = (form[counts] for form in forms(sample, loss))
         self._terms = np.stack([np.ones(len(values)), values - effect, effect, *said])
 
     def at(self, matches: Array) -> Yardstick:
@@ -68,36 +68,33 @@ def running_leads(
     own, others = losses(sample, loss), Field(sample, loss).of_rivals(sample).loss
     counted = ~np.isnan(own) & ~sample["hindsight"]
     if not (has_rivals := bool((counted & ~np.isnan(others)).any())):
-        others = loss.of(loss.score.score(naive_calls(sample, ["model"])))
+        others = loss.of(loss.score.score(naive_forecasts(sample, TARGET_OF[loss], ["model"])))
     known = ~np.isnan(own + others)
     cell = (sample.grouping("model").of_row * len(periods.labels) + periods.of_row)[known]
     n, total = (
         np.bincount(cell, values, size * len(periods.labels)).reshape(size, -1).cumsum(axis=1)
         for values in (None, (others - own)[known])
     )
-    leads, rest = np.where(n > 0, total, np.nan), (repeat(0), repeat(np.nan), repeat(np.nan))
+    leads, none = np.where(n > 0, total, np.nan), np.full(len(periods.labels), np.nan)
     return has_rivals, {
-        model: records(Estimate, leads[at], n[at], *rest)
+        model: each_estimate(Estimates(leads[at], n[at], naive=none, low=none, high=none))
         for at, model in enumerate(standings.models)
     }
 
 
 def _yardstick(totals: Array, model: Array) -> Yardstick:
     loss, effect, first, second = ratio(totals[1:], totals[0])
-    known = ~np.isnan(effect)
-    usual = ratio(np.bincount(model, np.where(known, effect, 0)), np.bincount(model, known))
-    return Yardstick(loss + usual[model], (first, second))
+    return Yardstick(loss + mean_by(model, effect)[model], (first, second))
 
 
 def _model_effects(match: Array, model: Array, values: Array) -> Array:
-    """Fits value = match effect + model effect, by taking each mean out of the other in turn."""
-    if not len(values):
-        return values
-    share = 1 / np.bincount(match)[match]
-    made = np.bincount(model).clip(1)
-    first = np.bincount(model, values - np.bincount(match, values)[match] * share) / made
-    (met,) = sum_by_pair(lambda one, own: [one.T @ own], match, model, share[None], len(made))
-    effects, step = first, met / made[:, None]
-    for _ in range(_FITTING_STEPS - 1):
-        effects = first + step @ effects
-    return np.asarray(effects)
+    """How far each model's values run above their matches', allowing for who else took part.
+
+    It fits value = match effect + model effect, by taking each mean out of the other in turn.
+    """
+    of_match, of_model = np.bincount(match).clip(1), np.bincount(model).clip(1)
+    effects = np.zeros(len(of_model))
+    for _ in range(_FITTING_STEPS):
+        match_effects = np.bincount(match, values - effects[model]) / of_match
+        effects = np.bincount(model, values - match_effects[match]) / of_model
+    return effects

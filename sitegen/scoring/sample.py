@@ -4,7 +4,7 @@ A site has thousands of samples, and pandas takes too long over each. So a sampl
 arrays, cut from columns that are converted once.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from sitegen.basics.arrays import Array, run_starts, split_by
-from sitegen.reading.sides import AWAY
-from sitegen.scoring.metrics import Calls
+from sitegen.targets.lookups import targets_in
+from sitegen.targets.measures import Metric, Rows
+from sitegen.targets.target import Target
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ By = Sequence[str | Grouping]  # columns of Scores, or groupings of one's own
 
 class _Columns:
     def __init__(self, scores: pd.DataFrame) -> None:
-        self.scores = scores
+        self.scores, self.targets = scores, targets_in(scores)
         self._values: dict[str, Array] = {}
         self._groupings: dict[str, Grouping] = {}
 
@@ -95,20 +96,31 @@ class Sample:
         return run_starts(self["match"])
 
     @property
-    def side(self) -> Array:
-        return np.asarray(self._whole.grouping("pick").of_row[self._rows] + AWAY)
+    def targets(self) -> list[Target]:
+        """The project's, whether or not these rows forecast them."""
+        return self._whole.targets
 
-    @cached_property
-    def calls(self) -> Calls:
-        named = ("p", "home_prob", "draw_prob", "predicted_margin", "outcome", "actual_margin")
-        return Calls(self.side, *(self[name] for name in (*named, "draw_credit", "three_way")))
+    @property
+    def metrics(self) -> list[Metric]:
+        return [metric for target in self.targets for metric in target.metrics]
 
-    def afresh(self) -> Sample:
-        """The same rows, with a store of its own that goes when it does."""
-        return Sample(self._whole, self._rows)
+    @classmethod
+    def joined(cls, samples: Sequence[Sample]) -> Sample:
+        """The rows of each in turn."""
+        return cls(samples[0]._whole, _compact(np.concatenate([one.positions for one in samples])))
 
     def take(self, rows: Array | slice) -> Sample:
-        return Sample(self._whole, self.positions[rows])
+        return Sample(self._whole, _compact(self.positions[rows]))
+
+    def saying(self, columns: Mapping[str, Array]) -> Rows:
+        """The same matches, with other forecasts in place of these columns."""
+        other = Sample(self._whole, self._rows)
+        other._values = self._values | dict(columns)
+        return other
+
+    def scored_on(self, target: Target) -> Array:
+        """Whether each row has a score on the target."""
+        return np.asarray(~np.isnan(self[target.metrics[0].column]))
 
     def is_by(self, model: str) -> Array:
         models = self.grouping("model")
@@ -134,16 +146,24 @@ class Sample:
 
     def split(self, by: By) -> Iterator[tuple[tuple[Hashable, ...], Sample]]:
         """Each group that has rows, with its labels."""
-        if not by:
-            yield from [((), self)] if len(self) else []
-            return
-        first, positions = self.grouping(by[0]), self.positions
-        for label, rows in zip(
-            first.labels, split_by(first.of_row, len(first.labels)), strict=True
-        ):
-            own = positions[rows]
-            is_unbroken = len(own) and (np.diff(own) == 1).all()
-            part = Sample(self._whole, slice(own[0], own[-1] + 1) if is_unbroken else own)
-            rest = [g if isinstance(g, str) else Grouping(g.of_row[rows], g.labels) for g in by[1:]]
-            for labels, group in part.split(rest):
-                yield (label, *labels), group
+        group, groupings = self.combined(by)
+        cells, first, of_row = np.unique(group, return_index=True, return_inverse=True)
+        positions = self.positions
+        for row, rows in zip(first.tolist(), split_by(of_row, len(cells)), strict=True):
+            labels = tuple(one.labels[one.of_row[row]] for one in groupings)
+            yield labels, Sample(self._whole, _compact(positions[rows]))
+
+    def combined(self, by: By) -> tuple[Array, list[Grouping]]:
+        """Each row's place in the product of some groupings' labels; and those groupings."""
+        groupings = [self.grouping(one) for one in by]
+        group = np.zeros(len(self), dtype=np.int64)
+        for grouping in groupings:
+            group = group * len(grouping.labels) + grouping.of_row
+        return group, groupings
+
+
+def _compact(positions: Array) -> Array | slice:
+    """A slice, if the positions are consecutive: a column cut by a slice takes no memory."""
+    if len(positions) and (np.diff(positions) == 1).all():
+        return slice(int(positions[0]), int(positions[-1]) + 1)
+    return positions

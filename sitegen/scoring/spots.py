@@ -9,12 +9,13 @@ lazy from scipy.special import ndtri
 
 from sitegen.basics.arrays import Array, or_zero, ratio, where
 from sitegen.scoring.groups import TEAM, Division, rows_and_groups
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.pairs import losses
+from sitegen.scoring.pairs import forms, losses
 from sitegen.scoring.rivals import Field
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.standings import Standings
-from sitegen.scoring.summary import naive_calls
+from sitegen.scoring.summary import naive_forecasts
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.measures import Loss
 
 FEWEST_MATCHES = 20
 # The chance of naming any spot in a project that has none. It leaves room under the promised 5%.
@@ -60,19 +61,20 @@ class _Differences:
         sample = standings.sample
         self.loss, self.model = loss, sample.grouping("model").of_row
         self.size, self.own = len(standings.models), losses(sample, loss)
-        rivals, naive = Field(sample, loss).of_rivals(sample), naive_calls(sample, ["model"])
+        rivals = Field(sample, loss).of_rivals(sample)
+        naive = naive_forecasts(sample, TARGET_OF[loss], ["model"])
         is_rivalled = ~np.isnan(self.own + rivals.loss)
         self.has_rivals = self._by_model(is_rivalled) >= 2 * FEWEST_MATCHES
         with_rivals = self.has_rivals[self.model]
         self.theirs = np.where(with_rivals, rivals.loss, loss.of(loss.score.score(naive)))
         self.known = ~np.isnan(self.own + self.theirs)
-        mine = loss.said(sample.calls)
-        first, second = np.where(with_rivals, rivals.said, loss.said(naive))
+        mine = forms(sample, loss)
+        first, second = np.where(with_rivals, rivals.said, forms(naive, loss))
         self.apart = np.where(self.known, (mine[0] - first) * (mine[1] - second), 0)
         # Two things make a gap wide with no fault of the model's: a match that is close, and a
         # bold forecast. Each is fitted out, or strong teams and big favourites would stand out.
         midway = (mine[0] + first) / 2
-        closeness = (midway * (1 - midway)) ** 2 if loss.slope else np.zeros(len(first))
+        closeness = (midway * (1 - midway)) ** 2 if loss.outcome else np.zeros(len(first))
         self.residuals = {
             True: self._beyond(self.apart),
             False: self._beyond(np.where(with_rivals, closeness, self.apart)),

@@ -1,30 +1,33 @@
-"""How the models stand on one sample of matches. Each part is worked out when first needed."""
+"""How the models stand on one sample of matches."""
 
-from collections.abc import Collection, Container, Iterable
+import math
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, run_starts
-from sitegen.scoring import pairs as pairwise
+from sitegen.basics.arrays import Array, run_numbers, run_starts
 from sitegen.scoring.chances import PROVED, chance_best, within_limits
+from sitegen.scoring.contests import Contests, Rules, in_passes
 from sitegen.scoring.groups import Division, divided
-from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.losses import BRIER, LOSSES, MISSES, SQUARED_ERROR, Loss
-from sitegen.scoring.metrics import METRICS, Metric
-from sitegen.scoring.pairs import Pair, Pairs
-from sitegen.scoring.ranking import Ranking, Traits, rank, retired, skips_hard_matches
+from sitegen.scoring.pairs import Pair, Pairs, forms, losses, pair_of
+from sitegen.scoring.ranking import Ranking, retired
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
     Scored,
     Summary,
     each_match_once,
-    naive_calls,
+    naive_forecasts,
     naive_scores,
     summarise,
 )
+from sitegen.targets import TARGETS
+from sitegen.targets.lookups import LOSSES, TARGET_OF
+from sitegen.targets.measures import Loss, Metric
+from sitegen.targets.pick import ACCURACY, MISSES, PICK
+from sitegen.targets.target import Target
 
 SMALL_SAMPLE = 30
 
@@ -34,92 +37,92 @@ class Marks(NamedTuple):
 
     hindsight: int
     backtest: int
-    prob_derived: int
-    margin_derived: int
     recorded: int
+    derived: list[Target]  # of which any figure was
 
 
-class AgainstBenchmark(NamedTuple):
-    n_prob: int
-    brier_skill: float
-    n_margin: int
-    rmse_skill: float
-    n_won: int
-    n_lost: int
-    n_pushed: int
-
-
-def models_with_enough_live(sample: Sample) -> set[str]:
-    models = sample.grouping("model")
-    counts = np.bincount(models.of_row[~sample["backtest"]], minlength=len(models.labels))
-    return {
-        model for model, n in zip(models.labels, counts, strict=True) if n >= FEWEST_FOR_VERDICT
-    }
+def standings_of_each(samples: Sequence[Sample], rules: Rules) -> Iterator[Standings]:
+    """The standings of many samples, which are worked out together."""
+    for those in in_passes(samples):
+        contests = Contests([samples[at] for at in those], rules)
+        yield from (Standings(contests, at) for at in range(len(those)))
 
 
 class Standings:
-    """A model that has enough live forecasts stands on those alone.
+    """One of some Contests. `whole` is all its rows, and `sample` leaves out those `set_aside`."""
 
-    Give the `live_models` to say which those are, as for one group of a larger sample.
-    """
-
-    def __init__(
-        self, sample: Sample, rank_by: str | None = None, live_models: Collection[str] | None = None
-    ) -> None:
-        self.whole, self._rank_by = sample, rank_by
-        self.live_models = models_with_enough_live(sample) if live_models is None else live_models
-        models = sample.grouping("model")
-        is_live = np.array([model in self.live_models for model in models.labels], dtype=bool)
-        self.set_aside = sample["backtest"] & is_live[models.of_row]
-        self.sample = sample.take(~self.set_aside) if self.set_aside.any() else sample
-        self.models: list[str] = list(self.sample.grouping("model").labels)
+    def __init__(self, contests: Contests, at: int) -> None:
+        self._contests, self._at, self.rules = contests, at, contests.rules
+        self.whole, self.sample = contests.wholes[at], contests.samples[at]
+        self.set_aside, self.models = contests.set_aside[at], contests.models[at]
         self.matches = int(self.sample.match_starts.sum())
         self._pairs: dict[Loss, Pairs] = {}
         self._divided: dict[Division, Summary] = {}
         self._chances: dict[Loss, dict[str, float]] = {}
 
+    @classmethod
+    def of(cls, sample: Sample, rules: Rules | None = None) -> Standings:
+        """The standings of one sample alone."""
+        return cls(Contests([sample], rules or Rules()), 0)
+
     def within(self, rows: Array) -> Standings:
-        return Standings(self.sample.take(rows), self._rank_by)
+        return Standings.of(self.sample.take(rows), self.rules._replace(live_models=None))
 
     @cached_property
     def backtests(self) -> Standings | None:
-        """Those that were set aside."""
-        return Standings(self.whole.take(self.set_aside)) if self.set_aside.any() else None
+        """The standings of the rows that were set aside."""
+        return Standings.of(self.whole.take(self.set_aside)) if self.set_aside.any() else None
 
-    @property
     def with_backtests(self) -> Standings:
-        return self._on_the_whole if self.backtests else self
-
-    @cached_property
-    def _on_the_whole(self) -> Standings:
-        return Standings(self.whole, self._rank_by, live_models=())
-
-    @cached_property
-    def naive(self) -> Scored:
-        """On each row, the scores of the naive model of that row's model's whole sample."""
-        return naive_scores(self.sample, ["model"])
+        if not self.backtests:
+            return self
+        return Standings.of(self.whole, self.rules._replace(live_models=()))
 
     @cached_property
     def summary(self) -> Summary:
-        """By model."""
-        return summarise(self.sample, ["model"], self.naive, intervals=True)
+        """Every metric, by model."""
+        return self._contests.summary.part(self._at * self._contests.width, self.models)
 
     @cached_property
     def marks(self) -> dict[str, Marks]:
-        model = self.sample.grouping("model").of_row
-        counts = (
-            np.bincount(model[self.sample[mark]], minlength=len(self.models)).tolist()
-            for mark in Marks._fields
-        )
-        return dict(zip(self.models, map(Marks, *counts, strict=True), strict=True))
+        counts = {name: every[self._at].tolist() for name, every in self._contests.marks.items()}
+        derivable = {one: counts[one.derived_mark] for one in TARGETS if one.derived_mark}
+        return {
+            model: Marks(
+                hindsight=counts["hindsight"][seat],
+                backtest=counts["backtest"][seat],
+                recorded=counts["recorded"][seat],
+                derived=[target for target, own in derivable.items() if own[seat]],
+            )
+            for seat, model in enumerate(self.models)
+        }
 
     def is_mostly_backtested(self, model: str) -> bool:
         return self.marks[model].backtest > self.summary[model].n / 2
 
     @cached_property
+    def targets(self) -> list[Target]:
+        """Those that some model forecast; in one target's own standings, only that."""
+        targets = [self.rules.target] if self.rules.target else self.sample.targets
+        return [one for one in targets if self.summary.arrays[one.metrics[0]].n.any()]
+
+    @cached_property
     def metrics(self) -> list[Metric]:
-        """Those that some model has."""
-        return [m for m in METRICS.values() if self.summary.arrays(m)[1].any()]
+        return [metric for target in self.targets for metric in target.metrics]
+
+    @cached_property
+    def main_targets(self) -> list[Target]:
+        """Those that its leaderboard and charts are about: the winner, if anyone forecast that."""
+        return [one for one in self.targets if one.is_about_the_winner] or self.targets[:1]
+
+    @cached_property
+    def main_metrics(self) -> list[Metric]:
+        return [metric for target in self.main_targets for metric in target.metrics]
+
+    def first_skill(self, model: str) -> Metric | None:
+        """The first measure of skill that a model has a figure for."""
+        skills = (metric for metric in self.metrics if metric.is_skill)
+        return next((m for m in skills if math.isfinite(self.summary[model].of(m).value)), None)
 
     def summary_by(
         self,
@@ -127,10 +130,10 @@ class Standings:
         own_naive: bool = False,
         intervals: bool = False,
         running: bool = False,
-        metrics: Collection[Metric] = METRICS.values(),
+        metrics: Collection[Metric] | None = None,
     ) -> Summary:
-        """By group and model: against the whole sample's naive model, unless each has its own."""
-        naive = None if own_naive else self.naive
+        """The metrics by group and model. The naive model is the whole sample's, or each one's."""
+        naive = None if own_naive else self._contests.naive(self._at)
         return summarise(self.sample, [by, "model"], naive, intervals, running, metrics=metrics)
 
     @cached_property
@@ -143,16 +146,16 @@ class Standings:
         by: str | Grouping,
         own_naive: bool = False,
         running: bool = False,
-        metrics: Collection[Metric] = METRICS.values(),
+        metrics: Collection[Metric] | None = None,
     ) -> Summary:
-        """The naive model alone, on every match that any model forecast."""
+        """The naive model alone, by group, on every match that any model forecast."""
         (once, covered, naive), grouping = self._each_match_once, self.sample.grouping(by)
         each = Grouping(grouping.of_row[self.sample.match_starts], grouping.labels)
         usual = None if own_naive else naive
         return summarise(once, [each], usual, False, running, covered, metrics)
 
     def by_division(self, division: Division) -> Summary:
-        """By group and model, with intervals. Each group of matches has its own naive model."""
+        """The metrics by group and model, with intervals. Each group has its own naive model."""
         if division not in self._divided:
             sample, by = divided(self.sample, [division])
             self._divided[division] = summarise(sample, [*by, "model"], intervals=True)
@@ -160,13 +163,13 @@ class Standings:
 
     def pairs(self, loss: Loss) -> Pairs:
         if loss not in self._pairs:
-            self._pairs[loss] = Pairs(self.sample, loss)
+            self._pairs[loss] = Pairs(self._contests.comparisons(loss), self._at, self.models)
         return self._pairs[loss]
 
     @cached_property
     def common_naive(self) -> Scored:
         """On each row, the scores of the one naive model of all the matches."""
-        match = np.cumsum(self.sample.match_starts) - 1
+        match = run_numbers(self.sample["match"])
         return {name: scores[match] for name, scores in self._each_match_once[2].items()}
 
     def on_same_matches(self, metric: Metric, models: Iterable[str]) -> bool:
@@ -183,36 +186,30 @@ class Standings:
     def _rows_by(self, models: Container[str]) -> Array:
         return np.asarray(self._among(models)[self.sample.grouping("model").of_row])
 
-    @cached_property
-    def _usual_losses(self) -> list[Loss]:
-        return [loss for loss in (BRIER, SQUARED_ERROR) if loss.score in self.metrics] or [MISSES]
-
-    @cached_property
-    def _traits(self) -> Traits:
-        skipped = np.any([skips_hard_matches(self.sample, one) for one in self._usual_losses], 0)
-        return Traits(
-            hindsight=[self.marks[model].hindsight > 0 for model in self.models],
-            backtest=[*map(self.is_mostly_backtested, self.models)],
-            skipped=skipped.tolist(),
-            newly_live=self._among(self.backtests.models if self.backtests else ()).tolist(),
-        )
-
     def ranking_on(self, loss: Loss) -> Ranking:
-        score, n, *_ = self.summary.arrays(loss.score)
-        return rank(loss, self.pairs(loss), n, score, self._traits)
+        return self._contests.rankings(loss).of(self._at, self.models)
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        """The first decides the leader: that of `rank_by`, or else the one that ranks the most."""
-        losses = self._usual_losses.copy()
-        if not all(any(self.summary[m].of(loss.score).n for loss in losses) for m in self.models):
-            losses += [MISSES] * (MISSES not in losses)  # for those that give picks alone
-        rankings = sorted(
-            map(self.ranking_on, losses), key=lambda r: (r.loss is MISSES, -len(r.order))
-        )
-        if self._rank_by and (chosen := self.ranking_on(LOSSES[self._rank_by])).order:
-            return [chosen, *(r for r in rankings if r.loss.score.count != chosen.loss.score.count)]
+        """One ranking for each of the main targets that needs one, and the deciding one first.
+
+        That is the one that `rank_by` names, or else the one that ranks the most models.
+        """
+        usual = [loss for loss, ranks in self._contests.usual_losses.items() if ranks[self._at]]
+        if not usual or (MISSES not in usual and self._some_only_pick(usual)):
+            usual.append(MISSES)
+        rankings = [self.ranking_on(loss) for loss in usual]
+        rankings.sort(key=lambda one: (one.loss is MISSES, -len(one.order)))
+        wanted = LOSSES.get(self.rules.rank_by or "")
+        if wanted and wanted.score in self.metrics and (chosen := self.ranking_on(wanted)).order:
+            return [chosen, *(r for r in rankings if TARGET_OF[r.loss] is not TARGET_OF[wanted])]
         return rankings
+
+    def _some_only_pick(self, usual: Sequence[Loss]) -> bool:
+        """Whether any model gives picks, and none of the figures that these losses are on."""
+        figures = sum(self.summary.arrays[loss.score].n for loss in usual)
+        picks = self.summary.arrays[ACCURACY].n
+        return PICK in self.main_targets and bool(((figures == 0) & (picks > 0)).any())
 
     @property
     def ranking(self) -> Ranking:
@@ -220,7 +217,7 @@ class Standings:
 
     def first_on(self, loss: Loss) -> list[str]:
         """The winner on any measure, or those level; none, if there is no contest."""
-        ranking = next((r for r in self.rankings if r.loss is loss), None) or self.ranking_on(loss)
+        ranking = self.ranking_on(loss)
         return [m for m in ranking.order if ranking.place[m] == 1] if len(ranking.order) > 1 else []
 
     def chances(self, ranking: Ranking) -> dict[str, float]:
@@ -230,9 +227,9 @@ class Standings:
             pairs = permutations(models, 2)
             return {one: self.pairs(loss).of(one, other).chance_better for one, other in pairs}
         if loss not in self._chances:
-            values = pairwise.losses(self.sample, loss)
+            values = losses(self.sample, loss)
             rows = self._rows_by(ranking.place) & ~np.isnan(values)
-            ranked, (first, second) = self._among(ranking.place), loss.said(self.sample.calls)
+            ranked, (first, second) = self._among(ranking.place), forms(self.sample, loss)
             model = (np.cumsum(ranked) - 1)[self.sample.grouping("model").of_row[rows]]
             found = chance_best(
                 self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
@@ -268,20 +265,4 @@ class Standings:
     def against_naive(self, model: str, loss: Loss) -> Pair:
         """The naive model as a rival, for a model that has no other."""
         own = self.sample.take(self.sample.is_by(model) & ~np.isnan(self.sample[loss.score.column]))
-        return pairwise.pair_of(own.calls, naive_calls(own, []), loss)
-
-    def against(self, benchmark: str | None) -> dict[str, AgainstBenchmark]:
-        """Each model's skill and record against a benchmark, on the matches that both forecast."""
-        if benchmark is None or benchmark not in self.models:
-            return {}
-
-        def skill(model: str, loss: Loss) -> tuple[int, float]:
-            pair = self.pairs(loss).of(model, benchmark)
-            return pair.n, 0 - pair.relative_gap(loss) if pair.rival_loss else np.nan
-
-        def record(model: str) -> AgainstBenchmark:
-            both = pairwise.shared_matches(self.sample, model, benchmark, SQUARED_ERROR)
-            bets = pairwise.record_against_margin(*both)
-            return AgainstBenchmark(*skill(model, BRIER), *skill(model, SQUARED_ERROR), *bets)
-
-        return {model: record(model) for model in self.models}
+        return pair_of(own, naive_forecasts(own, TARGET_OF[loss], []), loss)

@@ -1,21 +1,21 @@
 """Every metric for each group of a sample, beside the naive model's figure on the same matches."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, ratio, records
-from sitegen.reading.sides import AWAY, DRAW, HOME
+from sitegen.basics.arrays import Array, named_rows, ratio
 from sitegen.scoring.intervals import fieller, wilson
-from sitegen.scoring.metrics import METRICS, SCORES, Calls, Metric, correct
-from sitegen.scoring.sample import By, Grouping, Sample
+from sitegen.scoring.sample import By, Sample
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.measures import Metric, Rows
+from sitegen.targets.target import Target
 
 Scored = Mapping[str, Array]  # each row's scores, by their column's name
-_MEASURED_AGAINST_NAIVE = {m.column for m in METRICS.values() if m.against_naive}
 
 
 class Estimate(NamedTuple):
@@ -26,6 +26,16 @@ class Estimate(NamedTuple):
     naive: float
     low: float
     high: float
+
+
+class Estimates(NamedTuple):
+    """One metric for every group: the fields of an Estimate, as arrays."""
+
+    value: Array
+    n: Array
+    naive: Array
+    low: Array
+    high: Array
 
 
 class Record(NamedTuple):
@@ -48,106 +58,71 @@ class Summary:
     def __init__(
         self,
         labels: Sequence[Sequence[Hashable]],
-        sizes: Array,
-        parts: Mapping[str, tuple[Array, ...]],
+        sizes: list[int],
+        arrays: Mapping[Metric, Estimates],
     ) -> None:
-        self.labels, self.sizes, self._parts = labels, list[int](sizes.tolist()), parts
+        self.labels, self.sizes, self.arrays = labels, sizes, arrays
         self._estimates: dict[Metric, list[Estimate]] = {}
 
     @cached_property
     def _positions(self) -> dict[Hashable, int]:
-        keys: Iterable[Hashable] = (
-            self.labels[0] if len(self.labels) == 1 else product(*self.labels)
-        )
+        keys = self.labels[0] if len(self.labels) == 1 else [*product(*self.labels)]
         return {key: at for at, key in enumerate(keys)}
 
     def __getitem__(self, key: Hashable) -> Record:
         return Record(self, self._positions[key])
 
-    def arrays(self, metric: Metric) -> tuple[Array, ...]:
-        """An Estimate's fields, for every group. Skill on one match means nothing, and is NaN."""
-        value, n, *rest = self._parts[metric.key]
-        return np.where(n > 1, value, np.nan) if metric.is_skill else value, n, *rest
+    def part(self, first: int, labels: Sequence[Hashable]) -> Summary:
+        """The records from `first` on, under labels of their own."""
+        own = slice(first, first + len(labels))
+        arrays = {
+            metric: Estimates._make(field[own] for field in every)
+            for metric, every in self.arrays.items()
+        }
+        return Summary([labels], self.sizes[own], arrays)
 
     def estimates(self, metric: Metric) -> list[Estimate]:
-        """For every group in turn."""
+        """The metric for every group in turn. Skill on one match means nothing, and is NaN."""
         if metric not in self._estimates:
-            self._estimates[metric] = records(Estimate, *self.arrays(metric))
+            every = self.arrays[metric]
+            if metric.is_skill:
+                every = every._replace(value=np.where(every.n > 1, every.value, np.nan))
+            self._estimates[metric] = each_estimate(every)
         return self._estimates[metric]
 
     def columns(self) -> dict[str, Array]:
-        """As exported: each metric after its count, and before its interval and naive figure."""
+        """The figures as exported: each after its count, before its interval and naive figure."""
         columns: dict[str, Array] = {}
-        for key, (value, n, naive, low, high) in self._parts.items():
-            metric = METRICS[key]
-            columns |= {metric.count: n, key: value}
-            columns |= {f"{key}_low": low, f"{key}_high": high} if metric.has_interval else {}
-            columns |= {metric.naive: naive} if metric.naive else {}
+        for metric, every in self.arrays.items():
+            columns |= {TARGET_OF[metric].count: every.n, metric.key: every.value}
+            if metric.has_interval:
+                columns |= {f"{metric.key}_low": every.low, f"{metric.key}_high": every.high}
+            if metric.naive:
+                columns[metric.naive] = every.naive
         return columns
 
 
-class _Totals:
-    """Sums by group, over the rows that one score covers."""
+def each_estimate(every: Estimates) -> list[Estimate]:
+    return named_rows(Estimate, **every._asdict())
 
-    def __init__(self, group: Array, shape: tuple[int, ...], scores: Array, running: bool) -> None:
+
+class _Means:
+    """Means by group, over the rows that have a score. `running` ones take in earlier groups."""
+
+    def __init__(
+        self, group: Array, shape: Sequence[int], scores: Array, running: bool = False
+    ) -> None:
         self._size, self._shape, self._running = math.prod(shape), shape, running
-        # Rows that it does not cover go to a spare group, which saves copying every array.
-        gaps = np.isnan(scores)
-        self.left_out = np.count_nonzero(gaps)
-        self._group = np.where(gaps, self._size, group) if self.left_out else group
-        self._is_empty = self.left_out == len(gaps)
-        self.n = np.zeros(self._size, dtype=int) if self._is_empty else self._sum(None)
+        self._group = np.where(np.isnan(scores), self._size, group)  # a spare group for the rest
+        self.n = self._sum(None)
         self._divisor = np.where(self.n, self.n, np.nan)
 
     def _sum(self, values: Array | None) -> Array:
         sums = np.bincount(self._group, values, self._size + 1)[: self._size]
         return sums.reshape(self._shape).cumsum(axis=0).ravel() if self._running else sums
 
-    def mean(self, values: Array) -> Array:
-        return self._divisor if self._is_empty else self._sum(values) / self._divisor
-
-
-def _combined(sample: Sample, by: By) -> tuple[Array, list[Grouping], tuple[int, ...]]:
-    groupings = [sample.grouping(one) for one in by]
-    group = np.zeros(len(sample), dtype=np.int64)
-    for grouping in groupings:
-        group = group * len(grouping.labels) + grouping.of_row
-    return group, groupings, tuple(len(grouping.labels) for grouping in groupings)
-
-
-def naive_calls(sample: Sample, by: By, covered: Scored | None = None) -> Calls:
-    """Within each group: the commonest result, the home win rate and the mean margin.
-
-    Where there is no home side, it tosses a coin.
-    """
-    (group, _, shape), calls, no_home = _combined(sample, by), sample.calls, sample["no_home"]
-    any_no_home = no_home.any()
-
-    def usual(column: str, values: Array, otherwise: float) -> Array:
-        scores = (covered or sample)[column]
-        if not any_no_home:
-            return _Totals(group, shape, scores, False).mean(values).take(group)
-        means = _Totals(group, shape, np.where(no_home, np.nan, scores), False).mean(values)
-        return np.where(no_home, otherwise, means[group])
-
-    side = np.where(usual("correct", calls.y, 0) < 0.5, AWAY, HOME)
-    if calls.three_way.any():
-        as_draws, as_side = (
-            usual("correct", correct(calls._replace(side=s)), 0) for s in (np.array(DRAW), side)
-        )
-        side = np.where(as_draws > as_side, DRAW, side)
-    return calls._replace(
-        side=np.where(no_home, 0, side),
-        p=usual("brier", calls.y, 0.5),
-        margin=usual("squared_error", calls.actual_margin, 0),
-    )
-
-
-def naive_scores(
-    sample: Sample, by: By, covered: Scored | None = None, wanted: Collection[str] = SCORES
-) -> Scored:
-    calls = naive_calls(sample, by, covered)
-    return {name: SCORES[name](calls) for name in wanted if name in _MEASURED_AGAINST_NAIVE}
+    def of(self, values: Array) -> Array:
+        return np.asarray(self._sum(values) / self._divisor)
 
 
 def summarise(
@@ -157,43 +132,84 @@ def summarise(
     intervals: bool = False,
     running: bool = False,
     covered: Scored | None = None,
-    metrics: Collection[Metric] = METRICS.values(),
+    metrics: Collection[Metric] | None = None,
 ) -> Summary:
-    """Each group has its own naive model, unless it is given the `naive` scores of a larger one.
+    """The `metrics`, or else all of them, for each group of the sample.
 
-    A `running` summary gives the totals so far, along the first grouping.
+    Each group has its own naive model, unless it is given the `naive` scores of a larger one.
+    A `running` summary gives the totals so far, along the first grouping. `covered` stands in for
+    the sample's own scores, as `each_match_once` gives it.
     """
-    (group, groupings, shape), own = _combined(sample, by), covered or sample
-    scores = {metric.column: metric.score for metric in metrics}
-    naive = naive or naive_scores(sample, by, covered, scores)
-    # Scores that are counted under one name cover the same rows.
-    columns = {metric.count: metric.column for metric in metrics}
-    by_count = {count: _Totals(group, shape, own[name], running) for count, name in columns.items()}
-    totals = {metric.column: by_count[metric.count] for metric in metrics}
-    means = {name: totals[name].mean(own[name]) for name in scores}
-    naive_means = {name: totals[name].mean(naive[name]) for name in scores if name in naive}
-    none, parts = np.full(math.prod(shape), np.nan), {}
-    for metric in metrics:
-        name, (low, high) = metric.column, (none, none)
-        total, n = totals[name], totals[name].n
-        value = metric.from_mean(means[name], n)
-        usual = metric.from_mean(naive_means[name], n) if metric.against_naive else none
-        if metric.is_skill:
-            value, usual = 1 - ratio(value, usual), np.zeros(len(n))
-        if intervals and metric.has_interval and metric.is_skill:
-            pairs = (own[name], own[name]), (own[name], naive[name]), (naive[name], naive[name])
-            squares = [total.mean(one * other) for one, other in pairs]
-            bounds = fieller(n, means[name], naive_means[name], squares)
-            high, low = (1 - metric.from_mean(bound, n) for bound in bounds)
-        elif intervals and metric.has_interval:
-            low, high = wilson(value, n)
-        parts[metric.key] = (value, n, usual, low, high)
-    of_all = (total for total in by_count.values() if not total.left_out)
-    sizes = (next(of_all, None) or _Totals(group, shape, np.zeros(1), running)).n
-    return Summary([grouping.labels for grouping in groupings], sizes, parts)
+    metrics = sample.metrics if metrics is None else metrics
+    (group, groupings), scores = sample.combined(by), covered or sample
+    shape = [len(grouping.labels) for grouping in groupings]
+    naive = naive or naive_scores(sample, by, covered, metrics)
+    arrays = {}
+    for target in dict.fromkeys(TARGET_OF[metric] for metric in metrics):
+        means = _Means(group, shape, scores[target.metrics[0].column], running)
+        for metric in (one for one in target.metrics if one in metrics):
+            arrays[metric] = _estimates(metric, means, scores, naive, intervals)
+    sizes = _Means(group, shape, np.zeros(1), running).n.tolist()
+    return Summary([grouping.labels for grouping in groupings], sizes, arrays)
+
+
+def _estimates(
+    metric: Metric, means: _Means, scores: Rows, naive: Scored, with_interval: bool
+) -> Estimates:
+    n, own = means.n, scores[metric.column]
+    usual = low = high = np.full(len(n), np.nan)
+    mean = means.of(own)
+    value = metric.from_mean(mean, n)
+    if metric.against_naive:
+        naive_mean = means.of(theirs := naive[metric.column])
+        usual = metric.from_mean(naive_mean, n)
+    if metric.is_skill:
+        value, usual = 1 - ratio(value, usual), np.zeros(len(n))
+    if with_interval and metric.has_interval and metric.is_skill:
+        squares = [means.of(own * own), means.of(own * theirs), means.of(theirs * theirs)]
+        high, low = (1 - metric.from_mean(end, n) for end in fieller(n, mean, naive_mean, squares))
+    elif with_interval and metric.has_interval:
+        low, high = wilson(value, n)
+    return Estimates(value, n, usual, low, high)
+
+
+def naive_forecasts(sample: Sample, target: Target, by: By, covered: Scored | None = None) -> Rows:
+    """The sample's matches as a naive model forecasts them, with one such model for each group."""
+    group, groupings = sample.combined(by)
+    shape = [len(grouping.labels) for grouping in groupings]
+    scores, has_no_home = (covered or sample)[target.metrics[0].column], sample["no_home"]
+
+    def usual(values: Array, no_home: float | None = None) -> Array:
+        if no_home is None or not has_no_home.any():
+            return np.asarray(_Means(group, shape, scores).of(values)[group])
+        means = _Means(group, shape, np.where(has_no_home, np.nan, scores)).of(values)
+        return np.where(has_no_home, no_home, means[group])
+
+    return sample.saying(target.naive(sample, usual))
+
+
+def naive_scores(
+    sample: Sample,
+    by: By,
+    covered: Scored | None = None,
+    metrics: Collection[Metric] | None = None,
+) -> Scored:
+    """On each row, the scores of its group's naive model, for the metrics that have one."""
+    wanted = [one for one in (sample.metrics if metrics is None else metrics) if one.against_naive]
+    scores: dict[str, Array] = {}
+    for target in dict.fromkeys(TARGET_OF[metric] for metric in wanted):
+        forecasts = naive_forecasts(sample, target, by, covered)
+        own = {metric.column: metric.score for metric in wanted if metric in target.metrics}
+        scores |= {column: score(forecasts) for column, score in own.items()}
+    return scores
 
 
 def each_match_once(sample: Sample) -> tuple[Sample, Scored]:
     """The naive model's sample, and which scores cover each match: those that any model has."""
-    first = np.flatnonzero(sample.match_starts)
-    return sample.take(first), {name: np.fmax.reduceat(sample[name], first) for name in SCORES}
+    first, covered = np.flatnonzero(sample.match_starts), {}
+    for target in sample.targets:
+        is_covered = np.logical_or.reduceat(sample.scored_on(target), first)
+        covered |= dict.fromkeys(
+            (metric.column for metric in target.metrics), np.where(is_covered, 0, np.nan)
+        )
+    return sample.take(first), covered

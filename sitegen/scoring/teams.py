@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.basics.arrays import Array, ratio, records
+from sitegen.basics.arrays import Array, mean_by, ratio, run_numbers
 from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_INTERVAL, draw_share, student_t
-from sitegen.scoring.losses import BRIER, SQUARED_ERROR
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
-from sitegen.scoring.summary import Estimate
+from sitegen.scoring.summary import Estimate, Estimates, each_estimate
+from sitegen.targets.margin import SQUARED_ERROR
+from sitegen.targets.winner import BRIER
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class TeamBias:
 
 
 def _errors(standings: Standings) -> tuple[bool, Array]:
-    """In the margin, unless more of the models give chances."""
+    """Whether teams are judged by margins, as they are unless more give chances; and the errors."""
     with_margins, with_chances = (
         sum(estimate.n > 0 for estimate in standings.summary.estimates(loss.score))
         for loss in (SQUARED_ERROR, BRIER)
@@ -69,8 +70,8 @@ def _by_team(
         variance = np.maximum(variance, ratio(expected, n) * (1 - draws))
     error_of_mean = np.sqrt(variance / degrees)
     half = np.where(n >= FEWEST_FOR_INTERVAL, student_t(degrees, alpha) * error_of_mean, np.inf)
-    fields = mean, n.astype(int), np.zeros(n.shape), mean - half, mean + half
-    return [records(Estimate, *row) for row in zip(*fields, strict=True)]
+    every = Estimates(mean, n.astype(int), np.zeros(n.shape), mean - half, mean + half)
+    return [each_estimate(Estimates._make(fields)) for fields in zip(*every, strict=True)]
 
 
 def team_bias(standings: Standings) -> TeamBias:
@@ -91,8 +92,7 @@ def consensus_bias(standings: Standings, teams_tried: int) -> list[tuple[Estimat
     """For each team, the bias of the models' mean, and whether it stands out among so many."""
     sample, (by_margin, error) = standings.sample, _errors(standings)
     known = ~np.isnan(error) & (~sample["hindsight"] | sample["hindsight"].all())
-    match = np.cumsum(sample.match_starts) - 1
-    mean = ratio(np.bincount(match, np.where(known, error, 0)), np.bincount(match, known))
+    mean = mean_by(run_numbers(sample["match"]), np.where(known, error, np.nan))
     once, one_group = sample.take(sample.match_starts), np.zeros(len(mean), dtype=int)
     (usual,), (strict,) = (
         _by_team(once, mean, by_margin, one_group, 1, alpha)

@@ -11,12 +11,12 @@ from sitegen.basics.arrays import Array
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.chances import chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.losses import Loss
-from sitegen.scoring.pairs import losses
+from sitegen.scoring.pairs import forms, losses
 from sitegen.scoring.rivals import Field
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
 from sitegen.scoring.standings import Standings
+from sitegen.targets.measures import Loss
 
 UNSTATED = "(not stated)"
 MOST_VERSIONS = 50  # of one model; the latest are compared, since the cost grows with the square
@@ -42,7 +42,7 @@ class Versions:
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self.sample, self.analysis.settings.rank_by, live_models=())
+        return Standings.of(self.sample, self.analysis.rules._replace(live_models=()))
 
     @property
     def loss(self) -> Loss:
@@ -62,7 +62,7 @@ class Versions:
         return None, found
 
     def _against(self, field: Field) -> dict[str, Relative]:
-        own, said = losses(self.sample, self.loss), self.loss.said(self.sample.calls)
+        own, said = losses(self.sample, self.loss), forms(self.sample, self.loss)
         other = field.at(self.sample["match"])
         apart = (said[0] - other.said[0]) * (said[1] - other.said[1])
 

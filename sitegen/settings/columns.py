@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from sitegen.basics.names import tidy
+from sitegen.targets import TARGETS
 
 MATCH = (
     *("home", "away", "date", "time", "competition", "level", "season", "round"),
@@ -12,15 +13,12 @@ MATCH = (
 )
 RESULT = ("home_score", "away_score", "actual_margin", "outcome")
 EXTRA_TIME = ("extra_time", "regular_home_score", "regular_away_score")
-PROBABILITY = (
-    *("home_prob", "draw_prob", "away_prob"),
-    *("home_odds", "draw_odds", "away_odds"),
-    *("home_moneyline", "draw_moneyline", "away_moneyline"),
+FIGURES = tuple(
+    dict.fromkeys(name for one in TARGETS for name in (*one.columns, *one.other_headers))
 )
-MARGIN = ("predicted_margin", "predicted_home_score", "predicted_away_score", "home_spread")
 ABOUT_FORECAST = ("version", "predicted_at", "hindsight", "backtest")
 # A column with one of these headers is read with no setting.
-STANDARD = (*MATCH, *RESULT, *EXTRA_TIME, "model", *ABOUT_FORECAST, "pick", *PROBABILITY, *MARGIN)
+STANDARD = (*MATCH, *RESULT, *EXTRA_TIME, "model", *ABOUT_FORECAST, *FIGURES)
 
 # Headers such as `winner` and `score` may be the result or a forecast, so settings must map these.
 _OTHER_RESULTS = (
@@ -30,7 +28,7 @@ _OTHER_RESULTS = (
 _OTHER_FORECASTS = ("pick_prob", "pick_margin", "predicted_score")
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
 ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
-FORECAST = ("pick", *PROBABILITY, *MARGIN, *_OTHER_FORECASTS)
+FORECAST = (*FIGURES, *_OTHER_FORECASTS)
 LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}

@@ -23,16 +23,16 @@ from pydantic_core import ErrorDetails
 from sitegen.basics import limits
 from sitegen.basics.names import loose_key, name_key
 from sitegen.basics.problems import UserError
-from sitegen.basics.wording import did_you_mean, quoted
+from sitegen.basics.wording import did_you_mean, listed, quoted
 from sitegen.settings import columns
 from sitegen.system.files import read_text
+from sitegen.targets.lookups import LOSSES
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
 _COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.LINEUP)
 QUESTION = "# CHOOSE ONE: "
 DrawRule = Literal["half", "correct", "wrong", "exclude", "three-way"]
-RankBy = Literal["brier", "log_loss", "rmse", "mae", "accuracy"]
 
 
 def _as_list(value: object) -> object:
@@ -76,6 +76,12 @@ def _timezone(name: str) -> str:
     return name
 
 
+def _measure(name: str) -> str:
+    if name not in LOSSES:
+        raise ValueError(f"{quoted(name)} cannot rank models. Choose from {listed(LOSSES)}.")
+    return name
+
+
 def _month_day(text: str) -> str:
     try:
         return datetime.strptime(f"2000-{text}", "%Y-%m-%d").strftime("%m-%d")
@@ -113,6 +119,8 @@ ScoreAfter = Annotated[Literal["regular-time", "extra-time"], BeforeValidator(_h
 Cell = Annotated[str, BeforeValidator(_as_cell)]
 Positive = Annotated[float, Field(gt=0, le=limits.NUMBER)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
+Url = Annotated[str, _shaped(r"https?://[\w.:-]+(/[^\s?#]*)?", '"https://name.github.io/repo/"')]
+Groups = Annotated[Names, Field(max_length=limits.GROUPS)]
 GitName = Annotated[str, _shaped(r"\w[\w./-]*", '"gh-pages" or "origin"')]
 Cells = Annotated[list[Cell], BeforeValidator(_as_list), Field(min_length=1)]
 ValueByColumn = Annotated[dict[str, Cell], AfterValidator(_columns_among(_COLUMNS))]
@@ -185,36 +193,12 @@ class Ratings(_Table):
     margin_sd: Positive | None = None
 
 
-class Settings(_Table):
-    title: Name = "Forecast accuracy"
-    url: (
-        Annotated[str, _shaped(r"https?://[\w.:-]+(/[^\s?#]*)?", '"https://name.github.io/repo/"')]
-        | None
-    ) = None
-    logo: str | None = None
-    accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
-    footer: str | None = None
-    draws: Annotated[DrawRule, _KEYWORD] | None = None
-    rank_by: Annotated[RankBy, _KEYWORD] | None = None
-    leaderboard: Annotated[list[str], BeforeValidator(_as_list)] = []
-    groups: Annotated[Names, Field(max_length=limits.GROUPS)] = []
-    conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
-    score_after: ScoreAfter | None = None
-    timezone: Timezone | None = None
-    benchmark: Name | None = None
-    ignore: Globs = []
-    confirmed: Annotated[list[str], BeforeValidator(_as_list)] = []
+class Naming(_Table):
+    """What teams, competitions and models are called, and what is said of each."""
+
     teams: dict[Name, Names] = {}
     competitions: dict[Name, Competition] = {}
     models: dict[Name, Model] = {}
-    sources: list[Source] = []
-    publish: Publish = Publish()
-    ratings: Ratings = Ratings()
-
-    @property
-    def address(self) -> str | None:
-        """`url`, ending in a slash."""
-        return self.url and self.url.removesuffix("index.html").rstrip("/") + "/"
 
     @property
     def competition_aliases(self) -> dict[str, list[str]]:
@@ -258,6 +242,56 @@ class Settings(_Table):
                             f"and {quoted(name)}. Keep it under one of them."
                         )
         return self
+
+
+class ReadingSettings(Naming):
+    """What it takes to read the data files."""
+
+    sources: list[Source] = []
+    ignore: Globs = []
+    groups: Groups = []
+    conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
+    score_after: ScoreAfter | None = None
+    timezone: Timezone | None = None
+
+
+class MatchingSettings(ReadingSettings):
+    """What it takes to read the files, and to join their rows into matches."""
+
+    confirmed: Annotated[list[str], BeforeValidator(_as_list)] = []
+    benchmark: Name | None = None
+
+
+class ScoringSettings(Naming):
+    """How forecasts are scored, grouped and ranked."""
+
+    draws: Annotated[DrawRule, _KEYWORD] | None = None
+    rank_by: Annotated[str, AfterValidator(_measure), _KEYWORD] | None = None
+    leaderboard: Annotated[list[str], BeforeValidator(_as_list)] = []
+    groups: Groups = []
+    benchmark: Name | None = None
+
+
+class SiteSettings(_Table):
+    """How the site looks, and where it is."""
+
+    title: Name = "Forecast accuracy"
+    url: Url | None = None
+    logo: str | None = None
+    accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
+    footer: str | None = None
+
+    @property
+    def address(self) -> str | None:
+        """`url`, ending in a slash."""
+        return self.url and self.url.removesuffix("index.html").rstrip("/") + "/"
+
+
+class Settings(MatchingSettings, ScoringSettings, SiteSettings):
+    """The whole of sitegen.toml. Each stage takes only its own part."""
+
+    publish: Publish = Publish()
+    ratings: Ratings = Ratings()
 
 
 def load_settings(project: Path) -> Settings:

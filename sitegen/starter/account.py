@@ -11,10 +11,10 @@ from sitegen.basics.wording import counted, listed, spoken
 from sitegen.matching.dataset import Dataset, match_sheets
 from sitegen.matching.status import Status
 from sitegen.reading.sheets import read_sheets
-from sitegen.reading.sides import AWAY, HOME
 from sitegen.reading.sources import describe_files
 from sitegen.settings.config import parse_settings
 from sitegen.starter.proposal import Draft
+from sitegen.targets.sides import AWAY, HOME
 
 
 def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:

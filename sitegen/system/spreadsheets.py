@@ -30,10 +30,6 @@ def pad(text: str) -> str:
     return f" {text}" if text.startswith(_GUARDED) else text
 
 
-def text_cells(values: Iterable[str]) -> list[str]:
-    return [*map(guard, values)]
-
-
 def number_cells(values: Array) -> list[str]:
     """The shortest digits that read back as the same number; empty for NaN."""
     # As JSON, since `repr` takes five times as long.
@@ -48,32 +44,19 @@ def cells_of(values: Array) -> list[str]:
     return ["" if value is None else guard(str(value)) for value in values.tolist()]
 
 
-def csv_rows(columns: Iterable[Sequence[str]]) -> list[str]:
-    """From cells that are text already. `DataFrame.to_csv` takes several times as long."""
-    quoted = [map(_quoted, own) if _has_marks("".join(own)) else own for own in columns]
-    return [*map(",".join, zip(*quoted, strict=True))]
-
-
-def csv_lines(columns: Iterable[Sequence[str]]) -> str:
-    return "\n".join([*csv_rows(columns), ""])
-
-
-def _has_marks(text: str) -> bool:
-    return any(map(text.__contains__, '",\r\n'))
-
-
-@lru_cache(maxsize=65536)
-def _quoted(cell: str) -> str:
-    csv.writer(out := io.StringIO()).writerow([cell, ""])
-    return out.getvalue().removesuffix(",\r\n")
+def csv_lines(rows: Iterable[Iterable[str]]) -> str:
+    """Rows of cells, as lines of CSV."""
+    csv.writer(lines := io.StringIO(), lineterminator="\n").writerows(rows)
+    return lines.getvalue()
 
 
 def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
-    return csv_lines([name] for name in columns) + csv_lines(columns.values())
+    """Columns of cells, as a CSV file."""
+    return csv_lines([columns]) + csv_lines(zip(*columns.values(), strict=True))
 
 
 def read_columns(path: Path) -> dict[str, list[str]]:
-    """Of a file that sitegen wrote."""
+    """The columns of a file that sitegen wrote."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             return {

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sitegen.basics.problems import Problems, UserError
 from sitegen.system.console import progress
 
 MOST_WORKERS = 4
@@ -78,6 +79,30 @@ def in_order[T](
             found |= batch
             on_progress(len(found), len(jobs))
     return [found[at] for at in range(len(jobs))]
+
+
+def side_by_side[A, B](
+    job: Callable[[Problems], A],
+    meanwhile: Callable[[Problems], B],
+    problems: Problems,
+    share: bool = True,
+) -> tuple[A, B]:
+    """The results of two jobs. A helper may do the first, while this process does the second."""
+
+    def attempt() -> tuple[A | UserError, Problems]:
+        try:
+            return job(problems), problems
+        except UserError as error:
+            return error, problems
+
+    with started([attempt], share) as results:
+        other = meanwhile(found_here := Problems())
+        result, helpers_copy = next(results)
+    problems.errors, problems.warnings = helpers_copy.errors, helpers_copy.warnings
+    problems.take(found_here)
+    if isinstance(result, UserError):
+        raise result
+    return result, other
 
 
 def _results[T](jobs: _Jobs[T], waiting: deque[Future[list[T]]]) -> Iterator[T]:

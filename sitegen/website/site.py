@@ -5,18 +5,18 @@ from functools import cache
 from urllib.parse import quote
 
 from sitegen.basics.names import slugs
-from sitegen.figures.data import Download, Model, Round, Subject, Team
+from sitegen.figures.data import Download, Model, Round, Standing, Subject, Team
 from sitegen.figures.view import Labels
 from sitegen.reading.stored.archive_format import REPORT
 from sitegen.scoring.analysis import OVERALL, Scope
+from sitegen.settings.config import SiteSettings
 
 
 class Site:
-    """Paths start at the top of the site."""
+    """Where each thing is, as a path from the top of the site."""
 
-    def __init__(self, labels: Labels) -> None:
-        self.labels, self.analysis = labels, labels.analysis
-        self.settings = self.analysis.settings
+    def __init__(self, labels: Labels, settings: SiteSettings) -> None:
+        self.labels, self.analysis, self.settings = labels, labels.analysis, settings
         slug, in_use = slugs(labels.names), set(self.analysis.dataset.forecasts["model"].unique())
         self.model_paths = {
             model: f"models/{slug[model]}.html" for model in labels.names if model in in_use
@@ -60,6 +60,8 @@ class Site:
                 return self.model_paths[key]
             case Team(name):
                 return self.team_paths[name]
+            case Standing(target):
+                return f"targets/{target.replace('_', '-')}.html"
             case Download(path):
                 return path
             case Round(_, season, name):

@@ -2,31 +2,30 @@
 
 import base64
 import hashlib
-import marshal
 import mimetypes
 import re
-import sys
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pydantic_core import to_json
 from slugify import slugify
 
+from sitegen import __version__
 from sitegen.basics import limits
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted, quoted
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Download, Note, Subject, Table
 from sitegen.figures.forecasts import Marks, Matches
-from sitegen.settings.config import Settings
-from sitegen.system.cache import cached
+from sitegen.settings.config import SiteSettings
+from sitegen.system.cache import cache_folder
 from sitegen.system.files import is_visible_inside, list_files, read_bytes, read_text
 from sitegen.website.blank_pages import render_marked, why_blank, without_marks
 from sitegen.website.links import folded, name_in_content
@@ -37,46 +36,21 @@ BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.par
 _OWN = "templates/"
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
-_COMPILER = jinja2.__version__, sys.version, Path(__file__).read_bytes()
 _MACROS = ("table.html", "matches.html")
+_PIECES_KEPT = 2**14
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
 Addresses = Callable[[Subject], str]
 
 
-class _Loader(jinja2.FunctionLoader):
-    """Keeps the built-in templates compiled, and gives every template a quicker `escape`.
-
-    A compiled template finds `escape` among its globals. If it ceased to, it would only be slower.
-    """
-
-    def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> Any:
-        source, label, _ = self.get_source(environment, name)
-
-        def compiled() -> bytes:
-            return marshal.dumps(environment.compile(source, name, label))
-
-        made_from = _COMPILER, bool(environment.finalize), name, source
-        is_own = str(label).startswith(_OWN)
-        code = marshal.loads(compiled() if is_own else cached("template", made_from, compiled))
-        # Its globals are copied for each page, slowly if they are chained.
-        template = jinja2.Template.from_code(environment, code, dict(globals))
-        template.root_render_func.__globals__["escape"] = _escaped
-        return template
-
-
-def _escaped(value: object) -> str:
-    """As `escape`, but most texts need no change, and making Markup of each is slow."""
-    if type(value) is str:
-        if not ("&" in value or "<" in value or ">" in value or '"' in value or "'" in value):
-            return value
-    elif type(value) is int:
-        return str(value)
-    return value if type(value) is Markup else escape(value)
+def _compiled_templates(kind: str) -> jinja2.BytecodeCache | None:
+    """Where Jinja keeps the templates that it has compiled, if there is such a place."""
+    folder = cache_folder()
+    return folder and jinja2.FileSystemBytecodeCache(str(folder), f"{kind}-{__version__}-%s")
 
 
 class Theme:
-    """A template prints a table, a note or a cell as it prints text: `{{ leaderboard }}`."""
+    """Renders templates, which print a table, a note or a cell as text: `{{ leaderboard }}`."""
 
     def __init__(self, project: Path | None, problems: Problems) -> None:
         self._project = project or Path()
@@ -84,13 +58,19 @@ class Theme:
         if project and (project / "templates").resolve() != BUILT_IN.resolve():
             self._overrides = list_files(project, "templates", problems)
         self._addresses: Addresses | None = None  # of the page in hand
-        self._address = cache(self._find_address)
         self._anchors: set[str] = set()  # that its charts have taken
         self._used: set[str] = set()  # the author's templates that have been loaded
         self._checked: set[str] = set()
-        self._modules: dict[str, Any] = {}
+        self._macros_of = cache(lambda name: self._macros.get_template(name).module)
+        self._remembered = cache(lambda macro, addresses: lru_cache(_PIECES_KEPT)(macro))
+        built_in = jinja2.FileSystemLoader(BUILT_IN)
+        # `theme/base.html` is always the built-in one, so that an override can extend it.
+        self._loader = jinja2.ChoiceLoader(
+            [jinja2.FunctionLoader(self._own), built_in, jinja2.PrefixLoader({"theme": built_in})]
+        )
         self._macros = jinja2.Environment(
-            loader=_Loader(self._source),
+            loader=self._loader,
+            bytecode_cache=_compiled_templates("macros"),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -100,14 +80,14 @@ class Theme:
         self._macros.policies["json.dumps_function"] = lambda value, **_: to_json(value).decode()
         self._macros.filters |= {
             "counted": counted,
-            "numbered": enumerate,
             "address": self._address,
             "slug": _slug,
-            "tuple": tuple,
-            "remembered": lru_cache(1024),
+            "each": self._each,
         }
         self._macros.tests["download"] = lambda link: type(link) is Download
-        self._pages = self._macros.overlay(finalize=self._printed)
+        self._pages = self._macros.overlay(
+            finalize=self._printed, bytecode_cache=_compiled_templates("pages")
+        )
         self._pages.globals["draw"] = self.draw
 
     def compiled(self) -> Self:
@@ -116,13 +96,12 @@ class Theme:
             (self._macros if path.name in _MACROS else self._pages).get_template(path.name)
         return self
 
-    def _macros_of(self, name: str) -> Any:
-        if name not in self._modules:
-            self._modules[name] = self._macros.get_template(name).module
-        return self._modules[name]
-
-    def _find_address(self, subject: Subject | None) -> str:
+    def _address(self, subject: Subject | None) -> str:
         return self._addresses(subject) if subject and self._addresses else ""
+
+    def _each(self, values: Iterable[Hashable], macro: Callable[[Any], str]) -> Markup:
+        """What a macro writes for each of the values. Most cells recur, so that is remembered."""
+        return Markup("".join(map(self._remembered(macro, self._addresses), values)))
 
     def _printed(self, value: Any) -> Any:
         if (kind := type(value)) not in _FIGURES:
@@ -136,7 +115,7 @@ class Theme:
         return Markup().join(map(self._macros_of("table.html").phrase, cells))
 
     def draw(self, figure: Chart, svg: str = "") -> Markup:
-        """Its anchor is made from its title, so that a link to it outlasts the next build."""
+        """A chart's markup. Its anchor is made from its title, so that links to it last."""
         name = f"chart-{_slug(figure.title)}"
         anchor = next(
             a for at in count(1) if (a := f"{name}-{at}" if at > 1 else name) not in self._anchors
@@ -145,22 +124,22 @@ class Theme:
         context = {"figure": figure, "svg": Markup(svg), "anchor": anchor}
         return Markup(self.render("figure.html", self._addresses, self._anchors, **context))
 
-    def _source(self, name: str) -> tuple[str, str, None] | None:
-        """`theme/base.html` is always the built-in one, so that an override can extend it."""
-        if path := self._overrides.get(_OWN + name):
-            self._used |= {_OWN + name} if name.endswith(".html") else set()
-            return read_text(path, _OWN + name, limits.PROSE_BYTES), _OWN + name, None
-        path = BUILT_IN / name.removeprefix("theme/")
-        if path.parent == BUILT_IN and path.is_file():
-            return path.read_text(encoding="utf-8"), f"theme/{path.name}", None
-        return None
+    def _own(self, name: str) -> tuple[str, str, None] | None:
+        """The text and label of one of the author's templates, if there is one of this name."""
+        if not (path := self._overrides.get(label := _OWN + name)):
+            return None
+        if name.endswith(".html"):
+            self._used.add(label)
+        return read_text(path, label, limits.PROSE_BYTES), label, None
 
     def text(self, name: str) -> str:
-        """A stylesheet or script, as written."""
-        return (self._source(name) or [""])[0]
+        """A stylesheet or script, as written; or nothing, if there is none of this name."""
+        with suppress(jinja2.TemplateNotFound):
+            return self._loader.get_source(self._pages, name)[0]
+        return ""
 
-    def stylesheet(self, settings: Settings, relink: Callable[[str], str] = str) -> str:
-        """`relink` is given each address in it, which is written from content/."""
+    def stylesheet(self, settings: SiteSettings, relink: Callable[[str], str] = str) -> str:
+        """The site's stylesheet. `relink` is given each address in it, as written from content/."""
         accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
         whole = self.text("style.css") + accent + self.text("extra.css")
         return _CSS_ADDRESS.sub(
@@ -172,7 +151,7 @@ class Theme:
             whole,
         )
 
-    def logo(self, settings: Settings) -> Path | None:
+    def logo(self, settings: SiteSettings) -> Path | None:
         if not (name := settings.logo):
             return None
         for path in self._project / name, self._project / "content" / name:
@@ -184,7 +163,7 @@ class Theme:
             'project. Write its path from the project folder, such as "content/logo.svg".'
         )
 
-    def inlined(self, settings: Settings) -> dict[str, str]:
+    def inlined(self, settings: SiteSettings) -> dict[str, str]:
         """The `stylesheet` and `logo`, for a page that can rely on no other file."""
 
         def embedded(address: str) -> str:
@@ -232,15 +211,13 @@ class Theme:
         /,
         **context: Any,
     ) -> str:
-        """With no `addresses`, nothing is linked. `anchors` are those that its page has already."""
+        """Renders a template. With no `addresses`, nothing is linked. `anchors` are taken."""
         with self._rendering(addresses, anchors):
             return self._pages.get_template(name).render(context)
 
     @contextmanager
     def _rendering(self, addresses: Addresses | None, anchors: set[str] | None) -> Iterator[None]:
         """Sets what the page in hand links to, and blames any error on the author's template."""
-        if addresses is not self._addresses:
-            self._address.cache_clear()
         self._addresses, self._anchors = addresses, set() if anchors is None else anchors
         try:
             yield

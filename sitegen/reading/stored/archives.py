@@ -8,7 +8,7 @@ from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
 from sitegen.reading.stored import archive_format
 from sitegen.reading.stored.archive_format import Archive, open_archive
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ReadingSettings
 from sitegen.system.files import list_files
 from sitegen.system.spreadsheets import read_columns
 
@@ -39,7 +39,7 @@ def find_archives(project: Path, problems: Problems) -> list[Archive]:
     return list(archives.values())
 
 
-def archive_sheets(archive: Archive, settings: Settings, problems: Problems) -> list[Sheet]:
+def archive_sheets(archive: Archive, settings: ReadingSettings, problems: Problems) -> list[Sheet]:
     if damage := archive.damage():
         problems.errors.add_each("archives", damage, str)
         return []
@@ -53,7 +53,7 @@ def archive_sheets(archive: Archive, settings: Settings, problems: Problems) -> 
         return []
 
 
-def _sheet(archive: Archive, name: str, settings: Settings) -> Sheet:
+def _sheet(archive: Archive, name: str, settings: ReadingSettings) -> Sheet:
     cells = read_columns(archive.folder / name)
     return Sheet(
         label=f"{archive.label}/{name}",

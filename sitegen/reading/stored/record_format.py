@@ -12,7 +12,7 @@ from sitegen.basics.problems import Problems, UserError
 from sitegen.reading.own import stored_groups
 from sitegen.reading.sheets import Sheet
 from sitegen.reading.sources import PLAIN
-from sitegen.settings.config import Settings
+from sitegen.settings.config import ReadingSettings
 from sitegen.system.files import list_files
 from sitegen.system.spreadsheets import read_columns
 
@@ -65,7 +65,7 @@ def find_record(project: Path, problems: Problems) -> list[RecordFile]:
     return found
 
 
-def record_sheet(file: RecordFile, settings: Settings) -> Sheet:
+def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
     """Its rows are predictions that were made at its time, whatever time they claimed before."""
     cells = read_columns(file.path)
     if (stated := set(cells.get("record_format", ()))) - {str(VERSION)}:

@@ -6,7 +6,6 @@ import numpy as np
 
 from sitegen.basics.arrays import Array
 from sitegen.reading.market import MARKET
-from sitegen.reading.sides import AWAY, DRAW, HOME
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.forecast import (
     CHANCE,
@@ -18,6 +17,7 @@ from sitegen.starter.inference.forecast import (
     pick_for,
 )
 from sitegen.starter.inference.log import Log
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 _PREFIX = {HOME: "home", DRAW: "draw", AWAY: "away"}
 

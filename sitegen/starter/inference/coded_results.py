@@ -7,7 +7,6 @@ import numpy as np
 from sitegen.basics.arrays import Array, first_known
 from sitegen.basics.names import name_key
 from sitegen.reading import cells
-from sitegen.reading.sides import DRAW
 from sitegen.reading.vocabulary import meanings_of, plain_words
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.log import Log
@@ -19,6 +18,7 @@ from sitegen.starter.inference.named_results import (
     names_a_side,
 )
 from sitegen.starter.proposal import COLUMNS, SOURCE, Option, Question
+from sitegen.targets.sides import DRAW
 
 OVERWHELMING = 5  # as a log likelihood ratio
 _HOME_RATE = 0.55

@@ -12,12 +12,13 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.names import name_key
 from sitegen.basics.wording import listed
 from sitegen.reading.formats.table import Table
-from sitegen.reading.sides import AWAY, DRAW, HOME, SideReader
+from sitegen.reading.sides import SideReader
 from sitegen.reading.vocabulary import header_words, meanings_of
 from sitegen.settings import columns
 from sitegen.settings.columns import header_key
 from sitegen.starter.inference.column import Column
 from sitegen.starter.proposal import Proposal
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 # Letters and digits mark a side only where another column has the opposite one.
 _PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from sitegen.reading.market import MARKET
-from sitegen.reading.sides import AWAY, HOME
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.forecast import (
     CHANCE,
@@ -18,6 +17,7 @@ from sitegen.starter.inference.forecast import (
 )
 from sitegen.starter.inference.log import Log
 from sitegen.starter.inference.score_results import margin_in_cell, score_pairs
+from sitegen.targets.sides import AWAY, HOME
 
 
 def find_predicted_scores(

@@ -8,10 +8,11 @@ import numpy as np
 
 from sitegen.basics.arrays import Array
 from sitegen.reading import cells
-from sitegen.reading.sides import AWAY, DRAW, HOME, UNKNOWN
+from sitegen.reading.sides import UNKNOWN
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import Question
+from sitegen.targets.sides import AWAY, DRAW, HOME
 
 OF_A_RESULT = (
     "actual",

@@ -7,7 +7,7 @@ import numpy as np
 
 from sitegen.reading import cells
 from sitegen.reading.market import MARKET
-from sitegen.reading.sides import AWAY, HOME, is_other_bet
+from sitegen.reading.sides import is_other_bet
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.forecast import (
     MARGIN,
@@ -20,6 +20,7 @@ from sitegen.starter.inference.forecast import (
 from sitegen.starter.inference.log import Log
 from sitegen.starter.inference.named_results import as_outcome, names_a_side
 from sitegen.starter.inference.score_results import margin_in_cell, score_pairs
+from sitegen.targets.sides import AWAY, HOME
 
 
 def find_tipsters(log: Log, columns: list[Column], found: list[Forecast]) -> list[Forecast]:

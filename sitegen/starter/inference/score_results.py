@@ -7,7 +7,6 @@ import numpy as np
 from sitegen.basics.arrays import Array, first_known
 from sitegen.reading import voids
 from sitegen.reading.shapes import split_score
-from sitegen.reading.sides import AWAY, HOME
 from sitegen.reading.spoilt_scores import became_a_date
 from sitegen.reading.vocabulary import meanings_of
 from sitegen.starter.inference.coded_results import pick_column
@@ -15,6 +14,7 @@ from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.inference.named_results import OF_A_RESULT, Reading, as_outcome
 from sitegen.starter.proposal import SOURCE, Option, Question
+from sitegen.targets.sides import AWAY, HOME
 
 
 def score_pairs(log: Log, columns: list[Column]) -> list[dict[int, Column]]:

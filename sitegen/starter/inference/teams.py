@@ -11,11 +11,12 @@ from sitegen.basics.wording import quoted
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.reading.orientation import venue
 from sitegen.reading.shapes import split_fixture
-from sitegen.reading.sides import AWAY, HOME, UNKNOWN
+from sitegen.reading.sides import UNKNOWN
 from sitegen.reading.vocabulary import meanings_of, plain_words
 from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import COLUMNS, Option, Question
+from sitegen.targets.sides import AWAY, HOME
 
 NO_HOME = "There is no home side, so the naive model is a coin toss."
 _NOT_A_TEAM = ("other", "score", "odds", "probability", "date", "time", "competition", "status")

@@ -7,7 +7,6 @@ from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.matching.status import Status
 from sitegen.reporting import exports as tables
-from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import DATA, Layout, Page
 from sitegen.website.output import File, Piece
 
@@ -15,9 +14,9 @@ MOST_BYTES = 45 * 10**6  # in one export; GitHub warns of files over 50 MB
 
 
 def of_scope(layout: Layout, view: View) -> Iterator[Piece]:
-    """Its rows of the exports, which are made beside its page, while its standings are at hand."""
+    """A scope's rows of the exports."""
     analysis, place = layout.site.analysis, layout.site.scope_order[view.scope]
-    labels, standings = tables.labels_of(view.scope), view.standings
+    labels, standings = view.scope, view.standings
     yield Piece("metrics", place, tables.metrics(analysis, labels, standings).as_csv())
     yield Piece("comparisons", place, tables.comparisons(labels, standings).as_csv())
 
@@ -34,7 +33,7 @@ def overall(layout: Layout) -> Iterator[File | Piece]:
 
 
 def exports(layout: Layout, pieces: Sequence[Piece]) -> Iterator[File]:
-    """One that is too large goes on in `NAME-2.csv`, and so on."""
+    """The exports and the Data page. An export that is too large goes on in `NAME-2.csv`."""
     analysis, in_order = layout.site.analysis, sorted(pieces)
     headers = {
         "metrics": (*tables.SCOPE_COLUMNS, *tables.metric_names(analysis)),
@@ -88,7 +87,7 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         files=files,
         has_rivals=len(site.model_paths) > 1,
         has_versions=bool(layout.versions),
-        metrics=METRICS.values(),
+        metrics=site.analysis.sample.metrics,
         counts=Table(
             "What became of each prediction",
             [column("Predictions", words=True), column("Count")],

@@ -1,25 +1,29 @@
 """A page for each model, the list of them, and the comparison page."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic_core import to_json
 
 from sitegen.basics.wording import counted
 from sitegen.figures import boards, head_to_head, listings, reliability, trends
+from sitegen.figures.data import Table
 from sitegen.figures.lead_time import lead_time_charts
-from sitegen.figures.margins import margin_charts
+from sitegen.figures.margins import number_charts
 from sitegen.figures.notes import notes
 from sitegen.figures.picker import Picker
 from sitegen.figures.spots import Spots
 from sitegen.figures.versions import retraining
 from sitegen.figures.view import View
-from sitegen.scoring.metrics import ACCURACY, METRICS, SKILLS
+from sitegen.scoring.analysis import OVERALL, Scope
+from sitegen.targets.lookups import TARGET_OF
+from sitegen.targets.margin import MARGIN
+from sitegen.targets.measures import Metric
+from sitegen.targets.number import Number
+from sitegen.targets.pick import ACCURACY
+from sitegen.targets.winner import WINNER
 from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
-
-_TRENDS = [*SKILLS, ACCURACY, METRICS["log_loss"]]
 
 
 def _sentences(view: View | None, model: str, name: str) -> tuple[str, str]:
@@ -46,58 +50,72 @@ def index(layout: Layout) -> Iterator[File]:
 
 
 def each(layout: Layout) -> Iterator[File]:
-    """One job, so that only one process pays for dividing up the sample."""
-    site, analysis = layout.site, layout.site.analysis
-    whole = layout.view() if analysis.samples else None
-    spots = Spots(whole) if whole else None
-    levels = [*map(layout.view, analysis.scopes("level"))]
-    competitions = analysis.scopes("competition")
-    parts = competitions if len(competitions) > 1 else analysis.scopes("season")[::-1]
-    placed = {
-        scope: listings.Placed.of(analysis, scope)
-        for scope in (*analysis.scopes("all"), *analysis.scopes("level"), *parts)
-    }
+    """Every model's page and badge. It is one job, since they share the search for weak spots."""
+    site = layout.site
+    whole = layout.view() if site.analysis.samples else None
+    pages = _ModelPages(layout, whole) if whole else None
     for model, path in site.model_paths.items():
         name, badge = site.labels.names[model], f"badges/{site.model_slug(model)}.svg"
         finding, record = _sentences(whole, model, name)
         page = Page(path, name, finding, [MODELS])
         yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(whole, model))
-        if not (whole and spots) or model not in whole.standings.models:
+        if pages and model in pages.models:
+            about = {"detail": record, "badge": badge, "slug": site.model_slug(model)}
+            yield layout.render("model.html", page, **about | pages.context(model))
+        else:
             yield layout.render("page.html", page)
-            continue
-        view = whole.coloured(model)
-        own = [level.coloured(model) for level in levels if model in level.standings.models]
-        partial = [level for level in own if level.summary[model].n < view.summary[model].n]
+
+
+class _ModelPages:
+    """The figures on the page of each model that has a scored forecast."""
+
+    def __init__(self, layout: Layout, whole: View) -> None:
+        self._layout, self._whole, analysis = layout, whole, layout.site.analysis
+        self.models, self._spots = whole.standings.models, Spots(whole)
+        self._levels = [*map(layout.view, analysis.scopes("level"))]
+        competitions = analysis.scopes("competition")
+        self._parts = competitions if len(competitions) > 1 else analysis.scopes("season")[::-1]
+        self._placed = {
+            scope: listings.Placed.of(analysis, scope)
+            for scope in (OVERALL, *analysis.scopes("level"), *self._parts)
+        }
+
+    def context(self, model: str) -> dict[str, Any]:
+        view, analysis = self._whole.coloured(model), self._whole.analysis
+        standings, n = view.standings, view.summary[model].n
+        entered = (level for level in self._levels if model in level.standings.models)
+        levels = [level.coloured(model) for level in entered if level.summary[model].n < n]
         members = map(analysis.model_named, analysis.settings.model(model).average_of)
-        verdicts = (head_to_head.verdicts(view, model, r.loss) for r in view.standings.rankings)
-        versions = layout.versions.get(model)
-        yield layout.render(
-            "model.html",
-            page,
-            detail=record,
-            extent=view.labels.dates(view.sample["match"][view.sample.is_by(model)]),
-            members=[view.names[member] for member in members if member],
-            notes=notes(view, model),
-            backtests=boards.backtests(view, model),
-            overall=listings.of_model(view, model, [placed[v.scope] for v in (view, *partial)]),
-            listing=listings.of_model(view, model, [placed[scope] for scope in parts]),
-            listing_title=f"By {parts[0].kind}",
-            retraining=retraining(view.labels, versions) if versions else None,
-            weaknesses=spots.of(view, model),
-            over_time=trends.over_time(view, _TRENDS, model),
-            verdicts=[*filter(None, verdicts)],
-            calibration=reliability.calibration(view, model),
-            calibration_by_level=[
-                *filter(None, (reliability.calibration(v, model) for v in partial))
-            ],
-            margins=margin_charts(view, model),
-            lead_time=lead_time_charts(view, model),
-            on_record=f"{view.standings.marks[model].recorded:,} of {view.summary[model].n:,}"
-            if analysis.has_record
-            else "",
-            badge=badge,
-            slug=site.model_slug(model),
-        )
+        verdicts = (head_to_head.verdicts(view, model, r.loss) for r in standings.rankings)
+        versions, recorded = self._layout.versions.get(model), standings.marks[model].recorded
+        skills_first = sorted(standings.main_metrics, key=lambda metric: not metric.is_skill)
+        by_level = (reliability.calibration(level, model, WINNER) for level in levels)
+        return {
+            "extent": view.labels.dates(view.sample["match"][view.sample.is_by(model)]),
+            "members": [view.names[member] for member in members if member],
+            "notes": notes(view, model),
+            "backtests": boards.backtests(view, model),
+            "overall": self._listing(view, model, [one.scope for one in (view, *levels)]),
+            "listing": self._listing(view, model, self._parts),
+            "listing_title": f"By {self._parts[0].kind}",
+            "retraining": retraining(view.labels, versions) if versions else None,
+            "weaknesses": self._spots.of(view, model),
+            "over_time": trends.over_time(view, [*filter(_is_a_trend, skills_first)], model),
+            "verdicts": [*filter(None, verdicts)],
+            "calibration": reliability.calibration(view, model, WINNER),
+            "calibration_by_level": [*filter(None, by_level)],
+            "margins": number_charts(view, model, MARGIN),
+            "lead_time": lead_time_charts(view, model),
+            "on_record": f"{recorded:,} of {n:,}" if analysis.has_record else "",
+        }
+
+    def _listing(self, view: View, model: str, scopes: Sequence[Scope]) -> Table:
+        return listings.of_model(view, model, [self._placed[scope] for scope in scopes])
+
+
+def _is_a_trend(metric: Metric) -> bool:
+    """Whether a model's page charts it over time. A number's skill stands in for its RMSE."""
+    return metric.is_skill or (metric.is_charted and not isinstance(TARGET_OF[metric], Number))
 
 
 def _badge(view: View | None, model: str) -> str:
@@ -106,11 +124,8 @@ def _badge(view: View | None, model: str) -> str:
     record, marks = view.summary[model], view.standings.marks[model]
     picks = record.of(ACCURACY)
     parts = [f"{ACCURACY.show(picks.value)} of {picks.n:,} right"] if picks.n else []
-    parts += [
-        f"{skill.label} {skill.show(record.of(skill).value)}"
-        for skill in SKILLS
-        if math.isfinite(record.of(skill).value)
-    ][:1]
+    if skill := view.standings.first_skill(model):
+        parts.append(f"{skill.label} {skill.show(record.of(skill).value)}")
     parts += ["with hindsight"] if marks.hindsight else ["with backtests"] if marks.backtest else []
     return " · ".join(parts) or "no result yet"
 

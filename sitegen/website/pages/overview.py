@@ -16,7 +16,7 @@ from sitegen.scoring.groups import TEAM
 from sitegen.scoring.periods import latest_rounds
 from sitegen.website.layout import BREAKDOWNS, COMPETITIONS, Layout, Link, Page
 from sitegen.website.output import File
-from sitegen.website.pages.scopes import standings_contexts
+from sitegen.website.pages.scopes import standings_context
 
 _LATEST_MATCHES = 3
 _MOST_PLACES = 12
@@ -40,16 +40,15 @@ def home(layout: Layout) -> Iterator[File]:
     # A lone competition would only repeat this page, so its seasons are listed instead.
     kind = "season" if len(site.seasons) == 1 else "competition"
     places = [Link(s.season or s.title, site.paths[s]) for s in site.analysis.scopes(kind)]
-    metric = next(m for m in (*main_metrics(view), *trends.CHARTED) if m in view.standings.metrics)
     yield layout.render(
         "home.html",
         Page("index.html", site.settings.title, view.findings.headline.text),
-        **standings_contexts([view])[0],
+        **standings_context(view),
         form=news(view),
         latest=latest | {"matches": matches.first(_LATEST_MATCHES)},
         same_week=[Link(site.labels.round_title(one), site.path(one)) for one in others],
         upcoming=layout.upcoming,
-        over_time=trends.over_time(view, [metric]),
+        over_time=trends.over_time(view, main_metrics(view)[:1]),
         places=(places[::-1] if kind == "season" else places)[:_MOST_PLACES],
         place_count=len(places),
         levels=[Link(s.title, site.paths[s]) for s in site.analysis.scopes("level")],
@@ -67,7 +66,7 @@ def breakdowns(layout: Layout) -> Iterator[File]:
     yield layout.render(
         "breakdowns.html",
         Page(BREAKDOWNS.path, BREAKDOWNS.label, view.findings.headline.text),
-        over_time=trends.over_time(view),
+        over_time=trends.over_time(view, trends.charted(view)),
         by_model=each_model(view),
         sections={title: charts for title, charts in sections.items() if charts},
     )

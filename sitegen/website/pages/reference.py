@@ -12,7 +12,6 @@ from sitegen.reading.stored import archive_format
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.metrics import METRICS
 from sitegen.website.layout import ARCHIVE, Layout, Page
 from sitegen.website.output import File
 from sitegen.website.site import archived_download
@@ -30,7 +29,7 @@ def scoring(layout: Layout) -> Iterator[File]:
             "Every model is measured against a naive one, on the same matches, with an allowance "
             "for luck.",
         ),
-        metrics=METRICS.values(),
+        metrics=analysis.sample.metrics,
         models={name: analysis.settings.model(key) for key, name in names.items()},
         some_have_no_home=analysis.matches["no_home"].any(),
         benchmark=names.get(analysis.benchmark or "", ""),

@@ -1,0 +1,29 @@
+"""Finding things among the targets: by name, or by what a table has."""
+
+from collections.abc import Container
+
+from sitegen.targets import TARGETS
+from sitegen.targets.measures import Loss, Metric
+from sitegen.targets.target import Target
+
+METRICS = {metric.key: metric for target in TARGETS for metric in target.metrics}
+LOSSES = {loss.score.key: loss for target in TARGETS for loss in target.losses}  # as `rank_by`
+TARGET_OF: dict[Metric | Loss, Target] = {
+    measure: target for target in TARGETS for measure in (*target.metrics, *target.losses)
+}
+DERIVED = tuple(target.derived_mark for target in TARGETS if target.derived_mark)
+
+
+def targets_in(table: Container[str]) -> list[Target]:
+    """The targets that a table of rows, forecasts or Scores has the columns for."""
+    return [target for target in TARGETS if all(name in table for name in target.columns)]
+
+
+def figure_columns(table: Container[str]) -> list[str]:
+    """The columns of a table that say what was forecast."""
+    return [name for target in targets_in(table) for name in target.columns]
+
+
+def priced_marks(table: Container[str]) -> list[str]:
+    """The columns of a table that say whether a figure came from a price."""
+    return [target.priced_mark for target in targets_in(table) if target.priced_mark]

@@ -1,0 +1,116 @@
+"""What every target declares, and what a target does unless it says otherwise."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+lazy import numpy as np
+
+from sitegen.targets.measures import Loss, Metric, Rows
+lazy from sitegen.basics.arrays import Array
+
+type Columns = dict[str, Array]
+
+
+class Cells(Protocol):
+    """The columns of the author's files, parsed and checked. `reading/quantities.py` does that."""
+
+    def number(self, header: str, least: float = -math.inf) -> Array: ...
+    def chance(self, header: str) -> Array: ...
+    def pair(self, header: str, partner: str) -> tuple[Array, Array]: ...
+    def home_and_draw_chances(self) -> tuple[Array, Array]: ...
+    def home_and_draw_prices(self) -> tuple[Array, Array]: ...
+    def pick(self) -> Array: ...
+    def chance_by_pick(self) -> Array: ...
+    def margin_by_pick(self) -> Array: ...
+
+
+class Mean(Protocol):
+    """Takes the mean of some values within groups of the rows, passing over NaN."""
+
+    def __call__(self, values: Array, /) -> Array: ...
+
+
+class Usual(Protocol):
+    """Gives each row the mean of some values over the matches that its naive model knows.
+
+    A figure that depends on which side is at home says what it is where there is `no_home` side.
+    """
+
+    def __call__(self, values: Array, /, no_home: float | None = None) -> Array: ...
+
+
+class Target:
+    """Something that can be forecast about a match. It is a Chance, a Number or a Choice."""
+
+    key: str
+    noun: str  # as a sentence names it
+    columns: tuple[str, ...]  # that hold a forecast; the first is filled whenever there is one
+    other_headers: tuple[str, ...] = ()  # from which `read` and `prices` can fill those
+    # Such targets share the leaderboard, and are in every export. Any other has standings of its
+    # own, and leaves no trace in a project that does not forecast it.
+    is_about_the_winner = False
+    derived_mark: str | None = None  # the column that is true where `derived` gave the figure
+    derivation: str  # what a note says of such figures
+    priced_mark: str | None = None  # the column that is true where `prices` gave it
+    # A price is the market's forecast if its model ever states one of these targets (None: any).
+    overrules_prices: tuple[str, ...] | None = None
+
+    metrics: Sequence[Metric]  # which all score the same forecasts
+    losses: Sequence[Loss] = ()  # of which the first ranks the models, unless `rank_by` is set
+
+    @property
+    def count(self) -> str:
+        """The export's column for the number of matches that were scored on it."""
+        return f"n_{self.key}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.noun.capitalize()}s"
+
+    @property
+    def marks(self) -> list[str]:
+        return [mark for mark in (self.derived_mark, self.priced_mark) if mark]
+
+    def read(self, cells: Cells) -> Columns:
+        """Its columns, from the author's files."""
+        return {}
+
+    def prices(self, cells: Cells) -> Columns:
+        """Its columns as a bookmaker's prices give them, if there are such prices."""
+        return {}
+
+    def is_stated(self, forecasts: Rows) -> Array:
+        """Whether each forecast has a figure in this target's own columns."""
+        if not self.columns:
+            return np.zeros(len(forecasts["pick"]), dtype=bool)
+        return np.asarray(~np.isnan(forecasts[self.columns[0]]))
+
+    def is_own(self, forecasts: Rows) -> Array:
+        """Whether each forecast's author stated it: it was neither derived nor a price."""
+        is_marked = np.any([forecasts[mark] for mark in self.marks], axis=0)
+        return np.asarray(self.is_stated(forecasts) & ~is_marked)
+
+    def turned(self, forecasts: Rows) -> Columns:
+        """Those of its columns that change when the two sides are swapped."""
+        return {}
+
+    def averaged(self, forecasts: Rows, mean: Mean) -> Columns:
+        """Its columns for the average of each match's forecasts."""
+        return {name: mean(forecasts[name]) for name in self.columns}
+
+    def derived(self, forecasts: Rows, margin_scale: Array) -> Array:
+        """Its first column as other targets imply it. Only one with a `derived_mark` is asked."""
+        raise NotImplementedError
+
+    def prepared(self, rows: Rows) -> Columns:
+        """What its metrics read besides its columns, from forecasts beside their results."""
+        return {}
+
+    def naive(self, rows: Rows, usual: Usual) -> Columns:
+        """The naive model's forecast, under the names that its metrics read."""
+        return {}
+
+    def statements(self, rows: Rows) -> tuple[Array | None, list[str]]:
+        """The side that each forecast favours, if sides come into it, and the words that follow."""
+        raise NotImplementedError
