@@ -107,9 +107,7 @@ class Report:
 
     def metrics(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of metrics.csv, with a row for each model in each group."""
-        names, groups = self._groups(by, **where)
-        rows = (exports.metrics(self.analysis, *group) for group in groups)
-        return exports.as_frame(names, exports.metric_names(self.analysis), rows)
+        return exports.metrics_frame(self.analysis, *self._groups(by, **where))
 
     def compare(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of comparisons.csv, with rows for each pair of models in each group."""

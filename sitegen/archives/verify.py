@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from sitegen.basics.problems import Problems, UserError
 from sitegen.matching.dataset import match_sheets
 from sitegen.reading.stored import archive_format
@@ -71,8 +73,7 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
         stored = read_columns(archive.folder / archive_format.METRICS)
     except UserError as error:
         return list(error.args), []
-    rows = exports.metrics_by_scope(analysis, analysis.scopes("season"))
-    figures = exports.as_frame(exports.SCOPE_COLUMNS, exports.metric_names(analysis), rows)
+    figures = exports.metrics_of_scopes(analysis, analysis.scopes("season"))
     figures = figures.set_index("model").select_dtypes("number")
     seasons = {(scope.competition, scope.season) for scope in analysis.scopes("season")}
     if (
@@ -86,21 +87,26 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
         c for c in CORRECTIONS if manifest.format <= c.last_format and c.applies(analysis)
     ]
     faults, corrected = [], []
-    # An interval or a chance depends on a method, which a later release may improve.
-    for name in (
-        n for n in stored if n in figures and not n.endswith(("_low", "_high", "chance_best"))
-    ):
+    for name, text in _disagreements(stored, figures):
+        if reasons := [c.reason for c in corrections if name.startswith(c.figures)]:
+            corrected.append(f"{text}: {reasons[0]}.")
+        else:
+            faults.append(f"{label}: {text}.")
+    return sorted(faults), corrected
+
+
+def _disagreements(
+    stored: dict[str, list[str]], figures: pd.DataFrame
+) -> Iterator[tuple[str, str]]:
+    """The name of each stored figure that the data do not give again, and a sentence about it."""
+    for name in stored:
+        # An interval or a chance depends on a method, which a later release may improve.
+        if name not in figures or name.endswith(("_low", "_high", "chance_best")):
+            continue
         for model, cell in zip(stored["model"], stored[name], strict=True):
             if not _agree(cell, value := figures[name][model]):
-                text = (
-                    f"{name} of {model} is {cell or 'empty'}, but the archive's data give "
-                    f"{value:.12g}"
-                )
-                if reasons := [c.reason for c in corrections if name.startswith(c.figures)]:
-                    corrected.append(f"{text}: {reasons[0]}.")
-                else:
-                    faults.append(f"{label}: {text}.")
-    return sorted(faults), corrected
+                was = f"{name} of {model} is {cell or 'empty'}"
+                yield name, f"{was}, but the archive's data give {value:.12g}"
 
 
 def _agree(cell: str, value: float) -> bool:

@@ -29,6 +29,7 @@ from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.settings.config import Settings
 from sitegen.system.safe_writes import only_writer, staging_folder, write_whole
+from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.system.workers import started
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
@@ -61,47 +62,12 @@ def _archive(
     project: Path, settings: Settings, request: Request, problems: Problems
 ) -> Iterator[str]:
     archives = find_archives(project, problems)
-    old: dict[Scope, Archive] = {}
-    if request.replace:
-        # The seasons to renew are read from data/ alone, so their archives may even be damaged.
-        alone = settings.model_copy(update={"benchmark": None, "models": {}})
-        live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
-        wanted = _wanted(live, request)
-        old = {scope: one for scope, one in live.seasons_of(archives).items() if scope in wanted}
-        archives = [archive for archive in archives if archive not in old.values()]
-    analysis = Analysis(load_dataset(project, settings, problems, archives), settings)
-    wanted = _wanted(analysis, request)
-    chosen = [scope for scope in wanted if scope not in analysis.archived]
-    for scope in [] if request.season else [s for s in chosen if _may_go_on(analysis, s)]:
-        chosen.remove(scope)
-        problems.warnings.add(
-            "seasons that may go on",
-            f"{scope.title} was left out: play resumes so soon that it may be half of a season. "
-            'If so, say when seasons start, as with season_starts = "08-01" under '
-            f"[competitions]. If not, archive it with --season {scope.season}.",
-        )
-    if not chosen and request.season:
-        raise UserError(
-            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
-            "data/, add --replace."
-        )
+    old = _to_replace(project, settings, request, archives) if request.replace else {}
+    kept = [archive for archive in archives if archive not in old.values()]
+    analysis = Analysis(load_dataset(project, settings, problems, kept), settings)
+    chosen = _chosen(analysis, request, problems)
     for scope in chosen:
-        if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
-            problems.errors.add(
-                "unfinished seasons",
-                f"{scope.title} has {counted(waiting, 'upcoming match')}. Add the results first "
-                "or, to freeze it without them, add --unfinished.",
-            )
-        if (
-            scope in old
-            and not request.drop_missing
-            and (lost := lost_from_archive(analysis, scope, old[scope]))
-        ):
-            problems.errors.add(
-                "losses",
-                f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore "
-                "the season's files or, to lose them, add --drop-missing.",
-            )
+        _check_season(analysis, scope, old.get(scope), request, problems)
     problems.stop_on_errors()
     if not chosen:
         yield "There is no finished season that is not archived."
@@ -117,6 +83,54 @@ def _archive(
         with started(jobs, share=len(jobs) > _FEW) as rendered:
             yield from (writer.write(one, old.get(one.scope)) for one in rendered)
         yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
+
+
+def _to_replace(
+    project: Path, settings: Settings, request: Request, archives: list[Archive]
+) -> dict[Scope, Archive]:
+    """The archives to renew. Their seasons are read from data/ alone, so they may be damaged."""
+    alone = settings.model_copy(update={"benchmark": None, "models": {}})
+    live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
+    wanted = _wanted(live, request)
+    return {scope: one for scope, one in live.seasons_of(archives).items() if scope in wanted}
+
+
+def _chosen(analysis: Analysis, request: Request, problems: Problems) -> list[Scope]:
+    """The seasons that are wanted and not archived, less any that may be half of a season."""
+    wanted = _wanted(analysis, request)
+    chosen = [scope for scope in wanted if scope not in analysis.archived]
+    if request.season and not chosen:
+        raise UserError(
+            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
+            "data/, add --replace."
+        )
+    for scope in [] if request.season else [s for s in chosen if _may_go_on(analysis, s)]:
+        chosen.remove(scope)
+        problems.warnings.add(
+            "seasons that may go on",
+            f"{scope.title} was left out: play resumes so soon that it may be half of a season. "
+            'If so, say when seasons start, as with season_starts = "08-01" under '
+            f"[competitions]. If not, archive it with --season {scope.season}.",
+        )
+    return chosen
+
+
+def _check_season(
+    analysis: Analysis, scope: Scope, old: Archive | None, request: Request, problems: Problems
+) -> None:
+    """Objects to a season that is unfinished, or that lacks what its `old` archive holds."""
+    if not request.unfinished and (waiting := _upcoming_matches(analysis, scope)):
+        problems.errors.add(
+            "unfinished seasons",
+            f"{scope.title} has {counted(waiting, 'upcoming match')}. Add the results first or, "
+            "to freeze it without them, add --unfinished.",
+        )
+    if old and not request.drop_missing and (lost := lost_from_archive(analysis, scope, old)):
+        problems.errors.add(
+            "losses",
+            f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore the "
+            "season's files or, to lose them, add --drop-missing.",
+        )
 
 
 def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
@@ -184,16 +198,14 @@ class _Writer:
             else self._free_folder(scope)
         )
         in_site = folder.relative_to(self._top.parent).as_posix()
-        header = *exports.SCOPE_COLUMNS, *exports.metric_names(self._analysis)
+        metrics = exports.metrics_of_scopes(self._analysis, [scope])
         contents = {
             archive_format.REPORT: season_report(
                 view, self._site.settings, self._theme, self._forecasts, in_site
             ).encode(),
-            archive_format.RESULTS: self._files.archive_results(scope).encode(),
-            archive_format.PREDICTIONS: self._files.archive_predictions(scope).encode(),
-            archive_format.METRICS: exports.as_csv(
-                header, exports.metrics_by_scope(self._analysis, [scope])
-            ).encode(),
+            archive_format.RESULTS: self._files.archive_results(scope),
+            archive_format.PREDICTIONS: self._files.archive_predictions(scope),
+            archive_format.METRICS: to_csv(guarded(metrics)),
         }
         return _Rendered(scope, folder, contents, self._manifest(view, contents))
 

@@ -1,5 +1,7 @@
 """The array type and the grouping helpers that every stage shares."""
 
+from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -84,8 +86,8 @@ def run_numbers(*keys: Array) -> Array:
     return np.cumsum(run_starts(*keys)) - 1
 
 
-def named_rows[T](kind: type[T], **columns: Array) -> list[T]:
-    """A named tuple of this kind for each row, from an array for each of its fields."""
-    tuple_kind: Any = kind
-    in_order = (columns[field].tolist() for field in tuple_kind._fields)
-    return [*map(tuple_kind._make, zip(*in_order, strict=True))]
+def named_rows[T: tuple[Any, ...]](kind: type[T], **columns: Iterable[Any]) -> list[T]:
+    """A named tuple of this kind for each row, from a column for each of its fields."""
+    in_order = (columns[field] for field in kind._fields)  # type: ignore[attr-defined]
+    lists = (one.tolist() if isinstance(one, np.ndarray) else one for one in in_order)
+    return [*map(partial(tuple.__new__, kind), zip(*lists, strict=True))]

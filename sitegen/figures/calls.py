@@ -1,85 +1,90 @@
-"""Forecasts in plain words, such as "Capstan 86%, by 14.7"."""
+"""Forecasts in plain words, such as "Capstan 86%, by 14.7".
 
-from collections.abc import Mapping
-from math import isnan
+A site has one for each prediction, and wording them one at a time would add a fifteenth to a build.
+So each function here takes columns of forecasts, and gives an array of text.
+"""
+
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from sitegen.basics.arrays import Array, named_rows
+from sitegen.basics.arrays import Array
 from sitegen.basics.wording import percent
 from sitegen.targets.lookups import targets_in
-from sitegen.targets.sides import AWAY, DRAW, HOME, away_chance, favoured, likeliest
+from sitegen.targets.measures import Rows
+from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE, away_chance, favoured, likeliest
 
 
-class Said(NamedTuple):
-    """What one forecast says. A figure that it does not give is NaN."""
+class TeamNames(NamedTuple):
+    """The names of each forecast's two sides."""
 
-    home_prob: float
-    draw_prob: float
-    away_prob: float
-    likeliest: int  # HOME, AWAY, DRAW, or 0 for none
-    chance: float  # of that
-    margin: float
-    ahead: int  # the side that the margin favours
-    pick: int
-    prob_derived: bool
-    margin_derived: bool
-    others: str  # its forecasts of the targets that are not about the winner
+    home: Array
+    away: Array
+
+    def named(self, side: Array) -> Array:
+        """What each forecast calls an outcome: HOME, AWAY, DRAW, or 0 for none of them."""
+        names = np.where(side == HOME, self.home, self.away)
+        names[side == DRAW], names[side == 0] = "Draw", "Even at"
+        return names
 
 
-def each_said(forecasts: Mapping[str, Array]) -> list[Said]:
-    """What each forecast says, from columns of the dataset's table of forecasts."""
-    side, chance = likeliest(forecasts)
-    others = np.full(len(side), "", dtype=object)
-    apart = (one for one in targets_in(forecasts) if not one.is_about_the_winner)
-    if phrases := [target.statements(forecasts)[1] for target in apart]:
-        others[:] = [" · ".join(filter(None, own)) for own in zip(*phrases, strict=True)]
-    return named_rows(
-        Said,
-        home_prob=forecasts["home_prob"],
-        draw_prob=forecasts["draw_prob"],
-        away_prob=away_chance(forecasts),
-        likeliest=side,
-        chance=chance,
-        margin=forecasts["predicted_margin"],
-        ahead=favoured(forecasts["predicted_margin"]),
-        pick=forecasts["pick"],
-        prob_derived=forecasts["prob_derived"],
-        margin_derived=forecasts["margin_derived"],
-        others=others,
-    )
+def _each(words: Callable[[float], str], values: Array) -> Array:
+    """The words for each value; nothing for NaN."""
+    which, distinct = pd.factorize(values)
+    return np.array([*map(words, distinct.tolist()), ""], dtype=object)[which]
 
 
-def side_names(home: str, away: str) -> dict[int, str]:
-    """What a forecast calls each outcome of a match."""
-    return {HOME: home, AWAY: away, DRAW: "Draw", 0: "Even at"}
-
-
-def in_words(said: Said, names: Mapping[int, str], margin_spec: str) -> str:
-    """A forecast of the winner: its chance, its margin and its pick, as far as it gives them."""
-    text = ""
-    if not isnan(said.home_prob):
-        text = f"{names[said.likeliest]} {percent(said.chance)}{'†' * said.prob_derived}"
-    if not isnan(said.margin):
-        margin = f"by {abs(said.margin):{margin_spec}}" if said.ahead else "level on points"
-        if said.ahead and said.ahead != said.likeliest:
-            margin = f"{names[said.ahead]} {margin}"
-        text += f"{', ' if text else ''}{margin}{'†' * said.margin_derived}"
-    # A pick is named only where the figures do not say it already.
-    if said.pick and said.pick != (said.likeliest or said.ahead):
-        picked = "a draw" if said.pick == DRAW else names[said.pick]
-        text += f"; picks {picked}" if text else f"Picks {picked}"
+def joined_by(separator: str, first: Array, *others: Array) -> Array:
+    """For each row, those of its texts that are not empty, with the separator between them."""
+    text = first.copy()
+    for other in others:
+        if (rows := other != "").any():
+            text[rows & (text != "")] += separator
+            text[rows] += other[rows]
     return text
 
 
-def other_chances(said: Said, names: Mapping[int, str]) -> str:
-    """The chances of the less likely outcomes, for a forecast that has three."""
-    if isnan(said.draw_prob):
-        return ""
-    chances = {HOME: said.home_prob, DRAW: said.draw_prob, AWAY: said.away_prob}
-    return ", ".join(
-        f"{'draw' if side == DRAW else names[side]} {percent(chance)}"
-        for side, chance in chances.items()
-        if side != said.likeliest
-    )
+def on_the_winner(forecasts: Rows, teams: TeamNames, margin_spec: str) -> Array:
+    """Each forecast's chance, margin and pick, as far as it gives them."""
+    margin, pick = forecasts["predicted_margin"], forecasts["pick"]
+    (side, chance), ahead = likeliest(forecasts), favoured(margin)
+    chances = np.where(np.isnan(chance), "", teams.named(side) + " " + _each(percent, chance))
+    chances[forecasts["prob_derived"]] += "†"
+
+    def by(size: float) -> str:
+        return f"by {size:{margin_spec}}" if size > TOLERANCE else "level on points"
+
+    margins, disagree = _each(by, np.abs(margin)), (ahead != 0) & (ahead != side)
+    margins[disagree] = teams.named(ahead)[disagree] + " " + margins[disagree]
+    margins[forecasts["margin_derived"]] += "†"
+    text = joined_by(", ", chances, margins)
+    # A pick is named only where the figures do not say it already.
+    if (rows := (pick != 0) & (pick != np.where(side, side, ahead))).any():
+        picked = np.where(pick == DRAW, "a draw", teams.named(pick))[rows]
+        text[rows] += np.where(text[rows] == "", "Picks ", "; picks ") + picked
+    return text
+
+
+def other_chances(forecasts: Rows, teams: TeamNames) -> Array:
+    """The chances of the less likely outcomes, for each forecast that has three."""
+    has_draw = ~np.isnan(forecasts["draw_prob"])
+    parts = [np.full(len(has_draw), "", dtype=object)]
+    if has_draw.any():
+        side, _ = likeliest(forecasts)
+        for outcome, name, chance in (
+            (HOME, teams.home, forecasts["home_prob"]),
+            (DRAW, "draw", forecasts["draw_prob"]),
+            (AWAY, teams.away, away_chance(forecasts)),
+        ):
+            words = name + " " + _each(percent, chance)
+            parts.append(np.where(has_draw & (side != outcome), words, ""))
+    return joined_by(", ", *parts)
+
+
+def on_other_targets(forecasts: Mapping[str, Array]) -> Array:
+    """What each forecast says of the targets that are not about the winner."""
+    others = (one for one in targets_in(forecasts) if not one.is_about_the_winner)
+    phrases = (np.array(one.statements(forecasts)[1], dtype=object) for one in others)
+    return joined_by(" · ", np.full(len(forecasts["pick"]), "", dtype=object), *phrases)

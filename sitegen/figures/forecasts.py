@@ -1,6 +1,5 @@
 """Lists of matches, each with its result and every model's forecast."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,27 +8,47 @@ import numpy as np
 
 from sitegen.basics.arrays import (
     Array,
+    codes,
     mean_by,
     named_rows,
+    or_zero,
+    ratio,
     run_numbers,
     run_starts,
     where,
 )
 from sitegen.basics.wording import percent, spoken, spoken_time
-from sitegen.figures.calls import Said, each_said, in_words, other_chances, side_names
+from sitegen.figures.calls import (
+    TeamNames,
+    joined_by,
+    on_other_targets,
+    on_the_winner,
+    other_chances,
+)
 from sitegen.figures.data import BLANK, Cell, Round
 from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.times import Times
 from sitegen.reading.dates import DAY
 from sitegen.targets.lookups import DERIVED, figure_columns, targets_in
-from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE, favoured, win_probability
+from sitegen.targets.measures import Rows
+from sitegen.targets.sides import (
+    AWAY,
+    DRAW,
+    HOME,
+    TOLERANCE,
+    away_chance,
+    favoured,
+    likeliest,
+    win_probability,
+)
 
 MOST_IN_VIEW = 4  # with more models, a match shows their consensus, and each is a tap away
 MOST_CALLS = 4000  # on one page
 UPSET = 1 / 3  # the most that the models gave the winner
-_LOOKS = {1: "right", 0.5: "half", 0: "wrong"}  # by what a pick was worth
-_SIGNS = {"right": "✓ ", "half": "½ ", "wrong": "✗ ", "": ""}
+# By twice what a pick was worth. The last is for one that is not scored.
+_LOOKS = np.array(["wrong", "half", "right", ""], dtype=object)
+_SIGNS = np.array(["✗ ", "½ ", "✓ ", ""], dtype=object)
 
 
 class Call(NamedTuple):
@@ -79,7 +98,7 @@ class Match(NamedTuple):
     is_upset: bool
     calls: Sequence[Call]
     consensus: Call | None
-    round: Round | None = None  # if the list is of more than one
+    round: Round | None  # if the list is of more than one
 
 
 class Matches(NamedTuple):
@@ -113,27 +132,17 @@ class Matches(NamedTuple):
         return [Matches(self.label, self.matches[at : at + size], self.on_paper) for at in starts]
 
 
-class _Entry(NamedTuple):
-    """Whose a forecast is, and how it did."""
-
-    model: str
-    credit: float  # what it was worth as a pick, if it is scored
-    stamp: str
-    hindsight: bool
-    lean: int  # the side that it favours
-
-
 class Forecasts:
     """Puts any rows of the dataset's table of forecasts into words."""
 
     def __init__(self, labels: Labels) -> None:
         self._labels, table = labels, labels.analysis.dataset.forecasts
-        wanted = ("match", "model", "hindsight", *DERIVED, *figure_columns(table))
+        wanted = ("match", "hindsight", *DERIVED, *figure_columns(table))
         self._columns = {name: table[name].to_numpy() for name in wanted}
-        self._stamps = _stamps(labels)
+        self._model, self._stamps = codes(table["model"]), _stamps(labels)
         margins = table["predicted_margin"].dropna().abs()
         self._margin_spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
-        self._winner = favoured(labels.analysis.matches["outcome"].to_numpy() - 0.5).tolist()
+        self._winner = favoured(labels.analysis.matches["outcome"].to_numpy() - 0.5)
 
     def matches(
         self, rows: Array, heads: Mapping[str, Cell], credits: Array | None = None
@@ -145,104 +154,129 @@ class Forecasts:
         if not len(rows):
             return []
         own = {name: values[rows] for name, values in self._columns.items()}
-        picked = np.where(own["pick"] == DRAW, 0, own["pick"])
-        entries = named_rows(
-            _Entry,
-            model=own["model"],
-            credit=np.full(len(rows), np.nan) if credits is None else credits,
-            stamp=self._stamps[rows],
-            hindsight=own["hindsight"],
-            lean=favoured(picked, win_probability(own) - 0.5, own["predicted_margin"]),
+        match, starts = run_numbers(own["match"]), where(run_starts(own["match"]))
+        positions, labels = own["match"][starts], self._labels
+        teams = TeamNames(*np.array([*map(labels.teams, positions.tolist())], dtype=object).T)
+        bylines = [_byline(heads.get(model, BLANK), len(heads)) for model in labels.analysis.models]
+        calls = self._calls(
+            own,
+            TeamNames(teams.home[match], teams.away[match]),
+            credits=np.full(len(rows), np.nan) if credits is None else credits,
+            bylines=np.array(bylines, dtype=object)[self._model[rows]],
+            stamps=self._stamps[rows],
         )
-        forecasts = [*zip(entries, each_said(own), strict=True)]
-        bylines = {model: _byline(head, len(heads)) for model, head in heads.items()}
-        starts = where(run_starts(own["match"]))
-        return [
-            self._match(int(own["match"][first]), forecasts[first:last], mean, bylines)
-            for (first, last), mean in zip(pairwise([*starts, len(rows)]), _means(own), strict=True)
-        ]
-
-    def _match(
-        self,
-        position: int,
-        forecasts: Sequence[tuple[_Entry, Said]],
-        mean: Said,
-        bylines: Mapping[str, Cell],
-    ) -> Match:
-        labels, winner = self._labels, self._winner[position]
-        (home, away), (between, after) = labels.teams(position), labels.result_words(position)
-        names = side_names(home, away)
-        winners_chance = mean.home_prob if winner == HOME else mean.away_prob
-        is_many = len(forecasts) > MOST_IN_VIEW
-        return Match(
-            home=labels.team(home),
-            away=labels.team(away),
+        of_match = [calls[first:last] for first, last in pairwise([*starts, len(rows)])]
+        mean, winner = _average(own, match), self._winner[positions]
+        has_many = np.bincount(match) > MOST_IN_VIEW
+        agreed = self._consensus(own, mean, teams, winner) if has_many.any() else None
+        between, after = zip(*map(labels.result_words, positions.tolist()), strict=True)
+        return named_rows(
+            Match,
+            home=map(labels.team, teams.home),
+            away=map(labels.team, teams.away),
             between=between,
             after=after,
             winner=winner,
-            when=spoken(labels.day[position]),
-            is_upset=bool(winner) and winners_chance <= UPSET * (mean.home_prob + mean.away_prob),
-            calls=[
-                self._call(said, names, bylines[one.model], _LOOKS.get(one.credit, ""), one.stamp)
-                for one, said in forecasts
-            ],
-            consensus=self._consensus(forecasts, mean, names, winner) if is_many else None,
+            when=map(spoken, labels.day[positions].tolist()),
+            is_upset=_is_upset(mean, winner),
+            calls=of_match,
+            consensus=np.where(has_many, agreed, None),
+            round=[None] * len(starts),
         )
 
-    def _call(
-        self, said: Said, names: Mapping[int, str], byline: Cell, look: str, stamp: str = ""
-    ) -> Call:
-        text = in_words(said, names, self._margin_spec)
-        notes = other_chances(said, names), said.others if text else "", stamp
-        return Call(
-            model=byline.text,
-            swatch=byline.swatch,
-            look=look,
-            text=_SIGNS[look] + (text or said.others),
-            notes=" · ".join(filter(None, notes)),
-            home=round(100 * said.home_prob) if said.home_prob >= 0 else None,
-            draw=round(100 * said.draw_prob) if said.draw_prob >= 0 else 0,
+    def _calls(
+        self,
+        own: Mapping[str, Array],
+        teams: TeamNames,
+        credits: Array,
+        bylines: Array,
+        stamps: Array,
+    ) -> list[Call]:
+        """A Call for each forecast. `bylines` has a row of its model's name and swatch."""
+        text, others = on_the_winner(own, teams, self._margin_spec), on_other_targets(own)
+        leads = text != ""  # or else the other targets do
+        worth = np.fmax(credits * 2, -1).astype(int)
+        home = np.round(100 * or_zero(own["home_prob"])).astype(int)
+        return named_rows(
+            Call,
+            model=bylines[:, 0],
+            swatch=bylines[:, 1],
+            look=_LOOKS[worth],
+            text=_SIGNS[worth] + np.where(leads, text, others),
+            notes=joined_by(" · ", other_chances(own, teams), np.where(leads, others, ""), stamps),
+            home=np.where(np.isnan(own["home_prob"]), None, home),
+            draw=np.round(100 * or_zero(own["draw_prob"])).astype(int),
         )
 
     def _consensus(
-        self,
-        forecasts: Sequence[tuple[_Entry, Said]],
-        mean: Said,
-        names: Mapping[int, str],
-        winner: int,
-    ) -> Call | None:
-        """The mean forecast, with how many models agree with it and how far they range."""
-        if not (counted := [(one.lean, said) for one, said in forecasts if not one.hindsight]):
-            return None
-        leans = [lean for lean, _ in counted]
-        leanings = (mean.home_prob - mean.away_prob, mean.margin, sum(leans))
-        lean = next((x for x in leanings if abs(x) > TOLERANCE), 0)
-        side = AWAY if lean < 0 else HOME
-        if lean and math.isnan(mean.home_prob) and math.isnan(mean.margin):
-            mean = mean._replace(pick=side)
-        is_judged = winner and lean and mean.likeliest != DRAW
-        call = self._call(mean, names, BLANK, _LOOKS[side == winner] if is_judged else "")
-        agreement = _agreement(side, names[side], leans, [said for _, said in counted])
-        notes = (
-            f"{call.notes[:1].upper()}{call.notes[1:]}. {agreement}" if call.notes else agreement
+        self, own: Mapping[str, Array], mean: Mapping[str, Array], teams: TeamNames, winner: Array
+    ) -> Array:
+        """For each match, a Call of its mean forecast; or None, if every model had hindsight."""
+        side, agreement = _agreement(own, mean, teams)
+        has_no_figure = np.isnan(mean["home_prob"]) & np.isnan(mean["predicted_margin"])
+        is_judged = (winner != 0) & (side != 0) & (likeliest(mean)[0] != DRAW)
+        calls = self._calls(
+            {**mean, "pick": np.where(has_no_figure, side, 0)},
+            teams,
+            credits=np.where(is_judged, side == winner, np.nan),
+            bylines=np.full((len(side), 2), ["", None]),
+            stamps=np.full(len(side), ""),
         )
-        return call._replace(text=call.text or "Split", notes=notes)
+        found = np.full(len(side), None)
+        for at in where(agreement != ""):
+            text, notes = calls[at].text or "Split", calls[at].notes
+            notes = f"{notes[:1].upper()}{notes[1:]}. {agreement[at]}" if notes else agreement[at]
+            found[at] = calls[at]._replace(text=text, notes=notes)
+        return found
 
 
-def _agreement(side: int, team: str, leans: list[int], forecasts: Sequence[Said]) -> str:
-    """How many of the forecasts favour a side, and the range of the chances that they give it."""
-    given = [said.home_prob if side == HOME else said.away_prob for said in forecasts]
-    chances = sorted(chance for chance in given if chance >= 0)
-    words = f"{leans.count(side)} of {len(leans)} favour {team}."
-    if chances and chances[0] < chances[-1]:
-        words += f" They give it {percent(chances[0])} to {percent(chances[-1])}."
-    return words
+def _agreement(own: Mapping[str, Array], mean: Rows, teams: TeamNames) -> tuple[Array, Array]:
+    """The side that each match's models favour, or 0; and how far they agree, in words."""
+    starts, match = where(run_starts(own["match"])), run_numbers(own["match"])
+    picked, counts = np.where(own["pick"] == DRAW, 0, own["pick"]), ~own["hindsight"]
+    leans = favoured(picked, win_probability(own) - 0.5, own["predicted_margin"]) * counts
+    votes = np.bincount(match, leans)
+    favourite = favoured(win_probability(mean) - 0.5, mean["predicted_margin"], votes)
+    side = np.where(favourite == AWAY, AWAY, HOME)
+    given = np.where(side[match] == HOME, own["home_prob"], away_chance(own))
+    given[~counts] = np.nan
+    spreads = named_rows(
+        _Spread,
+        team=teams.named(side),
+        agreeing=np.bincount(match, leans == side[match]).astype(int),
+        models=np.bincount(match, counts).astype(int),
+        lowest=np.fmin.reduceat(given, starts),
+        highest=np.fmax.reduceat(given, starts),
+    )
+    return favourite, np.array([one.in_words() for one in spreads], dtype=object)
 
 
-def _byline(head: Cell, models: int) -> Cell:
-    """A model's name and marks as one text. A lone model needs none."""
+class _Spread(NamedTuple):
+    """How many models favour a team, and the range of the chances that they give it."""
+
+    team: str
+    agreeing: int
+    models: int
+    lowest: float
+    highest: float
+
+    def in_words(self) -> str:
+        words = f"{self.agreeing} of {self.models} favour {self.team}." if self.models else ""
+        if self.lowest < self.highest:
+            words += f" They give it {percent(self.lowest)} to {percent(self.highest)}."
+        return words
+
+
+def _is_upset(mean: Rows, winner: Array) -> Array:
+    home, away = mean["home_prob"], away_chance(mean)
+    share_given = ratio(np.where(winner == HOME, home, away), home + away)
+    return np.asarray((winner != 0) & (share_given <= UPSET + TOLERANCE))
+
+
+def _byline(head: Cell, models: int) -> tuple[str, int | str | None]:
+    """A model's name with its marks, which a lone model does without; and its swatch."""
     name = head.text + "".join(f" ({note})" for note in head.notes)
-    return Cell(name if models > 1 else "", swatch=head.swatch)
+    return name if models > 1 else "", head.swatch
 
 
 def _stamps(labels: Labels) -> Array:
@@ -259,14 +293,14 @@ def _stamps(labels: Labels) -> Array:
     )
 
 
-def _means(own: Mapping[str, Array]) -> list[Said]:
+def _average(own: Mapping[str, Array], match: Array) -> dict[str, Array]:
     """Each match's average forecast, over the models that had no hindsight."""
-    match = run_numbers(own["match"])
 
     def mean(values: Array) -> Array:
-        return mean_by(match, np.where(own["hindsight"], np.nan, values))
+        # Rounded, so that the order of the sum cannot tip a mean of 8.65 one way or the other.
+        return mean_by(match, np.where(own["hindsight"], np.nan, values)).round(12)
 
     average = dict.fromkeys(DERIVED, np.zeros(match[-1] + 1, dtype=bool))
     for target in targets_in(own):
         average |= target.averaged(own, mean)
-    return each_said(average)
+    return average

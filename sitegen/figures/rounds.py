@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from sitegen.basics.arrays import run_starts, sort_order, where
-from sitegen.basics.wording import DASH, counted, joined, out_of, round_title, spoken_range
+from sitegen.basics.wording import DASH, counted, joined, out_of, round_title, shown, spoken_range
 from sitegen.figures.boards import (
     MATCHES,
     MODEL,
@@ -81,8 +81,10 @@ class Rounds:
         self._metrics, score = _round_metrics(view), view.standings.ranking.loss.score
         # One naive model for all, so that on the same matches the lower loss has the higher skill.
         by, needed = ["round_number", "model"], [*self._metrics, ACCURACY, score]
-        summary = summarise(self._sample, by, standings.common_naive, metrics=needed)
-        naive = standings.naive_by("round_number", metrics=needed)
+        summary = self._summary = summarise(
+            self._sample, by, standings.common_naive, metrics=needed
+        )
+        naive = self._naive = standings.naive_by("round_number", metrics=needed)
         days = view.labels.day[self._sample["match"]]
         starts = where(run_starts(self._sample["round_number"]))
         first_days, last_days = (end.reduceat(days, starts).tolist() for end in (np.fmin, np.fmax))
@@ -180,23 +182,33 @@ class Rounds:
         parts = [Part(MODEL, heads, NAIVE)]
         if any(record.n < naive.n for record in records.values()):
             parts.append(Part(MATCHES, [count(one.n) for one in records.values()], count(naive.n)))
-        if PICK in self._view.standings.targets:
-            picks = [plain(_right(record.of(ACCURACY))) for record in records.values()]
-            naive_picks = naive.of(ACCURACY)
-            parts.append(Part(_RIGHT, picks, plain(out_of(naive_picks.naive, naive_picks.n))))
-        for metric in self._metrics:
-            # One match has no skill worth showing.
-            if (whole := naive.of(metric)).n > (1 if metric.is_skill else 0):
-                cells = [self._cell(metric, m, one.of(metric), whole) for m, one in records.items()]
-                parts.append(Part(metric_column(metric), cells, naive_cell(metric, whole.naive)))
+        for metric, cells in self._cells.items():
+            whole, own = naive.of(metric), [cells[record.at] for record in records.values()]
+            if metric is ACCURACY:
+                parts.append(Part(_RIGHT, own, plain(out_of(whole.naive, whole.n))))
+            elif whole.n > (1 if metric.is_skill else 0):  # one match has no skill worth showing
+                parts.append(Part(metric_column(metric), own, naive_cell(metric, whole.naive)))
         return table_of_parts("The round's scores", parts)
 
-    def _cell(self, metric: Metric, model: str, own: Estimate, whole: Estimate) -> Cell:
-        text = metric.show(own.value) + derived_mark(self._view, metric, model)
-        # On only some of the round, the naive figure at the foot is not its own.
-        if metric.naive and 0 < own.n < whole.n:
-            return Cell(text, (f"naive {metric.show(own.naive)}",))
-        return plain(text)
+    @cached_property
+    def _cells(self) -> dict[Metric, list[Cell]]:
+        """For each column of figures, a cell for every record of the season's summary."""
+        found = {metric: self._figures(metric) for metric in self._metrics}
+        if PICK not in self._view.standings.targets:
+            return found
+        return {ACCURACY: [plain(_right(one)) for one in self._summary.estimates(ACCURACY)]} | found
+
+    def _figures(self, metric: Metric) -> list[Cell]:
+        marks = [derived_mark(self._view, metric, str(m)) for m in self._summary.labels[1]]
+        each, cells = product(self._naive.estimates(metric), marks), []
+        for own, (whole, mark) in zip(self._summary.estimates(metric), each, strict=True):
+            text = shown(own.value, metric.spec) + mark
+            # On only some of the round, the naive figure at the foot is not its own.
+            is_partial = metric.naive and 0 < own.n < whole.n
+            cells.append(
+                Cell(text, (f"naive {metric.show(own.naive)}",)) if is_partial else plain(text)
+            )
+        return cells
 
     def _led_by(self, played: _Played) -> Cell:
         if len(played.leaders) != 1:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sitegen.basics.names import name_key
 from sitegen.basics.problems import Problems, UserError
@@ -23,7 +24,7 @@ from sitegen.reading.lineups import read_lineups
 from sitegen.reading.sources import is_read_plainly
 from sitegen.settings.config import Settings
 from sitegen.system.safe_writes import only_writer, write_whole
-from sitegen.system.spreadsheets import number_cells, pad, to_csv
+from sitegen.system.spreadsheets import pad, to_csv
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,8 @@ def _free_label(project: Path, settings: Settings, now: datetime) -> str:
     )
 
 
-def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
-    """Only what identifies each match, so that later changes to the results' other columns hold."""
+def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> bytes:
+    """The forecasts, with only what identifies each match, so that later corrections hold."""
 
     def names(column: str, among: pd.Series[bool] | bool = True) -> list[str]:
         return [
@@ -145,9 +146,10 @@ def _as_csv(matches: pd.DataFrame, new: pd.DataFrame, now: datetime) -> str:
         "doubleheader_game": [str(game) if game > 0 else "" for game in matches["game"]],
         "model": new["model"].tolist(),
         "predicted_at": [now.isoformat()] * len(new),
-        "home_prob": number_cells(new["p"].to_numpy()),
-        "predicted_margin": number_cells(new["margin"].to_numpy()),
+        "home_prob": new["p"].tolist(),
+        "predicted_margin": (new["margin"] + 0.0).tolist(),
         "backtest": flags(new["backtest"]),
         "hindsight": flags(new["model"] == MINUTES),
     }
-    return to_csv({name: cells for name, cells in columns.items() if any(cells)})
+    filled = {name: cells for name, cells in columns.items() if set(cells) != {""}}
+    return to_csv(pa.table({name: pa.array(filled[name], from_pandas=True) for name in filled}))

@@ -1,6 +1,6 @@
 """Adding the upcoming forecasts that are new or changed to the record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -19,11 +19,11 @@ from sitegen.reading.market import MARKET
 from sitegen.reading.rows import DEFAULT_MODEL
 from sitegen.reading.stored import record_format
 from sitegen.reading.stored.record_format import RecordFile
-from sitegen.reporting.stored_rows import StoredRows
+from sitegen.reporting.stored_rows import stored_predictions
 from sitegen.settings.columns import RESULT
 from sitegen.settings.config import Settings
 from sitegen.system.safe_writes import only_writer, write_whole
-from sitegen.system.spreadsheets import to_csv
+from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.targets import TARGETS
 from sitegen.targets.lookups import DERIVED, targets_in
 
@@ -116,11 +116,11 @@ def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None)
     return np.where(matches["time"].notna(), ahead <= 0, matches["day"] < today)
 
 
-def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> str:
+def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> bytes:
     """The forecasts as their author stated them, and so with no derived figure."""
-    own = dataset.forecasts.copy()
+    stored = stored_predictions(dataset).iloc[rows]
     for target in (one for one in TARGETS if one.derived_mark):
-        own.loc[own[target.derived_mark], target.columns[0]] = np.nan
-    cells = StoredRows(replace(dataset, forecasts=own)).predictions(rows, _LEFT_OUT)
-    first = {"record_format": str(record_format.VERSION), "recorded_at": record_format.stamp(time)}
-    return to_csv({name: [value] * len(rows) for name, value in first.items()} | cells)
+        stored.loc[stored[target.derived_mark], target.columns[0]] = np.nan
+    stored.insert(0, "record_format", record_format.VERSION)
+    stored.insert(1, "recorded_at", record_format.stamp(time))
+    return to_csv(guarded(stored.drop(columns=list(_LEFT_OUT), errors="ignore")))

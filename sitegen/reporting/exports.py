@@ -19,7 +19,6 @@ from sitegen.scoring.scores import MARK_COLUMNS
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.summary import Summary, summarise
 from sitegen.scoring.versions import Versions
-from sitegen.system.spreadsheets import cells_of, csv_lines, guard
 from sitegen.targets.lookups import LOSSES, TARGET_OF
 from sitegen.targets.pick import PICK
 
@@ -36,13 +35,9 @@ class Lines(NamedTuple):
     labels: Sequence[Hashable]
     columns: Mapping[str, Array]
 
-    def as_csv(self) -> str:
-        first = cells_of(np.array(self.labels, dtype=object))
-        rows = zip(*map(cells_of, self.columns.values()), strict=True)
-        return csv_lines((*first, *row) for row in rows)
-
 
 def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Lines]) -> pd.DataFrame:
+    """The parts as one table: their labels under `by`, and then their columns of these `names`."""
     if both := [name for name in by if name in names]:
         raise UserError(f"The table has its own column {quoted(both[0])}. Rename yours.")
     if not (parts := list(parts)):
@@ -50,11 +45,19 @@ def as_frame(by: Sequence[str], names: Sequence[str], parts: Iterable[Lines]) ->
     sizes = [len(part.columns["model"]) for part in parts]
     keys = pd.DataFrame([part.labels for part in parts], range(len(parts)), list(by))
     figures = {name: np.concatenate([part.columns[name] for part in parts]) for name in names}
-    return keys.iloc[np.arange(len(parts)).repeat(sizes)].reset_index(drop=True).assign(**figures)
+    keys = keys.iloc[np.arange(len(parts)).repeat(sizes)].reset_index(drop=True)
+    return pd.concat([keys, pd.DataFrame(figures)], axis="columns")
 
 
-def as_csv(header: Sequence[str], parts: Iterable[Lines]) -> str:
-    return csv_lines([map(guard, header)]) + "".join(part.as_csv() for part in parts)
+def metrics_frame(
+    analysis: Analysis, by: Sequence[str], groups: Iterable[tuple[Sequence[Hashable], Standings]]
+) -> pd.DataFrame:
+    """The columns `by` and those of metrics.csv, from each group's labels and standings."""
+    return as_frame(by, metric_names(analysis), (metrics(analysis, *group) for group in groups))
+
+
+def metrics_of_scopes(analysis: Analysis, scopes: Iterable[Scope]) -> pd.DataFrame:
+    return metrics_frame(analysis, SCOPE_COLUMNS, ((s, analysis.standings(s)) for s in scopes))
 
 
 def _names_apart(analysis: Analysis) -> list[str]:
@@ -107,10 +110,6 @@ def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings
     return Lines(labels, columns | _figures_apart(analysis, whole, [models]))
 
 
-def metrics_by_scope(analysis: Analysis, scopes: Iterable[Scope]) -> list[Lines]:
-    return [metrics(analysis, scope, analysis.standings(scope)) for scope in scopes]
-
-
 def comparisons(labels: Sequence[Hashable], standings: Standings) -> Lines:
     """A row for each pair of models that share a match, on each loss."""
     if not standings.models:
@@ -150,7 +149,7 @@ def versions(of_model: Versions) -> Iterator[Lines]:
 
 
 def group_names(analysis: Analysis) -> list[str]:
-    return ["group", "value", "model", *_summary_names(analysis), *_names_apart(analysis)]
+    return ["value", "model", *_summary_names(analysis), *_names_apart(analysis)]
 
 
 def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Lines]:

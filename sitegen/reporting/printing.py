@@ -1,6 +1,6 @@
 """What `sitegen score` prints."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from sitegen.scoring.groups import Division
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings, standings_of_each
+from sitegen.system.spreadsheets import guarded, to_csv
 
 
 def scores(
@@ -52,7 +53,8 @@ def scores(
             [*exports.SCOPE_COLUMNS],
             _standings(analysis, narrowed.sample, partial(_is_within, asked)),
         )
-    return _export(analysis, format, names, groups)
+    frame = exports.metrics_frame(analysis, names, groups)
+    return to_csv(guarded(frame)).decode() if format == "csv" else terminal.score_json(frame) + "\n"
 
 
 def _is_within(asked: Sequence[Scope], scope: Scope) -> bool:
@@ -77,16 +79,3 @@ def _leaderboard(view: View, when: str) -> str:
 def _by_group(view: View, divisions: Sequence[Division], where: str) -> str:
     table = by_group_and_model(view, divisions, main_metrics(view))
     return terminal.titled(", ".join(filter(None, (table.label, where))), table)
-
-
-def _export(
-    analysis: Analysis,
-    format: str,
-    names: Sequence[str],
-    groups: Iterable[tuple[Sequence[Hashable], Standings]],
-) -> str:
-    rows = (exports.metrics(analysis, *group) for group in groups)
-    figures = exports.metric_names(analysis)
-    if format == "csv":
-        return exports.as_csv([*names, *figures], rows)
-    return terminal.score_json(exports.as_frame(names, figures, rows)) + "\n"

@@ -3,12 +3,13 @@
 Each model's true mean loss has a normal prior, as wide as the forecasts' disagreement allows.
 """
 
+import math
 from functools import cache
 
 import numpy as np
 lazy from scipy.special import ndtr
 
-from sitegen.basics.arrays import Array, or_zero, ratio, run_numbers
+from sitegen.basics.arrays import Array, or_zero, ratio, run_numbers, run_starts, where
 from sitegen.scoring.seats import Seats, Tables
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
@@ -32,44 +33,53 @@ def chance_better(n: Array, difference: Array, variance: Array, gap: Array) -> A
     return np.asarray(np.where(n > 0, ndtr(or_zero(z)), np.nan))
 
 
-def chance_best(match: Array, model: Array, loss: Array, said: tuple[Array, Array]) -> Array:
-    """Each model's chance of having the lowest true loss.
+def chance_best(seats: Seats, loss: Array, first: Array, second: Array) -> Array:
+    """Each model's chance of having the lowest true loss, by contest and seat.
 
-    It fits loss = match effect + model effect, and counts the winners in draws of the latter.
-    There is a row for each forecast, by match. Shared matches must link all of the models, which
-    are numbered from 0. `said` is as `Loss.forms` gives it.
+    It fits loss = match effect + model effect, and counts the winners in draws of the latter. Every
+    seat must be filled, and shared matches must link a contest's models. `first` and `second` are
+    as `Loss.forms` gives them.
     """
-    size, match = int(model.max()) + 1, run_numbers(match)
-    tables = Tables(Seats(np.zeros_like(match), match, model, (1, size)))
-    count = np.bincount(match)
-    contested = int((count > 1).sum())
+    (contests, size), tables = seats.shape, Tables(seats)
+    match = run_numbers(seats.contest, seats.match)
+    count, cell = np.bincount(match), seats.contest * size + seats.seat
+    contest_of_match = seats.contest[run_starts(match)]
+    contested = np.bincount(contest_of_match, count > 1)
 
     def centred(values: Array) -> Array:
         return np.asarray(values - (np.bincount(match, values) / count)[match])
 
     def products(values: Array) -> Array:
         """For each two models, the sum over matches of their values' product."""
-        return np.asarray(tables.sums(lambda made, x: {"sum": x.mT @ x}, x=values)["sum"][0])
+        return tables.sums(lambda made, x: {"sum": x.mT @ x}, x=values)["sum"]
 
-    gap = 2 * (centred(said[0]) * centred(said[1])).sum() / max(len(match) - len(count), 1)
-    if contested < 2 or gap < 1e-20:
-        return np.full(size, 1 / size)
+    apart = 2 * np.bincount(seats.contest, centred(first) * centred(second))
+    gap = apart / np.bincount(contest_of_match, count - 1).clip(1)
+    made = np.bincount(cell).reshape(contests, size, 1) * np.eye(size)
     # Adding ones pins the mean effect at 0, which differences alone leave free.
-    inverse = np.linalg.inv(np.diag(np.bincount(model)) - products(count[match] ** -0.5) + 1)
-    effects = inverse @ np.bincount(model, centred(loss))
-    noise = inverse @ products(centred(loss - effects[model])) @ inverse
-    variances, axes = np.linalg.eigh(noise * _for_few(np.array(contested)))
+    inverse = np.linalg.inv(made - products(count[match] ** -0.5) + 1)
+    effects = np.matvec(inverse, np.bincount(cell, centred(loss)).reshape(contests, size))
+    noise = inverse @ products(centred(loss - effects.ravel()[cell])) @ inverse
+    alike = products(centred(first)).round(10)
+    chances = np.full((contests, size), 1 / size)
+    for at in where((contested > 1) & (gap >= 1e-20)):
+        chances[at] = _share_of_wins(effects[at], noise[at], alike[at], gap[at], contested[at])
+    return chances
+
+
+def _share_of_wins(effects: Array, noise: Array, alike: Array, gap: float, matches: Array) -> Array:
+    """How often each model has the lowest loss, in draws from the posterior of their effects."""
+    size, prior = len(effects), (PRIOR_SHARE * gap) ** 2
+    variances, axes = np.linalg.eigh(noise * _for_few(matches))
     # Few matches cannot show the noise in every contrast of many models: unseen is not absent.
-    unseen = max(1 - contested / (_MATCHES_PER_MODEL * (size - 1)), 0)
-    prior = (PRIOR_SHARE * gap) ** 2
-    kept = prior / (prior + variances.clip(unseen * variances.mean()))
+    unseen = max(1 - matches / (_MATCHES_PER_MODEL * (size - 1)), 0)
+    kept = prior / (prior + np.maximum(variances, unseen * variances.mean()))
     # In a large field the favourite is more often a lucky one than a normal prior expects.
-    spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T * (1 + _CAUTION * np.log(size / 2))
+    spread = (axes * np.sqrt(prior * (1 - kept))) @ axes.T * (1 + _CAUTION * math.log(size / 2))
     drawn = spread @ _normal_draws(2 ** size.bit_length())[:size]
     drawn += (axes @ (kept * (effects @ axes)))[:, None]
     # Copies of one model tie in every draw, and share it.
     if unseen:
-        alike = products(centred(said[0])).round(10)
         _, first, copy_of = np.unique(alike, axis=0, return_index=True, return_inverse=True)
         drawn = drawn[first[copy_of]]
     wins = drawn <= drawn.min(axis=0) + 1e-6 * gap

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.basics.arrays import Array, where
+from sitegen.scoring.chances import chance_best
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.pairs import Comparisons
+from sitegen.scoring.pairs import Comparisons, losses
 from sitegen.scoring.ranking import Rankings, Traits, rank
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.scores import MARK_COLUMNS
@@ -78,7 +79,7 @@ class Contests:
             Grouping(self._seats.seat, range(self.width)),
         ]
         self.comparisons = cache(partial(Comparisons, self._rows, self._seats))
-        self.rankings = cache(self._rankings)
+        self.rankings, self.chances_best = cache(self._rankings), cache(self._chances_best)
 
     def _backtests_of_live_models(self, whole: Sample) -> Array:
         if not whole["backtest"].any():
@@ -144,3 +145,15 @@ class Contests:
     def _rankings(self, loss: Loss) -> Rankings:
         score = self.summary.arrays[loss.score].value.reshape(self._seats.shape)
         return rank(loss, self.comparisons(loss), self._counts(loss.score), score, self._traits)
+
+    def _chances_best(self, loss: Loss) -> Array:
+        """Each ranked model's chance of being the best, where three or more are ranked."""
+        seats, is_ranked = self._seats, self.rankings(loss).is_ranked
+        values, (first, second) = losses(self._rows, loss), loss.forms(self._rows, seats.contest)
+        sizes, found = is_ranked.sum(axis=1), np.full(seats.shape, np.nan)
+        for size in {size for size in sizes.tolist() if size > 2}:
+            those = is_ranked & (sizes == size)[:, None]
+            rows = those[seats.contest, seats.seat] & ~np.isnan(values)
+            own = seats.take(rows).renumbered(those)
+            found[those] = chance_best(own, values[rows], first[rows], second[rows]).ravel()
+        return found

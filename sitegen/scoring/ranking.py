@@ -55,6 +55,7 @@ class Rankings(NamedTuple):
     """The ranking of every contest on one loss. Arrays are by contest and seat."""
 
     loss: Loss
+    is_ranked: Array
     place: Array
     reason: Array  # why the model is Unranked, or None
 
@@ -109,7 +110,7 @@ def rank(loss: Loss, pairs: Comparisons, n: Array, score: Array, traits: Traits)
     set_apart(Unranked.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, is_ranked))
     strength = fit_strengths(pairs.n, pairs.mean_loss, is_ranked)
     is_behind = (strength[:, :, None] - _TIE > strength[:, None, :]) & is_ranked[:, None, :]
-    return Rankings(loss, 1 + is_behind.sum(axis=-1), reason)
+    return Rankings(loss, is_ranked, 1 + is_behind.sum(axis=-1), reason)
 
 
 def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:

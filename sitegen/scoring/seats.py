@@ -28,6 +28,12 @@ class Seats(NamedTuple):
     def take(self, rows: Array) -> Seats:
         return Seats(self.contest[rows], self.match[rows], self.seat[rows], self.shape)
 
+    def renumbered(self, kept: Array) -> Seats:
+        """With only the seats that are `kept`, and the contests that have any, counted afresh."""
+        contest, seat = kept.any(axis=1).cumsum() - 1, kept.cumsum(axis=1) - 1
+        shape = int(contest[-1]) + 1, int(seat.max()) + 1
+        return Seats(contest[self.contest], self.match, seat[self.contest, self.seat], shape)
+
     def count(self, condition: Array) -> Array:
         """How many rows meet the condition, by contest and seat."""
         cell = (self.contest * self.shape[1] + self.seat)[condition]

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.basics.arrays import Array, run_numbers, run_starts
-from sitegen.scoring.chances import PROVED, chance_best, within_limits
+from sitegen.scoring.chances import PROVED, within_limits
 from sitegen.scoring.contests import Contests, Rules, in_passes
 from sitegen.scoring.groups import Division, divided
-from sitegen.scoring.pairs import Pair, Pairs, forms, losses, pair_of
+from sitegen.scoring.pairs import Pair, Pairs, pair_of
 from sitegen.scoring.ranking import Ranking, retired
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
@@ -227,13 +227,8 @@ class Standings:
             pairs = permutations(models, 2)
             return {one: self.pairs(loss).of(one, other).chance_better for one, other in pairs}
         if loss not in self._chances:
-            values = losses(self.sample, loss)
-            rows = self._rows_by(ranking.place) & ~np.isnan(values)
-            ranked, (first, second) = self._among(ranking.place), forms(self.sample, loss)
-            model = (np.cumsum(ranked) - 1)[self.sample.grouping("model").of_row[rows]]
-            found = chance_best(
-                self.sample["match"][rows], model, values[rows], (first[rows], second[rows])
-            )
+            ranked = self._among(ranking.place)
+            found = self._contests.chances_best(loss)[self._at, : len(self.models)][ranked]
             better = self.pairs(loss).field("chance_better")[ranked][:, ranked]
             found = within_limits(found, np.fmin.reduce(better, axis=1))
             if found[at := found.argmax()] < PROVED and self.beats_all(loss, models[at], models):

@@ -2,20 +2,19 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 
-from pydantic_core import to_json
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-from sitegen.basics.arrays import Array
 from sitegen.basics.problems import UserError
 
 # The apostrophe is guarded too, so that removing one guard always restores the text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠")
 
 
-@lru_cache(maxsize=65536)
 def guard(text: str) -> str:
     """Keeps a text cell from starting a formula."""
     return f"'{text}" if text.startswith(_GUARDED) else text
@@ -30,29 +29,31 @@ def pad(text: str) -> str:
     return f" {text}" if text.startswith(_GUARDED) else text
 
 
-def number_cells(values: Array) -> list[str]:
-    """The shortest digits that read back as the same number; empty for NaN."""
-    # As JSON, since `repr` takes five times as long.
-    text = to_json((values + 0.0).tolist(), inf_nan_mode="constants").decode()[1:-1] + ","
-    text = text.replace(".0,", ",").replace("NaN", "").replace("Infinity", "inf")
-    return text.split(",")[: len(values)]
+def guarded(frame: pd.DataFrame) -> pa.Table:
+    """A table for `to_csv`, in which no text can start a formula. NaN becomes an empty cell."""
+    columns = {}
+    for name, column in frame.items():
+        if is_numeric_dtype(column):
+            columns[guard(str(name))] = pa.array(column + 0.0 if is_float_dtype(column) else column)
+        else:
+            which, distinct = pd.factorize(column)
+            texts = pa.array([guard(str(text)) for text in distinct], pa.string())
+            columns[guard(str(name))] = texts.take(pa.array(which, mask=which < 0))
+    return pa.table(columns)
 
 
-def cells_of(values: Array) -> list[str]:
-    if values.dtype != object:
-        return number_cells(values)
-    return ["" if value is None else guard(str(value)) for value in values.tolist()]
+def to_csv(table: pa.Table) -> bytes:
+    """The table as a CSV file. Numbers have the shortest digits that read back the same."""
 
+    def written(quoting: str) -> bytes:
+        options = pyarrow.csv.WriteOptions(quoting_style=quoting, quoting_header=quoting)
+        pyarrow.csv.write_csv(table, file := io.BytesIO(), options)
+        return file.getvalue()
 
-def csv_lines(rows: Iterable[Iterable[str]]) -> str:
-    """Rows of cells, as lines of CSV."""
-    csv.writer(lines := io.StringIO(), lineterminator="\n").writerows(rows)
-    return lines.getvalue()
-
-
-def to_csv(columns: Mapping[str, Sequence[str]]) -> str:
-    """Columns of cells, as a CSV file."""
-    return csv_lines([columns]) + csv_lines(zip(*columns.values(), strict=True))
+    try:
+        return written("none")
+    except pa.ArrowInvalid:  # some text needs quotes, and pyarrow then quotes all of it
+        return written("needed")
 
 
 def read_columns(path: Path) -> dict[str, list[str]]:

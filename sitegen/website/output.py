@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import listed
@@ -20,11 +20,11 @@ File = tuple[str, str | bytes]
 
 
 class Piece(NamedTuple):
-    """Some lines of a file that several jobs share."""
+    """Some lines of a file that several jobs share, and that is written after them all."""
 
     export: str
     place: int
-    text: str
+    lines: Any
 
 
 Job = Callable[[], Iterable[File | Piece]]
@@ -85,9 +85,9 @@ class Stage:
         self._made: set[str] = set()
 
     def write_job(self, job: Job) -> tuple[list[str], list[Piece]]:
-        """The paths that it wrote, and the pieces, which are left to the caller."""
+        """Writes a job's files, and returns their paths and the job's pieces."""
         paths, pieces = [], []
-        for item in job():
+        for item in list(job()):  # a write between each two pages would slow them both
             if isinstance(item, Piece):
                 pieces.append(item)
                 continue

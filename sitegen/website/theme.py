@@ -5,7 +5,7 @@ import hashlib
 import mimetypes
 import re
 import traceback
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 from itertools import count
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pydantic_core import to_json
 from slugify import slugify
 
@@ -37,10 +37,22 @@ _OWN = "templates/"
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
 _MACROS = ("table.html", "matches.html")
-_PIECES_KEPT = 2**14
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
+Macro = Callable[..., str]
 Addresses = Callable[[Subject], str]
+
+
+@lru_cache(maxsize=2**16)
+def _escaped(text: str) -> str:
+    """Text that is safe in HTML. Most names and figures recur, and so are escaped only once."""
+    return str(escape(text))
+
+
+@lru_cache(maxsize=2**14)
+def _written(macro: Macro, value: Hashable, addresses: Addresses | None) -> str:
+    """What a macro writes for a value, on pages whose links have these `addresses`."""
+    return str(macro(value))
 
 
 def _compiled_templates(kind: str) -> jinja2.BytecodeCache | None:
@@ -62,7 +74,6 @@ class Theme:
         self._used: set[str] = set()  # the author's templates that have been loaded
         self._checked: set[str] = set()
         self._macros_of = cache(lambda name: self._macros.get_template(name).module)
-        self._remembered = cache(lambda macro, addresses: lru_cache(_PIECES_KEPT)(macro))
         built_in = jinja2.FileSystemLoader(BUILT_IN)
         # `theme/base.html` is always the built-in one, so that an override can extend it.
         self._loader = jinja2.ChoiceLoader(
@@ -82,7 +93,8 @@ class Theme:
             "counted": counted,
             "address": self._address,
             "slug": _slug,
-            "each": self._each,
+            "escaped": _escaped,
+            "remembered": lambda value, macro: _written(macro, value, self._addresses),
         }
         self._macros.tests["download"] = lambda link: type(link) is Download
         self._pages = self._macros.overlay(
@@ -98,10 +110,6 @@ class Theme:
 
     def _address(self, subject: Subject | None) -> str:
         return self._addresses(subject) if subject and self._addresses else ""
-
-    def _each(self, values: Iterable[Hashable], macro: Callable[[Any], str]) -> Markup:
-        """What a macro writes for each of the values. Most cells recur, so that is remembered."""
-        return Markup("".join(map(self._remembered(macro, self._addresses), values)))
 
     def _printed(self, value: Any) -> Any:
         if (kind := type(value)) not in _FIGURES:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+import pyarrow as pa
+
 from sitegen.basics.wording import counted
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.view import View
 from sitegen.matching.status import Status
 from sitegen.reporting import exports as tables
+from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.website.layout import DATA, Layout, Page
 from sitegen.website.output import File, Piece
 
@@ -17,8 +20,8 @@ def of_scope(layout: Layout, view: View) -> Iterator[Piece]:
     """A scope's rows of the exports."""
     analysis, place = layout.site.analysis, layout.site.scope_order[view.scope]
     labels, standings = view.scope, view.standings
-    yield Piece("metrics", place, tables.metrics(analysis, labels, standings).as_csv())
-    yield Piece("comparisons", place, tables.comparisons(labels, standings).as_csv())
+    yield Piece("metrics", place, tables.metrics(analysis, labels, standings))
+    yield Piece("comparisons", place, tables.comparisons(labels, standings))
 
 
 def overall(layout: Layout) -> Iterator[File | Piece]:
@@ -27,33 +30,34 @@ def overall(layout: Layout) -> Iterator[File | Piece]:
     if analysis.samples:
         yield from of_scope(layout, layout.view())
         for at, rows in enumerate(tables.groups(analysis, layout.site.labels.paged_teams)):
-            yield Piece("groups", at, rows.as_csv())
-    for at, versions in enumerate(layout.versions.values()):
-        yield Piece("versions", at, "".join(rows.as_csv() for rows in tables.versions(versions)))
+            yield Piece("groups", at, rows)
+    of_versions = (lines for one in layout.versions.values() for lines in tables.versions(one))
+    yield from (Piece("versions", at, lines) for at, lines in enumerate(of_versions))
 
 
 def exports(layout: Layout, pieces: Sequence[Piece]) -> Iterator[File]:
     """The exports and the Data page. An export that is too large goes on in `NAME-2.csv`."""
-    analysis, in_order = layout.site.analysis, sorted(pieces)
-    headers = {
-        "metrics": (*tables.SCOPE_COLUMNS, *tables.metric_names(analysis)),
-        "comparisons": (*tables.SCOPE_COLUMNS, *tables.COMPARISONS),
-        "groups": tables.group_names(analysis),
-        "versions": (*tables.SCOPE_COLUMNS, *tables.VERSIONS),
+    analysis, in_order = layout.site.analysis, sorted(pieces, key=lambda piece: piece.place)
+    columns = {
+        "metrics": (tables.SCOPE_COLUMNS, tables.metric_names(analysis)),
+        "comparisons": (tables.SCOPE_COLUMNS, tables.COMPARISONS),
+        "groups": (["group"], tables.group_names(analysis)),
+        "versions": (tables.SCOPE_COLUMNS, tables.VERSIONS),
     }
     files: dict[str, list[str]] = {}
-    for name, header in headers.items():
-        parts: list[list[bytes]] = [[]]
-        size = 0
-        for text in (piece.text.encode() for piece in in_order if piece.export == name):
-            if (size := size + len(text)) > MOST_BYTES and parts[-1]:
-                parts.append([])
-                size = len(text)
-            parts[-1].append(text)
-        files[name] = [f"{name}{f'-{at + 1}' * (at > 0)}.csv" for at in range(len(parts))]
-        for file, part in zip(files[name], parts, strict=True):
-            yield f"data/{file}", b"".join([",".join(header).encode(), b"\n", *part])
+    for name, (by, names) in columns.items():
+        frame = tables.as_frame(by, names, (one.lines for one in in_order if one.export == name))
+        parts = _in_parts(guarded(frame))
+        files[name] = [f"{name}-{at + 1}.csv" if at else f"{name}.csv" for at in range(len(parts))]
+        yield from ((f"data/{file}", part) for file, part in zip(files[name], parts, strict=True))
     yield _page(layout, files)
+
+
+def _in_parts(table: pa.Table) -> list[bytes]:
+    """The table as CSV files, halved until each is small enough."""
+    if len(whole := to_csv(table)) <= MOST_BYTES or len(table) < 2:
+        return [whole]
+    return _in_parts(table[: len(table) // 2]) + _in_parts(table[len(table) // 2 :])
 
 
 def _page(layout: Layout, files: dict[str, list[str]]) -> File:

@@ -94,9 +94,10 @@ def _season(layout: Layout, view: View) -> Iterator[File]:
         download=download,
         archived=site.archive_paths.get(scope),
     )
-    for one, own_page in zip(rounds.all, _round_pages(site, page, rounds), strict=True):
-        matches = rounds.matches(one, on_own_page=True)
-        yield from layout.render_round(own_page, matches, rounds.extent(one), rounds.scores(one))
+    matches = [rounds.matches(one, on_own_page=True) for one in rounds.all]
+    extents, scores = [*map(rounds.extent, rounds.all)], [*map(rounds.scores, rounds.all)]
+    for of_round in zip([*_round_pages(site, page, rounds)], matches, extents, scores, strict=True):
+        yield from layout.render_round(*of_round)
 
 
 def _season_page(layout: Layout, view: View) -> Page:
