@@ -116,8 +116,7 @@ class Report:
 
     def versions(self) -> pd.DataFrame:
         """The rows of versions.csv."""
-        rows = (row for one in versions_of(self.analysis).values() for row in exports.versions(one))
-        return exports.as_frame(exports.SCOPE_COLUMNS, exports.VERSIONS, rows)
+        return exports.versions_frame(versions_of(self.analysis).values())
 
     def _groups(
         self, by: By, **where: Any

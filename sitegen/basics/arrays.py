@@ -1,6 +1,6 @@
 """The array type and the grouping helpers that every stage shares."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -91,3 +91,9 @@ def named_rows[T: tuple[Any, ...]](kind: type[T], **columns: Iterable[Any]) -> l
     in_order = (columns[field] for field in kind._fields)  # type: ignore[attr-defined]
     lists = (one.tolist() if isinstance(one, np.ndarray) else one for one in in_order)
     return [*map(partial(tuple.__new__, kind), zip(*lists, strict=True))]
+
+
+def worded(words: Callable[[float], str], values: Array) -> Array:
+    """An array of the words for each value, and of nothing for NaN."""
+    which, distinct = pd.factorize(values)
+    return np.array([*map(words, distinct.tolist()), ""], dtype=object)[which]

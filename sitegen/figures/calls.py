@@ -4,13 +4,12 @@ A site has one for each prediction, and wording them one at a time would add a f
 So each function here takes columns of forecasts, and gives an array of text.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from sitegen.basics.arrays import Array
+from sitegen.basics.arrays import Array, worded
 from sitegen.basics.wording import percent
 from sitegen.targets.lookups import targets_in
 from sitegen.targets.measures import Rows
@@ -30,12 +29,6 @@ class TeamNames(NamedTuple):
         return names
 
 
-def _each(words: Callable[[float], str], values: Array) -> Array:
-    """The words for each value; nothing for NaN."""
-    which, distinct = pd.factorize(values)
-    return np.array([*map(words, distinct.tolist()), ""], dtype=object)[which]
-
-
 def joined_by(separator: str, first: Array, *others: Array) -> Array:
     """For each row, those of its texts that are not empty, with the separator between them."""
     text = first.copy()
@@ -50,13 +43,13 @@ def on_the_winner(forecasts: Rows, teams: TeamNames, margin_spec: str) -> Array:
     """Each forecast's chance, margin and pick, as far as it gives them."""
     margin, pick = forecasts["predicted_margin"], forecasts["pick"]
     (side, chance), ahead = likeliest(forecasts), favoured(margin)
-    chances = np.where(np.isnan(chance), "", teams.named(side) + " " + _each(percent, chance))
+    chances = np.where(np.isnan(chance), "", teams.named(side) + " " + worded(percent, chance))
     chances[forecasts["prob_derived"]] += "†"
 
     def by(size: float) -> str:
         return f"by {size:{margin_spec}}" if size > TOLERANCE else "level on points"
 
-    margins, disagree = _each(by, np.abs(margin)), (ahead != 0) & (ahead != side)
+    margins, disagree = worded(by, np.abs(margin)), (ahead != 0) & (ahead != side)
     margins[disagree] = teams.named(ahead)[disagree] + " " + margins[disagree]
     margins[forecasts["margin_derived"]] += "†"
     text = joined_by(", ", chances, margins)
@@ -78,7 +71,7 @@ def other_chances(forecasts: Rows, teams: TeamNames) -> Array:
             (DRAW, "draw", forecasts["draw_prob"]),
             (AWAY, teams.away, away_chance(forecasts)),
         ):
-            words = name + " " + _each(percent, chance)
+            words = name + " " + worded(percent, chance)
             parts.append(np.where(has_draw & (side != outcome), words, ""))
     return joined_by(", ", *parts)
 
@@ -86,5 +79,5 @@ def other_chances(forecasts: Rows, teams: TeamNames) -> Array:
 def on_other_targets(forecasts: Mapping[str, Array]) -> Array:
     """What each forecast says of the targets that are not about the winner."""
     others = (one for one in targets_in(forecasts) if not one.is_about_the_winner)
-    phrases = (np.array(one.statements(forecasts)[1], dtype=object) for one in others)
+    phrases = (one.statements(forecasts)[1] for one in others)
     return joined_by(" · ", np.full(len(forecasts["pick"]), "", dtype=object), *phrases)

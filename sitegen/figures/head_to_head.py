@@ -184,7 +184,7 @@ def _running_lead(
 def statements(sample: Sample, loss: Loss) -> tuple[Array, Array]:
     """Each forecast as the side that it favours, or 0 for neither, and the words that follow."""
     side, words = TARGET_OF[loss].statements(sample)
-    return np.full(len(sample), NO_SIDE) if side is None else side, np.array(words, dtype=object)
+    return np.full(len(sample), NO_SIDE) if side is None else side, words
 
 
 def _disagreements(

@@ -40,7 +40,7 @@ class Labels:
         self.day: Array = matches["day"].to_numpy()
         self.team = cache(partial(_team, self.paged_teams))
         self._ids = {key: at for at, key in enumerate(analysis.models)}
-        self._results = matches[list(RESULT)].to_numpy(dtype=float).tolist()
+        self._results = matches[list(RESULT)].to_numpy(dtype=float)
         self._round_number = matches["round_number"].to_numpy()
         self._text = {
             name: np.array([*matches[name].cat.categories, ""], dtype=object)[codes(matches[name])]
@@ -100,7 +100,7 @@ class Labels:
 
     def result_words(self, match: int) -> tuple[str, str]:
         """What goes between the two teams, and what after them."""
-        home_score, away_score, margin, outcome = self._results[match]
+        home_score, away_score, margin, outcome = self._results[match].tolist()
         if not math.isnan(home_score):
             return f"{home_score:g}–{away_score:g}", ""
         verb = {1: "beat", 0.5: "drew with", 0: "lost to"}.get(outcome, "v")

@@ -104,17 +104,6 @@ class MatchIndex:
             self._file(key.filled_from(known), match)
         return match
 
-    def add_if_distinct(self, keys: list[MatchKey]) -> list[int] | None:
-        """A quicker `add` of the first keys, if each has its own teams and day, and no id."""
-        if self._any_undated or any(k.match_id != UNSTATED or k.home == UNSTATED for k in keys):
-            return None
-        shelves = {(key.teams, key.day): [at] for at, key in enumerate(keys)}
-        if len(shelves) < len(keys):
-            return None
-        self.matches += keys
-        self._by_teams.update(shelves.items())
-        return list(range(len(keys)))
-
     def _file(self, key: MatchKey, match: int) -> None:
         shelves = []
         if key.match_id != UNSTATED:

@@ -85,9 +85,7 @@ class _Linker:
 
     def list_matches(self) -> None:
         numbers = self._fullest_first(self.lists)
-        if (added := self.index.add_if_distinct([self.keys[n] for n in numbers])) is None:
-            added = [self._apply(self.index.add, number) for number in numbers]
-        self.listed[numbers] = added
+        self.listed[numbers] = [self._apply(self.index.add, number) for number in numbers]
         has_result = self.lists & self.rows.table["outcome"].notna().to_numpy()
         self.played = set(self.listed[self.key[has_result]].tolist())
 

@@ -60,11 +60,12 @@ def select_to_record(
 
 
 def _set_status(forecasts: pd.DataFrame, those: Iterable[int], status: Status) -> None:
-    forecasts.loc[list(those), "status"] = int(status)
+    forecasts["status"] = forecasts["status"].mask(forecasts.index.isin(those), int(status))
 
 
 def _mark_as_copies(forecasts: pd.DataFrame, those: Iterable[int]) -> None:
-    forecasts.loc[list(those), ["status", "is_copy"]] = int(Status.DUPLICATE), True
+    _set_status(forecasts, those, Status.DUPLICATE)
+    forecasts["is_copy"] |= forecasts.index.isin(those)
 
 
 def _in_contention(
@@ -87,11 +88,12 @@ def _in_contention(
     _set_status(forecasts, late, Status.LATE)
     _count_unscored_once(rows, forecasts)
 
-    old_quotes, requoted = recorded_quotes(live.drop(late))
-    forecasts.loc[old_quotes, "recorded"] = False
-    _mark_as_copies(forecasts, requoted)
-    contenders = forecasts.loc[live.index.drop([*late, *requoted])]
+    contenders = live[~live.index.isin(late)]
     if contenders["recorded"].any():
+        old_quotes, requoted = recorded_quotes(contenders)
+        forecasts.loc[old_quotes, "recorded"] = False
+        _mark_as_copies(forecasts, requoted)
+        contenders = forecasts.loc[contenders.index.drop(requoted)]
         warn_of_renamed_models(rows, contenders, problems)
     return forecasts, contenders
 
@@ -112,8 +114,9 @@ def _with_winners(
     """Gives the ROLES to the best of each model's contenders for each match."""
     copies = _copies_with_no_version(contenders)
     _set_status(forecasts, copies, Status.DUPLICATE)
-    contenders = contenders.drop(copies)
-    forecasts.loc[contenders.index, ["stands", "stands_for_version"]] = True
+    contenders = contenders[~contenders.index.isin(copies)]
+    for role in "stands", "stands_for_version":
+        forecasts[role] |= forecasts.index.isin(contenders.index)
     contested = contenders[contenders.duplicated(["match", "model"], keep=False)]
     if len(contested):
         for column, values in _contest(rows, contested, problems).items():

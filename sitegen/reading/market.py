@@ -22,24 +22,26 @@ def credit_prices(table: pd.DataFrame, settings: ReadingSettings) -> pd.DataFram
     """
     figures, model = figure_columns(table), codes(table["model"])
     own = table.drop(columns=price_columns(table)).assign(quoted=False)
-    quotes = own.assign(**dict.fromkeys(figures, np.nan))
+    quoted = pd.DataFrame(np.nan, table.index, figures)
     quotes_the_market = np.zeros(len(table), dtype=bool)  # as an earlier target has shown
     for target in (one for one in targets_in(table) if one.priced_mark):
-        has_price = table[PRICE + target.columns[0]].notna().to_numpy()
+        if not (has_price := table[PRICE + target.columns[0]].notna().to_numpy()).any():
+            continue
         goes = has_price & (quotes_the_market | _has_own_figures(table, target))
         stays = has_price & ~goes & ~target.is_stated(table)
         quotes_the_market |= np.isin(model, model[goes])
         for name in target.columns:
             own[name] = table[name].mask(stays, table[PRICE + name])
-            quotes[name] = table[PRICE + name].where(goes)
+            quoted[name] = table[PRICE + name].where(goes)
         own[target.priced_mark] |= stays
     own["predicts"] = own[figures].notna().any(axis=1)
-    if (quotes := quotes[quotes[figures].notna().any(axis=1)]).empty:
+    if (quoted := quoted.dropna(how="all")).empty:
         return own
     names = table["model"].cat.categories
     market = next((name for name in names if name_key(name) == MARKET), MARKET)
     models = pd.CategoricalDtype(pd.Index(sorted({*names, market}, key=natural_key), dtype=object))
-    own, quotes = own.astype({"model": models}), quotes.astype({"model": models})
+    own = own.astype({"model": models})
+    quotes = own.loc[quoted.index].assign(**quoted)
     both = pd.concat([own, _as_market(quotes, market, settings)], ignore_index=True)
     return both.assign(model=both["model"].where(both["predicts"]).cat.remove_unused_categories())
 

@@ -1,6 +1,7 @@
 """The tables of metrics and of comparisons, for any groups of matches."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,29 @@ def metrics_frame(
 
 def metrics_of_scopes(analysis: Analysis, scopes: Iterable[Scope]) -> pd.DataFrame:
     return metrics_frame(analysis, SCOPE_COLUMNS, ((s, analysis.standings(s)) for s in scopes))
+
+
+def of_scopes(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    """The tables of metrics and of comparisons, with rows for every scope."""
+    of_models, of_pairs = [], []
+    for scope in analysis.samples:
+        standings = analysis.standings(scope)
+        of_models.append(metrics(analysis, scope, standings))
+        of_pairs.append(comparisons(scope, standings))
+    return {
+        "metrics": as_frame(SCOPE_COLUMNS, metric_names(analysis), of_models),
+        "comparisons": as_frame(SCOPE_COLUMNS, COMPARISONS, of_pairs),
+    }
+
+
+def versions_frame(of_models: Iterable[Versions]) -> pd.DataFrame:
+    return as_frame(SCOPE_COLUMNS, VERSIONS, chain.from_iterable(map(_versions, of_models)))
+
+
+def groups_frame(analysis: Analysis, teams: Iterable[str]) -> pd.DataFrame:
+    """A row for each model in each group. Competitions and levels are scopes, and so have none."""
+    names = ["value", "model", *_summary_names(analysis), *_names_apart(analysis)]
+    return as_frame(["group"], names, _groups(analysis, teams) if analysis.samples else ())
 
 
 def _names_apart(analysis: Analysis) -> list[str]:
@@ -128,8 +152,8 @@ def comparisons(labels: Sequence[Hashable], standings: Standings) -> Lines:
     return Lines(labels, columns | {"n": columns["n"].astype(int)})
 
 
-def versions(of_model: Versions) -> Iterator[Lines]:
-    """Like `comparisons`, in each scope, with the newer version first."""
+def _versions(of_model: Versions) -> Iterator[Lines]:
+    """The comparisons of a model's versions in each scope, with the newer version first."""
     match = of_model.sample["match"]
     shared = of_model.sample.take(np.bincount(match)[match] > 1)
     loss_of = {loss.key: loss for loss in LOSSES.values()}
@@ -148,12 +172,7 @@ def versions(of_model: Versions) -> Iterator[Lines]:
         yield Lines(scope, {name: found[name] for name in VERSIONS})
 
 
-def group_names(analysis: Analysis) -> list[str]:
-    return ["value", "model", *_summary_names(analysis), *_names_apart(analysis)]
-
-
-def groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Lines]:
-    """A row for each model in each group. Competitions and levels are scopes, and so have none."""
+def _groups(analysis: Analysis, teams: Iterable[str]) -> Iterator[Lines]:
     wanted, standings = set(teams), analysis.standings(OVERALL)
     for division in (one for one in analysis.divisions if one not in (COMPETITION, LEVEL)):
         sample, by = divided(standings.whole, [division])
@@ -186,6 +205,6 @@ def _figures_apart(analysis: Analysis, sample: Sample, by: Sequence[Grouping]) -
 
 
 def _summary_of(sample: Sample, rows: Array, by: Sequence[Grouping]) -> Summary:
-    """Of some rows, with a record for every group of the whole."""
+    """The summary of some rows, with a record for every group of the whole."""
     groupings = [Grouping(one.of_row[rows], one.labels) for one in by]
     return summarise(sample.take(rows), groupings, intervals=True)

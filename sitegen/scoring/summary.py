@@ -144,33 +144,40 @@ def summarise(
     (group, groupings), scores = sample.combined(by), covered or sample
     shape = [len(grouping.labels) for grouping in groupings]
     naive = naive or naive_scores(sample, by, covered, metrics)
-    arrays = {}
+    arrays: dict[Metric, Estimates] = {}
     for target in dict.fromkeys(TARGET_OF[metric] for metric in metrics):
         means = _Means(group, shape, scores[target.metrics[0].column], running)
-        for metric in (one for one in target.metrics if one in metrics):
-            arrays[metric] = _estimates(metric, means, scores, naive, intervals)
+        wanted = [metric for metric in target.metrics if metric in metrics]
+        arrays |= _estimates(wanted, means, scores, naive, intervals)
     sizes = _Means(group, shape, np.zeros(1), running).n.tolist()
     return Summary([grouping.labels for grouping in groupings], sizes, arrays)
 
 
 def _estimates(
-    metric: Metric, means: _Means, scores: Rows, naive: Scored, with_interval: bool
-) -> Estimates:
-    n, own = means.n, scores[metric.column]
-    usual = low = high = np.full(len(n), np.nan)
-    mean = means.of(own)
-    value = metric.from_mean(mean, n)
-    if metric.against_naive:
-        naive_mean = means.of(theirs := naive[metric.column])
-        usual = metric.from_mean(naive_mean, n)
-    if metric.is_skill:
-        value, usual = 1 - ratio(value, usual), np.zeros(len(n))
-    if with_interval and metric.has_interval and metric.is_skill:
-        squares = [means.of(own * own), means.of(own * theirs), means.of(theirs * theirs)]
-        high, low = (1 - metric.from_mean(end, n) for end in fieller(n, mean, naive_mean, squares))
-    elif with_interval and metric.has_interval:
-        low, high = wilson(value, n)
-    return Estimates(value, n, usual, low, high)
+    metrics: Sequence[Metric], means: _Means, scores: Rows, naive: Scored, intervals: bool
+) -> dict[Metric, Estimates]:
+    """The figures of some of one target's metrics, which may share columns of scores."""
+    n, none, found = means.n, np.full(len(means.n), np.nan), {}
+    if not n.any():
+        return dict.fromkeys(metrics, Estimates(none, n, none, none, none))
+    columns = {metric.column for metric in metrics}
+    mean = {column: means.of(scores[column]) for column in columns}
+    naive_mean = {column: means.of(naive[column]) for column in columns if column in naive}
+    for metric in metrics:
+        column, low, high = metric.column, none, none
+        value = metric.from_mean(mean[column], n)
+        usual = metric.from_mean(naive_mean[column], n) if metric.against_naive else none
+        if metric.is_skill:
+            value, usual = 1 - ratio(value, usual), np.zeros(len(n))
+        if intervals and metric.has_interval and metric.is_skill:
+            own, theirs = scores[column], naive[column]
+            squares = [means.of(own * own), means.of(own * theirs), means.of(theirs * theirs)]
+            ratios = fieller(n, mean[column], naive_mean[column], squares)
+            high, low = (1 - metric.from_mean(end, n) for end in ratios)
+        elif intervals and metric.has_interval:
+            low, high = wilson(value, n)
+        found[metric] = Estimates(value, n, usual, low, high)
+    return found
 
 
 def naive_forecasts(sample: Sample, target: Target, by: By, covered: Scored | None = None) -> Rows:

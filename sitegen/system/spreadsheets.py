@@ -38,7 +38,7 @@ def guarded(frame: pd.DataFrame) -> pa.Table:
         else:
             which, distinct = pd.factorize(column)
             texts = pa.array([guard(str(text)) for text in distinct], pa.string())
-            columns[guard(str(name))] = texts.take(pa.array(which, mask=which < 0))
+            columns[guard(str(name))] = pa.DictionaryArray.from_arrays(which, texts, which < 0)
     return pa.table(columns)
 
 

@@ -1,6 +1,5 @@
 """The form of a target that happens or does not, and is forecast as a probability."""
 
-import math
 from dataclasses import replace
 
 lazy import numpy as np
@@ -8,7 +7,7 @@ lazy import numpy as np
 from sitegen.basics.wording import percent
 from sitegen.targets.measures import NEAREST_TO_CERTAIN, Forms, Loss, Metric, Rows, lower_first
 from sitegen.targets.target import Cells, Columns, Target, Usual
-lazy from sitegen.basics.arrays import Array
+lazy from sitegen.basics.arrays import Array, worded
 
 
 def brier(p: Array, y: Array) -> Array:
@@ -107,6 +106,5 @@ class Chance(Target):
         """How often it happened."""
         return {self.said: usual(rows[self.actual])}
 
-    def statements(self, rows: Rows) -> tuple[Array | None, list[str]]:
-        chances = rows[self.said].tolist()
-        return None, ["" if math.isnan(p) else f"{self.noun} {percent(p)}" for p in chances]
+    def statements(self, rows: Rows) -> tuple[Array | None, Array]:
+        return None, worded(lambda p: f"{self.noun} {percent(p)}", rows[self.said])

@@ -6,7 +6,7 @@ from sitegen.targets.measures import Rows
 from sitegen.targets.number import Number
 from sitegen.targets.sides import favoured, win_probability
 from sitegen.targets.target import Cells, Columns, Usual
-lazy from sitegen.basics.arrays import Array, first_known, or_zero
+lazy from sitegen.basics.arrays import Array, first_known, worded
 
 
 class Margin(Number):
@@ -41,9 +41,9 @@ class Margin(Number):
         """The home side's mean margin."""
         return {"predicted_margin": usual(rows["actual_margin"], no_home=0)}
 
-    def statements(self, rows: Rows) -> tuple[Array, list[str]]:
-        margin = or_zero(rows["predicted_margin"])
-        return favoured(margin), [f"by {abs(one):.3g}" for one in margin.tolist()]
+    def statements(self, rows: Rows) -> tuple[Array, Array]:
+        margin = rows["predicted_margin"]
+        return favoured(margin), worded("by {:.3g}".format, np.abs(margin))
 
 
 MARGIN = Margin()

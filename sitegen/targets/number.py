@@ -7,7 +7,7 @@ lazy import numpy as np
 
 from sitegen.targets.measures import Loss, Metric, Rows, lower_first
 from sitegen.targets.target import Cells, Columns, Target, Usual
-lazy from sitegen.basics.arrays import Array, mean_by
+lazy from sitegen.basics.arrays import Array, mean_by, worded
 
 
 class Number(Target):
@@ -123,6 +123,5 @@ class Number(Target):
         """The mean of what happened."""
         return {self.said: usual(rows[self.actual])}
 
-    def statements(self, rows: Rows) -> tuple[Array | None, list[str]]:
-        values = rows[self.said].tolist()
-        return None, ["" if math.isnan(x) else f"{self.noun} {round(x, 2):g}" for x in values]
+    def statements(self, rows: Rows) -> tuple[Array | None, Array]:
+        return None, worded(lambda x: f"{self.noun} {round(x, 2):g}", rows[self.said])

@@ -87,8 +87,8 @@ class Pick(Choice):
             side = np.where(as_draws > usual(correct(side, rows), no_home=0), DRAW, side)
         return {"side": np.where(rows["no_home"], 0, side)}
 
-    def statements(self, rows: Rows) -> tuple[Array, list[str]]:
-        return or_zero(rows["side"]).astype(int), [""] * len(rows["side"])
+    def statements(self, rows: Rows) -> tuple[Array, Array]:
+        return or_zero(rows["side"]).astype(int), np.full(len(rows["side"]), "", dtype=object)
 
 
 PICK = Pick()

@@ -111,6 +111,6 @@ class Target:
         """The naive model's forecast, under the names that its metrics read."""
         return {}
 
-    def statements(self, rows: Rows) -> tuple[Array | None, list[str]]:
+    def statements(self, rows: Rows) -> tuple[Array | None, Array]:
         """The side that each forecast favours, if sides come into it, and the words that follow."""
         raise NotImplementedError

@@ -10,7 +10,7 @@ from sitegen.targets.chance import Chance
 from sitegen.targets.measures import Rows
 from sitegen.targets.sides import away_chance, likeliest, win_probability
 from sitegen.targets.target import Cells, Columns, Mean, Usual
-lazy from sitegen.basics.arrays import Array, first_known, or_zero, ratio
+lazy from sitegen.basics.arrays import Array, first_known, or_zero, ratio, worded
 
 
 class Winner(Chance):
@@ -83,9 +83,9 @@ class Winner(Chance):
         """How often the home side won."""
         return {"p": usual(rows["outcome"], no_home=0.5)}
 
-    def statements(self, rows: Rows) -> tuple[Array, list[str]]:
+    def statements(self, rows: Rows) -> tuple[Array, Array]:
         side, chance = likeliest(rows)
-        return side, [percent(p) for p in or_zero(chance).tolist()]
+        return side, worded(percent, chance)
 
 
 WINNER = Winner()

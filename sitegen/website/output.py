@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
 
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import listed
@@ -17,17 +16,7 @@ INPUTS = ("data", "content", "templates")
 _BUFFER = 4096  # stating one saves asking the system, for each file
 
 File = tuple[str, str | bytes]
-
-
-class Piece(NamedTuple):
-    """Some lines of a file that several jobs share, and that is written after them all."""
-
-    export: str
-    place: int
-    lines: Any
-
-
-Job = Callable[[], Iterable[File | Piece]]
+Job = Callable[[], Iterable[File]]
 
 
 def check_destination(project: Path, out: Path) -> None:
@@ -84,14 +73,10 @@ class Stage:
         self.folder = folder
         self._made: set[str] = set()
 
-    def write_job(self, job: Job) -> tuple[list[str], list[Piece]]:
-        """Writes a job's files, and returns their paths and the job's pieces."""
-        paths, pieces = [], []
-        for item in list(job()):  # a write between each two pages would slow them both
-            if isinstance(item, Piece):
-                pieces.append(item)
-                continue
-            path, content = item
+    def write_job(self, job: Job) -> list[str]:
+        """Writes a job's files, and returns their paths."""
+        files = list(job())  # a write between each two pages would slow them both
+        for path, content in files:
             target = f"{self.folder}/{path}"
             try:
                 if (parent := target.rpartition("/")[0]) not in self._made:
@@ -101,8 +86,7 @@ class Stage:
                     file.write(content.encode() if isinstance(content, str) else content)
             except FileExistsError, NotADirectoryError:
                 raise _same_address(path) from None
-            paths.append(path)
-        return paths, pieces
+        return [path for path, _ in files]
 
     def commit(self, paths: list[str]) -> None:
         seen: dict[str, str] = {}

@@ -73,7 +73,7 @@ class Site:
 
     def _addresses(self, root: str) -> Callable[[Subject], str]:
         """As seen from a page that reaches the top by `root`."""
-        return lambda subject: root + self.path(subject)
+        return cache(lambda subject: root + self.path(subject))
 
 
 def root_of(path: str) -> str:

@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from sitegen.basics.problems import Problems
-from sitegen.scoring.analysis import OVERALL
+from sitegen.scoring.analysis import Scope
 from sitegen.system.console import progress
 from sitegen.system.workers import started
 from sitegen.website.layout import Layout
-from sitegen.website.output import Job, Piece, staging
+from sitegen.website.output import Job, staging
 from sitegen.website.pages import (
     data,
     models,
@@ -27,14 +27,11 @@ def write_site(layout: Layout, out: Path, problems: Problems) -> int:
     problems.stop_on_errors()
     jobs = _jobs(layout)
     paths: list[str] = []
-    pieces: list[Piece] = []
     with staging(out) as stage, progress("Writing pages") as on_progress:
         with started([partial(stage.write_job, job) for job in jobs]) as results:
-            for done, (written, more) in enumerate(results, 1):
+            for done, written in enumerate(results, 1):
                 paths += written
-                pieces += more
                 on_progress(done, len(jobs))
-        paths += stage.write_job(partial(data.exports, layout, pieces))[0]
         layout.content.links.check(paths, stage.folder)
         problems.finish()
         stage.commit(paths)
@@ -43,14 +40,23 @@ def write_site(layout: Layout, out: Path, problems: Problems) -> int:
 
 def _jobs(layout: Layout) -> list[Job]:
     """The site's jobs. The longest come first, so that no process is left waiting on one."""
-    analysis = layout.site.analysis
-    # The first four share every competition's standings and every group's figures.
-    together = models.each, overview.competitions, overview.breakdowns, data.overall
+    # These share the standings of every level and competition, and every group's figures.
+    together = models.each, overview.competitions, overview.breakdowns, data.exports, scopes.levels
     apart = (
-        *(teams.pages, overview.home, models.comparison, models.index, upcoming.pages),
+        *(
+            teams.pages,
+            data.downloads,
+            overview.home,
+            models.comparison,
+            models.index,
+            upcoming.pages,
+        ),
         *(reference.scoring, reference.not_found, reference.essays, reference.archives),
-        *(reference.feed, record.pages, targets.pages),
+        *(reference.assets, reference.feed, record.pages, targets.pages),
     )
     jobs: list[Job] = [lambda: (file for pages in together for file in pages(layout))]
     jobs += (partial(pages, layout) for pages in apart)
-    return jobs + [partial(scopes.pages, layout, s) for s in analysis.samples if s != OVERALL]
+    for name, seasons in layout.site.seasons.items():
+        own = *seasons, Scope("competition", competition=name)
+        jobs += (partial(scopes.pages, layout, scope) for scope in own)
+    return jobs

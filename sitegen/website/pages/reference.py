@@ -19,6 +19,10 @@ from sitegen.website.site import archived_download
 FEED_ENTRIES = 20
 
 
+def assets(layout: Layout) -> list[File]:
+    return layout.assets
+
+
 def scoring(layout: Layout) -> Iterator[File]:
     analysis, names = layout.site.analysis, layout.site.labels.names
     yield layout.render(

@@ -14,8 +14,7 @@ from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
 from sitegen.scoring.groups import COMPETITION
 from sitegen.website.layout import COMPETITIONS, Layout, Link, Page, neighbours
-from sitegen.website.output import File, Piece
-from sitegen.website.pages.data import of_scope
+from sitegen.website.output import File
 from sitegen.website.site import Site
 
 Context = dict[str, Any]  # a template's variables
@@ -51,10 +50,14 @@ def season_context(view: View) -> Context:
     return standings_context(view) | story | {"race": trends.race(view)}
 
 
-def pages(layout: Layout, scope: Scope) -> Iterator[File | Piece]:
+def pages(layout: Layout, scope: Scope) -> Iterator[File]:
     view = layout.view(scope)
-    yield from of_scope(layout, view)
     yield from _season(layout, view) if scope.kind == "season" else _group(layout, view)
+
+
+def levels(layout: Layout) -> Iterator[File]:
+    for level in layout.site.analysis.scopes("level"):
+        yield from pages(layout, level)
 
 
 def _group(layout: Layout, view: View) -> Iterator[File]:
@@ -78,14 +81,13 @@ def _group(layout: Layout, view: View) -> Iterator[File]:
 
 
 def _season(layout: Layout, view: View) -> Iterator[File]:
-    """A season's download, its page, and the pages of its rounds."""
+    """A season's page, and the pages of its rounds."""
     site, scope = layout.site, view.scope
     rounds, page, download = (
         Rounds(view, layout.forecasts),
         _season_page(layout, view),
         site.download(scope),
     )
-    yield download.path, layout.files.download(view.standings.whole.forecasts)
     yield layout.render(
         "season.html",
         page,
