@@ -123,6 +123,18 @@ def _ask(question: Question) -> Option | None:
             return question.options[number - 1] if number else None
 
 
+def _project_and_files(paths: list[Path], may_have_files: bool) -> tuple[Path, list[Path]]:
+    """Tells the project from data files: `--from a.csv b.csv` hands b.csv to the arguments."""
+    endings = (*ALWAYS_READ, *READ_IF_NAMED)
+    files = [p for p in paths if may_have_files and (p.is_file() or p.suffix.casefold() in endings)]
+    project, *extra = [path for path in paths if path not in files] or [HERE]
+    if extra:
+        raise typer.BadParameter(
+            "give one project folder; for several data folders, repeat --from."
+        )
+    return project, files
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"sitegen {__version__}")
@@ -221,14 +233,7 @@ def init(
     ] = None,
 ) -> None:
     """Start a project. Never overwrites."""
-    # `--from a.csv b.csv` hands b.csv to the arguments.
-    endings, paths = (*ALWAYS_READ, *READ_IF_NAMED), paths or []
-    more = [p for p in paths if sources and (p.is_file() or p.suffix.casefold() in endings)]
-    project, *extra = [path for path in paths if path not in more] or [HERE]
-    if extra:
-        raise typer.BadParameter(
-            "give one project folder; for several data folders, repeat --from."
-        )
+    project, more = _project_and_files(paths or [], may_have_files=bool(sources))
     if install_from and not workflow:
         raise typer.BadParameter("--install-from goes with --workflow.")
     with reporting() as problems:

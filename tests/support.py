@@ -18,6 +18,7 @@ from sitegen.basics.problems import Problems
 from sitegen.cli import app
 from sitegen.matching.dataset import load_dataset
 from sitegen.scoring.analysis import Analysis
+from sitegen.scoring.contests import Rules
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
 from sitegen.scoring.standings import Standings
@@ -217,12 +218,14 @@ def standings_of(y, p=None, margin=None, actual=None, season=None, rank_by=None,
             **dict.fromkeys(("version", "made_day", "made_time"), np.nan),
             "home_prob": np.nan if p is None else given[match, model],
             "draw_prob": np.nan,
-            "margin": np.nan if margin is None else np.asarray(margin, dtype=float)[match, model],
+            "predicted_margin": np.nan
+            if margin is None
+            else np.asarray(margin, dtype=float)[match, model],
             "pick": 0,
             **flags,
         }
     )
-    return Standings(Sample(score(matches, forecasts, {"Cup": "half"})), rank_by)
+    return Standings.of(Sample(score(matches, forecasts, {"Cup": "half"})), Rules(rank_by))
 
 
 def odd_names():

@@ -97,6 +97,11 @@ def test_prices_are_not_formulas(league, text):
         ("- a\n    - b", "<ul><li>a<ul><li>b</li></ul></li></ul>"),
         ("Picks:\n- *a*\n- b", "<p>Picks:</p><ul><li><em>a</em></li><li>b</li></ul>"),
         ("3. a\n   - b\n\nEnd", '<ol start="3"><li>a<ul><li>b</li></ul></li></ol><p>End</p>'),
+        ("- a\n\n- b", "<ul><li><p>a</p></li><li><p>b</p></li></ul>"),
+        ("1. a\n\n   more\n2. b", "<ol><li><p>a</p><p>more</p></li><li><p>b</p></li></ol>"),
+        ("- a\non\n- b\n1. c", "<ul><li>aon</li><li>b</li></ul><ol><li>c</li></ol>"),
+        ("- a\n  - b\n\n  - c", "<ul><li>a<ul><li><p>b</p></li><li><p>c</p></li></ul></li></ul>"),
+        ("- a\n* * *\n- b", "<ul><li>a</li></ul><hr><ul><li>b</li></ul>"),
         ("It was\n2024. A year.", "<p>It was2024. A year.</p>"),
     ],
 )

@@ -360,7 +360,7 @@ def by_script(values):
 def test_formulas_that_a_script_wrote(project):
     project.write("data/a.xlsx", by_script([0] * 5)).refuses("row 2", "never calculated")
     project.write("data/a.xlsx", by_script([0, 1, 2, 3, 4]))
-    assert project.scored()["margin"].tolist() == [0, 1, 2, 3, 4]
+    assert project.scored()["predicted_margin"].tolist() == [0, 1, 2, 3, 4]
 
 
 def test_a_date_cell_far_out_of_range(project, capfd):

@@ -153,7 +153,7 @@ def test_a_question_stops_the_build_until_it_is_answered(project):
         '"Spread" (such as 3.0, -2.0, 7.0)', '# home_spread = "Spread"', command="build"
     )
     project.settings(settings_of(project).replace("# home_spread", "home_spread"))
-    assert sorted(project.scored()["margin"]) == sorted(-FEW["Spread"])
+    assert sorted(project.scored()["predicted_margin"]) == sorted(-FEW["Spread"])
 
 
 def test_on_a_terminal_it_asks(project):
@@ -162,7 +162,7 @@ def test_on_a_terminal_it_asks(project):
 
     project.write("data/log.csv", FEW)
     list(plan_from(project.folder, [project.folder / "data"], Problems(), ask).write())
-    assert sorted(project.scored()["margin"]) == sorted(-FEW["Spread"])
+    assert sorted(project.scored()["predicted_margin"]) == sorted(-FEW["Spread"])
 
 
 def test_a_choice_left_by_the_first_release_still_does_not_stop_a_build(league):

@@ -166,7 +166,7 @@ def test_a_wrong_year(project, row, years):
 
 def forecasts(project):
     rows = project.scored().set_index(["model", "home_score"]).sort_index()
-    return rows[["home_prob", "margin"]].round(6).fillna(0).apply(tuple, axis=1).to_dict()
+    return rows[["home_prob", "predicted_margin"]].round(6).fillna(0).apply(tuple, axis=1).to_dict()
 
 
 @pytest.mark.parametrize(
@@ -360,5 +360,5 @@ def test_no_forecast_ever_joins_another_match(project, seed):
         project.settings(f'timezone = "{zone.key}"')
     scored = project.scored()
     on_time = listings.dropna().merge(games)["predicted_margin"]
-    assert set(on_time) & set(tips["predicted_margin"]) <= set(scored["margin"])
-    assert scored["margin"].tolist() == scored["home_score"].tolist()
+    assert set(on_time) & set(tips["predicted_margin"]) <= set(scored["predicted_margin"])
+    assert scored["predicted_margin"].tolist() == scored["home_score"].tolist()

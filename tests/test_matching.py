@@ -33,7 +33,9 @@ def test_flipped_teams(project):
         header=f"{PLAIN},draw_prob,predicted_margin,pick",
     )
     row = project.scored().iloc[0]
-    assert row[["home_prob", "draw_prob", "margin", "pick"]].tolist() == approx([0.7, 0.1, 6, 1])
+    assert row[["home_prob", "draw_prob", "predicted_margin", "pick"]].tolist() == approx(
+        [0.7, 0.1, 6, 1]
+    )
     assert project.dataset().tally.flipped == 1
 
 
@@ -336,7 +338,7 @@ def test_averages(league):
     )
     both = league.scored().query("model == 'both'")
     assert both["home_prob"].tolist() == approx([0.65, 0.35, 0.6, 0.375, 0.9])
-    assert both["margin"].tolist() == [4, -5.5, 3, -3.5, 12]
+    assert both["predicted_margin"].tolist() == [4, -5.5, 3, -3.5, 12]
     assert both["hindsight"].tolist() == [True, True, False, True, False]
 
 

@@ -88,7 +88,9 @@ def test_margin_scale_works_both_ways_but_not_from_certainty(project):
     )
     rows = project.settings("[models.model]\nmargin_scale = 20").scored()
     assert rows["home_prob"].tolist() == approx([10 / 11, 0.2, 1])
-    assert rows["margin"].tolist() == approx([20, 20 * math.log10(0.25), math.nan], nan_ok=True)
+    assert rows["predicted_margin"].tolist() == approx(
+        [20, 20 * math.log10(0.25), math.nan], nan_ok=True
+    )
 
 
 def test_a_wrong_certainty_is_infinite_and_a_right_one_is_free(league):

@@ -8,38 +8,17 @@ from importlib.util import resolve_name
 import pytest
 from support import REPOSITORY, SITEGEN, tree
 
-# In order. A module belongs to the longest of these that it starts with.
 LAYERS = [
-    *(
-        "archives.format",
-        "reading",
-        "archives.reading",
-        "record.format",
-        "matching",
-        "archives.precedence",
-        "dataset",
-    ),
-    *(
-        "scoring",
-        "charts.palette",
-        "figures",
-        "reporting",
-        "charts",
-        "website",
-        "archives",
-        "record",
-        "api",
-        "printing",
-        "build",
-    ),
+    *("basics", "system", "targets", "settings", "reading", "matching", "scoring", "figures"),
+    *("reporting", "charts", "website", "archives", "record", "api", "build"),
     *("publishing", "starter", "ratings", "cli"),
 ]
 
 
 def layer(module):
-    """-1 for the small modules that any layer may use."""
-    fitting = [name for name in LAYERS if f"{module}.".startswith(f"sitegen.{name}.")]
-    return LAYERS.index(max(fitting, key=len)) if fitting else -1
+    """The place in LAYERS of a module of ours; -1 for anything else."""
+    package, stage, *_ = [*module.split("."), ""]
+    return LAYERS.index(stage) if package == "sitegen" and stage != "__version__" else -1
 
 
 def imports(source, package):

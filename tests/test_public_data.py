@@ -81,10 +81,10 @@ def test_real_verdicts(shared, project):
 
 def test_every_doctored_copy_is_caught_and_no_real_model(shared):
     analysis = Project(shared / "cases/input/real-afl").analysis()
-    assert Standings(analysis.sample).ranking.unranked == {}
+    assert Standings.of(analysis.sample).ranking.unranked == {}
     for model, own in analysis.scores.groupby("model", observed=True):
         worst = own["brier"].nlargest(-(-len(own) // 10)).index
-        doctored = Standings(Sample(analysis.scores.drop(worst)))
+        doctored = Standings.of(Sample(analysis.scores.drop(worst)))
         assert doctored.ranking.unranked == {model: Unranked.SKIPPED}
 
 
@@ -92,7 +92,7 @@ def recent_figures(project, model, since):
     project.ok("predict")
     scores = project.analysis().scores
     recent = Sample(scores[(scores["model"] == model) & (scores["date"] >= since)])
-    return {name: values[0] for name, values in Standings(recent).summary.columns().items()}
+    return {name: values[0] for name, values in Standings.of(recent).summary.columns().items()}
 
 
 def test_rating_targets_in_rugby(shared, project):

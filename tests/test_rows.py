@@ -44,9 +44,9 @@ def test_probabilities(project, cells, home, draw):
     ],
 )
 def test_margins(project, cells, margin):
-    assert one_row(project, **cells).scored().query("model == 'Model'")["margin"].tolist() == [
-        margin
-    ]
+    assert one_row(project, **cells).scored().query("model == 'Model'")[
+        "predicted_margin"
+    ].tolist() == [margin]
 
 
 def test_picks_only_and_outcomes_only(project):

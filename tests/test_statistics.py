@@ -14,15 +14,25 @@ from sklearn.isotonic import IsotonicRegression
 from support import RIVAL, read_csv, simulated_league, standings_of
 
 from sitegen.figures.findings import Findings
+from sitegen.scoring.benchmark import against_benchmark
 from sitegen.scoring.calibration import calibrate
+from sitegen.scoring.contests import Rules
 from sitegen.scoring.highlights import highlights
-from sitegen.scoring.intervals import sequence_radius, student_t, wilson
+from sitegen.scoring.intervals import fieller, sequence_radius, student_t, wilson
 from sitegen.scoring.lead_time import lead_time
 from sitegen.scoring.margins import error_spread, margin_fit
-from sitegen.scoring.pairs import Pair, _totals, pair_of, shared_matches
+from sitegen.scoring.pairs import (
+    Pair,
+    forms,
+    losses,
+    pair_fields,
+    pair_of,
+    shared_matches,
+    spreads,
+)
 from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping, Sample
-from sitegen.scoring.standings import Standings
+from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.teams import team_bias
 from sitegen.targets.lookups import LOSSES
 from sitegen.targets.margin import SQUARED_ERROR
@@ -65,11 +75,14 @@ def test_intervals_cover(matches):
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
     """Whether, after any round, some model has beaten every rival."""
     sample, size = standings.sample, len(standings.models)
-    values, made = loss.of(sample[loss.score.column]), np.ones((per_round, size))
-    tables = _forecasts(sample.calls, values, loss).reshape(4, rounds, per_round, size)
-    each = [[*_totals(made, one[0]), *_spreads(loss, made, *one)] for one in tables.swapaxes(0, 1)]
-    high = (_pair_fields(*sums)[:, :, Pair._fields.index("high")] for sums in np.cumsum(each, 0))
-    return any(((one < 0).sum(axis=1) == size - 1).any() for one in high)
+    columns = [losses(sample, loss), *forms(sample, loss)]
+    columns += [sample["outcome"] == 0.5] if loss.outcome else []
+    tables = np.reshape(columns, (-1, rounds, per_round, size))
+    each_round = spreads(np.ones(tables.shape[1:]), *tables)
+    so_far = {name: sums.cumsum(axis=0) for name, sums in each_round.items()}
+    n = np.ones((rounds, size, size)).cumsum(axis=0) * per_round
+    high = pair_fields(n, n * np.nan, so_far)[..., Pair._fields.index("high")]
+    return ((high < 0).sum(axis=-1) == size - 1).any()
 
 
 @pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
@@ -161,7 +174,7 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
     assert (pair.n, pair.difference) == approx((test.df + 1, np.nanmean(difference)))
     assert pair.standard_error == approx(stats.sem(difference, nan_policy="omit"))
     own, rival = shared_matches(standings.sample, "A", "B", BRIER)
-    assert pair_of(own.calls, rival.calls, BRIER) == approx(pair)
+    assert pair_of(own, rival, BRIER) == approx(pair)
     assert (reverse.low, reverse.high) == approx((-pair.high, -pair.low))
 
 
@@ -247,7 +260,7 @@ def test_25_live_forecasts_are_ranked_alone():
     scores = standings_of(y, p).sample.table
     for live, unranked in (24, {"A": Unranked.BACKTEST}), (25, {}):
         marked = scores.assign(backtest=(scores["model"] == "A") & (scores["match"] >= live))
-        standings = Standings(Sample(marked))
+        standings = Standings.of(Sample(marked))
         assert standings.ranking.unranked == unranked
     assert (standings.pairs(BRIER).of("A", "B").n, standings.backtests.summary["A"].n) == (25, 1475)
 
@@ -273,7 +286,9 @@ def test_strengths_solve_the_weighted_least_squares():
         (np.eye(4)[i] - np.eye(4)[j]) * weight[:, None],
         np.log(pairs.field("loss")[i, j] / pairs.field("loss")[j, i]) * weight,
     )[0]
-    assert fit_strengths(pairs.field("n"), pairs.field("loss")) == approx(fit, abs=1e-7)
+    assert fit_strengths(
+        pairs.n[None], pairs.field("loss")[None], np.ones((1, len(fit)), dtype=bool)
+    )[0] == approx(fit, abs=1e-7)
 
 
 def test_models_shown_apart():
@@ -519,3 +534,41 @@ def test_copies_share_their_chance_in_a_crowd_too():
     standings = standings_of(y, p)
     chances = standings.chances(standings.ranking)
     assert chances["A"] == chances["B"] == pytest.approx(1 / 48, abs=0.012)
+
+
+def test_fiellers_interval_takes_one_degree_of_freedom_fewer_than_the_matches():
+    # With a constant bottom it is Student's: 3 ± 2.776445 × √(2.5 / 5), halved.
+    top, bottom = np.array([1.0, 2, 3, 4, 5]), np.full(5, 2.0)
+    means = [np.array([one.mean()]) for one in (top, bottom, top**2, top * bottom, bottom**2)]
+    low, high = fieller(np.array([5]), means[0], means[1], means[2:])
+    assert (low[0], high[0]) == approx((0.518378, 2.481622), abs=1e-6)
+
+
+def test_a_result_on_the_benchmarks_margin_is_a_push():
+    # Against a line of 3: two wins, a loss, a push on each side, and one that takes no side.
+    said, actual = [7, 1, 7, 7, 1, 3], np.array([10, -2, 2, 3, 3, 3])
+    margin = np.column_stack([said, np.full(6, 3)])
+    found = against_benchmark(standings_of((np.sign(actual) + 1) / 2, None, margin, actual), "B")
+    assert [found["A"][name] for name in ("n_won", "n_lost", "n_pushed")] == [2, 1, 2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_contests_worked_out_together_are_as_each_is_alone(seed):
+    rng = np.random.default_rng(seed)
+    y, p, margin, actual = world(rng, 600, [2, 3, 4, 6, 9])
+    season = np.sort(rng.choice(6, 600, p=[0.5, 0.2, 0.2, 0.05, 0.04, 0.01]))
+    is_absent = (rng.random(p.shape) < 0.2) | (rng.random((6, 5)) < 0.3)[season]
+    p[is_absent], margin[is_absent] = np.nan, np.nan
+    whole = standings_of(y, p, margin, actual, season=season, hindsight=[4]).sample
+    samples = [sample for _, sample in whole.split(["season_number"])]
+    rules = Rules(["brier", "mae", "log_loss", "accuracy"][seed])
+    for sample, together in zip(samples, standings_of_each(samples, rules), strict=True):
+        alone = Standings.of(sample, rules)
+        assert together.rankings == alone.rankings
+        for name, values in alone.summary.columns().items():
+            assert together.summary.columns()[name] == approx(values, nan_ok=True), name
+        for ranking in alone.rankings:
+            assert together.chances(ranking) == approx(alone.chances(ranking), abs=1e-3)
+            for field in Pair._fields:
+                one, other = (own.pairs(ranking.loss).field(field) for own in (together, alone))
+                assert one == approx(other, nan_ok=True), field

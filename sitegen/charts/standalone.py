@@ -16,7 +16,7 @@ _OF_THE_WHOLE = ("config", "padding", "autosize", "background", "params", "datas
 
 
 def to_altair(charts: Sequence[Chart], stylesheet: str) -> alt.LayerChart | alt.VConcatChart:
-    """One under another, in the stylesheet's light colours."""
+    """The charts as one Altair chart, one under another, in the stylesheet's light colours."""
     colours = dict(re.findall(r"(--[\w-]+):\s*([^;}]+)", stylesheet)[::-1])
     specs = json.loads(re.sub(r"var\((--\w+)\)", lambda m: colours[m[1]], json.dumps(all_specs())))
     parts = [_filled(chart, specs[chart.kind]) for chart in charts]
@@ -28,7 +28,7 @@ def to_altair(charts: Sequence[Chart], stylesheet: str) -> alt.LayerChart | alt.
 
 
 def _filled(chart: Chart, spec: dict[str, Any]) -> dict[str, Any]:
-    """With its parameters and data written in, so that it can be joined to any other chart."""
+    """A chart's definition with its parameters and data written in, so that it stands alone."""
     values = {p["name"]: p["value"] for p in spec["params"]} | chart.params | {"width": _WIDTH}
     parameter = re.compile(rf"(?<![\w.'])({'|'.join(values)})\b")
 
@@ -42,21 +42,11 @@ def _filled(chart: Chart, spec: dict[str, Any]) -> dict[str, Any]:
         )
 
     filled: dict[str, Any] = written_in({k: v for k, v in spec.items() if k not in _OF_THE_WHOLE})
-    names: dict[int, list[str]] = {}
-    for key in chart.legend:
-        if isinstance(key.look, int):
-            names.setdefault(key.look, []).append(key.name)
-    labels = {str(slot): own[0] if len(own) == 1 else "Others" for slot, own in names.items()}
-    legend = {
-        "title": None,
-        "orient": "top",
-        "values": [*names],
-        "labelExpr": f"{json.dumps(labels)}[datum.value]",
-    }
+    legend = _legend(chart)
     for layer in filled["layer"]:
         if name := layer["data"].get("name"):
             layer["data"] = {"values": chart.data.get(name, spec["datasets"][name])}
-        for channel in layer["encoding"].keys() & {"color", "shape"} if names else ():
+        for channel in layer["encoding"].keys() & {"color", "shape"} if legend["values"] else ():
             layer["encoding"][channel]["legend"] = legend
         if "axis" in layer["encoding"].get("x", {}):
             layer["encoding"]["x"]["axis"]["title"] = chart.across or None
@@ -72,3 +62,13 @@ def _filled(chart: Chart, spec: dict[str, Any]) -> dict[str, Any]:
         "width": _WIDTH,
         "height": chart.height,
     }
+
+
+def _legend(chart: Chart) -> dict[str, Any]:
+    """A Vega-Lite legend that names each colour's model."""
+    names: dict[int, str] = {}
+    for key in chart.legend:
+        if isinstance(key.look, int):
+            names[key.look] = "Others" if key.look in names else key.name
+    label = f"{json.dumps(names)}[datum.value]"
+    return {"title": None, "orient": "top", "values": [*names], "labelExpr": label}

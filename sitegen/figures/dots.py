@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -117,10 +118,10 @@ def dots(
         for model in drawn
     }
     every = [estimate for own in shown_dots.values() for estimate, _ in own.values()]
-    span, values = _span(every, reference), [estimate.value for estimate in every]
+    values = [estimate.value for estimate in every]
+    shifts = (np.arange(len(drawn)) - (len(drawn) - 1) / 2) / (len(drawn) + 1)
     series = [
-        _series(view, model, shown_dots[model], (at - (len(drawn) - 1) / 2) / (len(drawn) + 1))
-        for at, model in enumerate(drawn)
+        *map(partial(_series, view), drawn, shown_dots.values(), shifts.tolist(), strict=True)
     ]
     labels, height = _row_labels([heads[at].text for at in rows], max(22, 10 * len(drawn) + 10))
     remarks = notes_of(
@@ -136,7 +137,7 @@ def dots(
         " ".join(remarks),
         f"Dot chart with values from {shown_interval(min(values), max(values), spec)}.",
         {"models": series},
-        chart_numbers(span=span)
+        chart_numbers(span=_span(every, reference))
         | labels
         | {"axisFormat": axis_format(spec), "reference": reference},
         table_of_parts(title, parts),

@@ -37,7 +37,7 @@ def results(stack: StackedSheets, winner: Array, judged: Array) -> pd.DataFrame:
     winner = np.where(voided, np.nan, winner)
     stack.report_cell("winner", winner == UNKNOWN, lambda _: NEITHER_SIDE)
 
-    named = first_known(_as_outcome(winner), _flagged(stack), _judged(stack, judged))
+    named = first_known(as_outcome(winner), _flagged(stack), _judged(stack, judged))
     won, lost = stack.pair("winner_score", "loser_score")
     turned = np.where(named == 0, [lost, won], np.where(np.isnan(named), np.nan, [won, lost]))
     home, away = map(first_known, stack.pair("home_score", "away_score"), turned, strict=True)
@@ -57,7 +57,7 @@ NEITHER_SIDE = (
 )
 
 
-def _as_outcome(side: Array) -> Array:
+def as_outcome(side: Array) -> Array:
     return np.select([side == HOME, side == DRAW, side == AWAY], [1, 0.5, 0], np.nan)
 
 
@@ -86,7 +86,7 @@ def _judged(stack: StackedSheets, pick: Array) -> Array:
         lambda _: "does not say who won, since the pick was a draw. Map a column that does.",
     )
     return np.where(
-        correct == 1, _as_outcome(pick), np.where(correct == 0, 1 - _as_outcome(pick), np.nan)
+        correct == 1, as_outcome(pick), np.where(correct == 0, 1 - as_outcome(pick), np.nan)
     )
 
 

@@ -83,6 +83,20 @@ def reshaped(
             if name not in cells:
                 cells[name], origin[name] = [pair[at] for pair in pairs], made_from
 
+    _add_sides(cells, source, add)
+    if "score" in cells and any(map(regular_score_in, set(cells["score"]))):
+        add(("regular_score",), "score", [(regular_score_in(cell),) for cell in cells["score"]])
+    for name in [name for name in _SCORE_COLUMNS if name in cells]:
+        first = source.first.get("predicted_score" if name == "predicted_score" else "score")
+        names, pairs = _scores(name, cells, first or "home", SideReader(aliases))
+        add(names, name, pairs)
+    if {"date", "time"} <= cells.keys():
+        cells["date"] = each_distinct(with_clock_time, cells["date"], cells["time"])
+    return cells, origin
+
+
+def _add_sides(cells: Cells, source: Source, add: Callable[..., None]) -> None:
+    """Adds home and away: from a fixture, from a winner and a loser, or from a row for each."""
     if "fixture" in cells:
         away_first = source.first.get("fixture") == "away"
         split = {text: split_fixture(text, away_first) for text in set(cells["fixture"])}
@@ -95,17 +109,6 @@ def reshaped(
         for own, other in ("home", "away"), *_SCORE_COLUMNS.values():
             if own in cells:
                 add((other,), own, [(cells[own][at] if at >= 0 else "",) for at in partner])
-    if "score" in cells and any(map(regular_score_in, set(cells["score"]))):
-        add(("regular_score",), "score", [(regular_score_in(cell),) for cell in cells["score"]])
-    for name in [name for name in _SCORE_COLUMNS if name in cells]:
-        first = source.first.get(
-            "predicted_score" if name == "predicted_score" else "score", "home"
-        )
-        names, pairs_ = _scores(name, cells, first, SideReader(aliases))
-        add(names, name, pairs_)
-    if {"date", "time"} <= cells.keys():
-        cells["date"] = each_distinct(with_clock_time, cells["date"], cells["time"])
-    return cells, origin
 
 
 def _scores(

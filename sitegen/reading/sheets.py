@@ -175,17 +175,7 @@ def name_columns(
     has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
     ignored = _ignored(sheet, headers, settings)
     if not has_forecasts:
-        if not has_results:
-            suspicions.refuse_bare_margin([h for h in ignored if h not in source.unused])
-        if "model" in sheet.headers:
-            raise UserError(
-                "it has a model column but no prediction column, such as home_prob, "
-                f"predicted_margin or pick. Its columns are {_column_list(table)}. {_MAP_THEM}"
-            )
-        doubtful = [header for header in ignored if header not in source.unused]
-        suspicions.warn_of_unread_columns(
-            file.label, doubtful, not has_results, source is not PLAIN, problems
-        )
+        _check_for_missed_forecasts(sheet, table, ignored, has_results, problems)
     if has_results and (source.played or source.unplayed):
         sheet = _without_placeholders(sheet, headers, problems)
     if like := suspicions.like_a_result(ignored, headers):
@@ -195,6 +185,24 @@ def name_columns(
         replace(sheet, lists_matches=has_results or not has_forecasts, ignored=ignored),
         *models,
     ]
+
+
+def _check_for_missed_forecasts(
+    sheet: Sheet, table: Table, ignored: Sequence[str], has_results: bool, problems: Problems
+) -> None:
+    """Objects to a file that gave no forecast, if it looks as though it should have."""
+    doubtful = [header for header in ignored if header not in sheet.source.unused]
+    if not has_results:
+        suspicions.refuse_bare_margin(doubtful)
+    if "model" in sheet.headers:
+        raise UserError(
+            "it has a model column but no prediction column, such as home_prob, "
+            f"predicted_margin or pick. Its columns are {_column_list(table)}. {_MAP_THEM}"
+        )
+    is_described = sheet.source is not PLAIN
+    suspicions.warn_of_unread_columns(
+        sheet.label, doubtful, not has_results, is_described, problems
+    )
 
 
 def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:

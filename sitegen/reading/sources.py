@@ -61,11 +61,7 @@ def describe_files(
             continue
         suffix, fits = path.suffix.casefold(), _fitting_sources(label, settings)
         if suffix in READ_IF_NAMED:
-            fits = [
-                (s, values)
-                for s, values in fits
-                if any(g.casefold().endswith(suffix) for g in s.files)
-            ]
+            fits = [fit for fit in fits if _names_the_type(fit[0], suffix)]
         if suffix in ALWAYS_READ or (fits and suffix in READ_IF_NAMED):
             fitted |= {id(source) for source, _ in fits}
             found.append(DataFile(label, path, *(fits[0] if fits else (PLAIN, {}))))
@@ -83,6 +79,10 @@ def describe_files(
                 f"Paths start at the project folder, as in {quoted(found[0].label)}.",
             )
     return found
+
+
+def _names_the_type(source: Source, suffix: str) -> bool:
+    return any(glob.casefold().endswith(suffix) for glob in source.files)
 
 
 def looks_like_a_table(path: Path) -> bool:

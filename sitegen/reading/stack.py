@@ -227,11 +227,7 @@ class StackedSheets:
         unreadable = [at for at, pair in enumerate(both) if pair == (None, None)]
         only_day_first = [at for at, (day, month) in enumerate(both) if day and not month]
         only_month_first = [at for at, (day, month) in enumerate(both) if month and not day]
-        differing = [
-            at
-            for at, (day, month) in enumerate(both)
-            if day and month and day.day > 0 and day.day != month.day
-        ]
+        differing = [at for at, pair in enumerate(both) if _are_two_days(*pair)]
         if unreadable:
             refuse(
                 unreadable,
@@ -245,6 +241,10 @@ class StackedSheets:
         elif differing and not (only_day_first or only_month_first):
             refuse(differing[:1], f"could be day-first or month-first. Set {setting}.")
         return [pair[bool(only_month_first)] or pair[0] or dates.NO_MOMENT for pair in both]
+
+
+def _are_two_days(one: dates.Moment | None, other: dates.Moment | None) -> bool:
+    return bool(one and other and one.day > 0 and one.day != other.day)
 
 
 def _reads_dates_with(sheet: Sheet, column: str) -> object:

@@ -34,7 +34,7 @@ def refuse_bare_margin(ignored: Sequence[str]) -> None:
 
 
 def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
-    """`0,64` without quotes in a comma-separated file would read as 0, then 64."""
+    """Refuses `0,64` with no quotes in a comma-separated file, which would read as 0, then 64."""
     if not table.format.endswith("commas"):
         return
     # Where the last column is never empty, a spare empty cell is only a trailing comma.
@@ -42,17 +42,7 @@ def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
     for name, at in found.items():
         if name not in columns.FORECAST or name in ("pick", "predicted_score"):
             continue
-        has_points = any("." in cell for cell in table.columns[at])
-        suspects = [
-            (index, row[at], row[at + 1])
-            for index, row in table.overlong
-            if any(row[len(table.header) :]) or not (ends_filled or has_points)
-            if sum(bool(_DECIMAL.fullmatch(cell)) for cell in row) < _POINTS_THAT_SETTLE_IT
-        ]
-        if name.endswith("_prob") and all(cell in ("0", "") for cell in table.columns[at]):
-            for next_column in table.columns[at + 1 : at + 2]:
-                suspects += zip(count(), table.columns[at], next_column)
-        for index, whole, fraction in suspects:
+        for index, whole, fraction in _cut_cells(table, name, at, ends_filled):
             if whole.lstrip("+-−").isdigit() and fraction.rstrip(" %").isdigit():
                 raise UserError(
                     f"in row {table.first_row + index}, {table.header[at]} looks like "
@@ -60,6 +50,21 @@ def refuse_split_decimals(table: Table, found: dict[str, int]) -> None:
                     "quotes, or separate columns with semicolons. If it is a whole number, remove "
                     "the row's spare comma."
                 )
+
+
+def _cut_cells(table: Table, name: str, at: int, ends_filled: bool) -> list[tuple[int, str, str]]:
+    """Where a column's cell and the next may be one number: the row, and the two cells."""
+    has_points = any("." in cell for cell in table.columns[at])
+    suspects = [
+        (index, row[at], row[at + 1])
+        for index, row in table.overlong
+        if any(row[len(table.header) :]) or not (ends_filled or has_points)
+        if sum(bool(_DECIMAL.fullmatch(cell)) for cell in row) < _POINTS_THAT_SETTLE_IT
+    ]
+    if name.endswith("_prob") and all(cell in ("0", "") for cell in table.columns[at]):
+        for next_column in table.columns[at + 1 : at + 2]:
+            suspects += zip(count(), table.columns[at], next_column)
+    return suspects
 
 
 def refuse_uncalculated_formulas(table: Table, found: dict[str, int]) -> None:

@@ -79,16 +79,7 @@ def plan_from(
             problems.errors.add("unreadable files", f"{path}: {error}")
             continue
         label = _label(project, path, name)
-        # A database's latest rows may still be in the log beside it.
-        for end in ("", "-wal") if path.with_name(f"{path.name}-wal").is_file() else ("",):
-            target, data = project / (label + end), path.with_name(path.name + end).read_bytes()
-            in_place = target.is_file() and target.read_bytes() == data
-            if not in_place and copies.setdefault(target, data) != data:
-                problems.errors.add(
-                    "clashing names",
-                    f"Two different files would be copied to {label}. Give the folder that holds "
-                    "their folders instead.",
-                )
+        _plan_copy(path, project, label, copies, problems)
         if not label.casefold().startswith(LINEUPS):
             paths[label], tables[label] = path, found
     problems.stop_on_errors()
@@ -105,6 +96,22 @@ def plan_from(
     in_order = {label: paths[label] for label in sorted(paths, key=natural_key)}
     plan.advice += account(draft, in_order)
     return plan
+
+
+def _plan_copy(
+    path: Path, project: Path, label: str, copies: dict[Path, str | bytes], problems: Problems
+) -> None:
+    """Adds a file to the `copies`, unless it is in place already."""
+    # A database's latest rows may still be in the log beside it.
+    for end in ("", "-wal") if path.with_name(f"{path.name}-wal").is_file() else ("",):
+        target, data = project / (label + end), path.with_name(path.name + end).read_bytes()
+        in_place = target.is_file() and target.read_bytes() == data
+        if not in_place and copies.setdefault(target, data) != data:
+            problems.errors.add(
+                "clashing names",
+                f"Two different files would be copied to {label}. Give the folder that holds "
+                "their folders instead.",
+            )
 
 
 def _each_file(given: Sequence[Path]) -> Iterator[tuple[Path, str]]:

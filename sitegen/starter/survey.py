@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from sitegen.basics.names import natural_key
 from sitegen.basics.wording import listed
@@ -19,16 +20,9 @@ _SHARE_OF_HEADERS_IN_COMMON = 0.75
 
 
 def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: list[str]) -> Draft:
-    """`files` has each file's tables, by its label; `others` labels the rest of data/."""
+    """Settings for some files' tables, by their labels. `others` labels the rest of data/."""
     draft, everything = Draft(), {*files, *others}
-    by_recipe: dict[str, dict[str, Table]] = defaultdict(dict)
-    groups: list[dict[str, Table]] = []
-    for label in sorted(files, key=natural_key):
-        for table in _distinct_tables(files[label]):
-            if recipe := known_files.recognise(table):
-                by_recipe[recipe["name"]][label] = table
-            else:
-                _group_for(label, table, groups)[label] = table
+    by_recipe, groups = _sorted_out(files)
     for tables in by_recipe.values():
         proposal = known_files.follow(list(tables.values()), draft)
         proposal.files = _globs(list(tables), everything - tables.keys())
@@ -42,9 +36,8 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
             log.proposal.files = _globs(log.labels, everything - group.keys())
             _name_the_part(log.proposal, group, files)
             draft.sources.append(log.proposal)
-    read = {
-        label for group in (*by_recipe.values(), *map(logs.__getitem__, usable)) for label in group
-    }
+    in_use = [*by_recipe.values(), *(logs[log] for log in usable)]
+    read = set(chain(*in_use))
     draft.ignore = [
         _exactly(label)
         for label, tables in files.items()
@@ -52,10 +45,7 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
     ]
     draft.passed_over = passed_over
     mapped = [header for source in draft.sources for header in source.headers]
-    in_use = (
-        t for group in (*by_recipe.values(), *map(logs.__getitem__, usable)) for t in group.values()
-    )
-    draft.groups = likely_groups(in_use, mapped)
+    draft.groups = likely_groups(chain(*map(dict.values, in_use)), mapped)
     unread = [*draft.ignore, *passed_over]
     if (
         unread
@@ -71,6 +61,21 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
             )
         )
     return draft
+
+
+def _sorted_out(
+    files: Mapping[str, Sequence[Table]],
+) -> tuple[dict[str, dict[str, Table]], list[dict[str, Table]]]:
+    """The tables that each recipe knows, and the rest in groups that are alike, by their labels."""
+    by_recipe: dict[str, dict[str, Table]] = defaultdict(dict)
+    groups: list[dict[str, Table]] = []
+    for label in sorted(files, key=natural_key):
+        for table in _distinct_tables(files[label]):
+            if recipe := known_files.recognise(table):
+                by_recipe[recipe["name"]][label] = table
+            else:
+                _group_for(label, table, groups)[label] = table
+    return by_recipe, groups
 
 
 def _distinct_tables(tables: Sequence[Table]) -> list[Table]:

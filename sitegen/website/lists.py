@@ -6,10 +6,13 @@ from itertools import takewhile
 
 from markdown import Extension, Markdown
 from markdown.blockprocessors import BlockProcessor
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
-_MARKER = re.compile(r"^ {0,3}(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! )| |$)", re.MULTILINE)
+_RULE = r" {0,3}([-*_])(?: *\1){2,} *$"
+_BULLET_OR_NUMBER = r"(?P<number>\d{1,9})?(?P<kind>(?(number)[.)]|[-*+]))"
+_MARKER = re.compile(rf"(?!{_RULE}) {{0,3}}{_BULLET_OR_NUMBER}(?: {{1,4}}(?! )| |$)")
+_OTHER_BLOCK = re.compile(rf"{_RULE}| {{0,3}}(#|>)")
+# A blank line between an item's paragraphs, or before the next item, spaces the whole list out.
+_SPACED = re.compile(r"\n\n(?![ \n]|[-*+] |\d+[.)] )|\n$")
 
 
 class Lists(Extension):
@@ -20,41 +23,59 @@ class Lists(Extension):
 
 
 class _List(BlockProcessor):
-    """A CommonMark parser says where each item is. Its text is then read as any other."""
-
-    _commonmark = MarkdownIt().disable("inline")
+    """Finds where each item of a list is. Its text is then read as any other."""
 
     def test(self, parent: etree.Element, block: str) -> bool:
-        return bool(_MARKER.search(block)) and not block.startswith(("$$", "[^"))
+        return _start(block.split("\n")) is not None and not block.startswith(("$$", "[^"))
 
-    def run(self, parent: etree.Element, blocks: list[str]) -> bool:
-        own = [
-            blocks[0],
-            *takewhile(
-                lambda b: b.lstrip("\n")[:1] in " " or _MARKER.match(b.lstrip("\n")), blocks[1:]
-            ),
-        ]
-        text = "\n\n".join(own)
-        lines, tokens = text.split("\n"), self._commonmark.parse(text)
-        first = next((t for t in tokens if t.level == 0 and t.type.endswith("list_open")), None)
-        if not (first and first.map):
-            return False
-        start, end = first.map
-        del blocks[: len(own)]
-        blocks[:0] = filter(None, "\n".join(lines[end:]).split("\n\n"))
+    def run(self, parent: etree.Element, blocks: list[str]) -> None:
+        own = [blocks[0], *takewhile(_may_go_on, blocks[1:])]
+        lines = "\n\n".join(own).split("\n")
+        start = _start(lines) or 0
+        first, items, rest = _items(lines[start:])
+        blocks[: len(own)] = filter(None, "\n".join(rest).split("\n\n"))
         if before := "\n".join(lines[:start]).strip("\n"):
             self.parser.parseChunk(parent, before)
-        inside = [t for t in tokens if t.map and start <= t.map[0] < end]
-        is_tight = all(t.hidden for t in inside if t.level == 2 and t.type == "paragraph_open")
-        listing = etree.SubElement(parent, first.tag, {k: str(v) for k, v in first.attrs.items()})
-        self.parser.state.set("list" if is_tight else "looselist")
-        for item in (t for t in inside if t.level == 1):
-            self.parser.parseChunk(etree.SubElement(listing, "li"), self._text_of(item, lines))
+        listing = etree.SubElement(parent, "ol" if first["number"] else "ul")
+        if int(first["number"] or 1) != 1:
+            listing.set("start", str(int(first["number"])))
+        self.parser.state.set("looselist" if any(map(_SPACED.search, items)) else "list")
+        for item in items:
+            text = self.parser.md.preprocessors["fenced_code_block"].run(item.split("\n"))
+            self.parser.parseChunk(etree.SubElement(listing, "li"), "\n".join(text).strip("\n"))
         self.parser.state.reset()
-        return True
 
-    def _text_of(self, item: Token, lines: list[str]) -> str:
-        first, *rest = lines[slice(*item.map or ())]
-        indent = marker.end() if (marker := _MARKER.match(first)) else 0
-        own = [first[indent:], *(re.sub(rf"^ {{1,{indent}}}", "", line) for line in rest)]
-        return "\n".join(self.parser.md.preprocessors["fenced_code_block"].run(own)).strip("\n")
+
+def _may_go_on(block: str) -> bool:
+    return block.lstrip("\n")[:1] in " " or bool(_MARKER.match(block.lstrip("\n")))
+
+
+def _start(lines: list[str]) -> int | None:
+    """The line that starts a list. Within a paragraph, only a bullet or a 1 with words does."""
+    for at, line in enumerate(lines):
+        if marker := _MARKER.match(line):
+            is_in_paragraph = at and lines[at - 1] and not _OTHER_BLOCK.match(lines[at - 1])
+            if not is_in_paragraph or (marker["number"] in (None, "1") and line[marker.end() :]):
+                return at
+    return None
+
+
+def _items(lines: list[str]) -> tuple[re.Match[str], list[str], list[str]]:
+    """A list's first marker, each item's text with its indent taken off, and the lines after it."""
+    markers: list[re.Match[str]] = []
+    items: list[list[str]] = []
+    used = 0
+    for line in lines:
+        marker = _MARKER.match(line)
+        if markers and not line[: markers[-1].end()].strip():
+            items[-1].append(line[markers[-1].end() :])
+        elif marker and (not markers or marker["kind"] == markers[0]["kind"]):
+            markers.append(marker)
+            items.append([line[marker.end() :]])
+        elif marker or not items[-1][-1] or _OTHER_BLOCK.match(line):
+            break
+        else:
+            items[-1].append(line.lstrip())  # a paragraph may run on with no indent
+        used += 1
+    *texts, last = ("\n".join(item) for item in items)
+    return markers[0], [*texts, last.rstrip("\n")], lines[used:]

@@ -167,13 +167,7 @@ class Content:
                 "Move it out or, to keep it private, put `draft: true` in its front matter.",
             )
             return ""
-        if folder == "models":
-            pages = site.model_paths
-        elif folder == "teams" and site.team_paths:
-            pages = site.team_paths | {"index": "teams/index.html"}
-        elif folder in ("competitions", "levels"):
-            pages = {scope.title: site.paths[scope] for scope in site.analysis.scopes(folder[:-1])}
-        else:
+        if (pages := self._pages_in(folder)) is None:
             return None
         by_key = {name_key(slug): pages[name] for name, slug in slugs(pages).items()}
         by_key |= {name_key(name): path for name, path in pages.items()}
@@ -186,6 +180,17 @@ class Content:
                 f"page.{did_you_mean(subject, pages)}",
             )
         return by_key.get(name_key(subject), "")
+
+    def _pages_in(self, folder: str) -> dict[str, str] | None:
+        """The paths of a folder's generated pages, by their subject; None for any other folder."""
+        site = self._site
+        if folder == "models":
+            return site.model_paths
+        if folder == "teams" and site.team_paths:
+            return site.team_paths | {"index": "teams/index.html"}
+        if folder in ("competitions", "levels"):
+            return {scope.title: site.paths[scope] for scope in site.analysis.scopes(folder[:-1])}
+        return None
 
     def _render(self, name: str) -> None:
         page = self._sources[name]

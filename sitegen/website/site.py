@@ -24,7 +24,6 @@ class Site:
         self.team_paths = {
             team: f"teams/{slug}.html" for team, slug in slugs(labels.paged_teams).items()
         }
-        self.scope_order = {scope: at for at, scope in enumerate(self.analysis.samples)}
         self.seasons: dict[str, list[Scope]] = {}
         for scope in self.analysis.scopes("season"):
             self.seasons.setdefault(scope.competition, []).append(scope)

@@ -23,14 +23,7 @@ def read_json(text: str, wanted: str | None) -> list[Table]:
     """The one array of records; or those at the `wanted` path, or at every path for EVERY_TABLE."""
     document = _parsed(text.strip() or "[]")
     if wanted is not None:
-        paths = [path for path in _paths(document, 0) if wanted in (EVERY_TABLE, ".".join(path))]
-        if not paths and document and wanted != EVERY_TABLE:
-            paths = [tuple(wanted.split("."))]
-        tables = [_as_table(list(_at(document, path, {})), ".".join(path)) for path in paths]
-        if paths and not tables[0].size and next(_paths(document, 0), None) is not None:
-            found = listed(quoted(".".join(path)) for path in _paths(document, 0))
-            raise UserError(f"it has no records at {quoted(wanted)}. It has some at {found}.")
-        return tables or [_as_table([], "")]
+        return _tables_at(document, wanted)
     arrays = dict(_record_arrays(document, "", 0))
     filled = {name: records for name, records in arrays.items() if records}
     if len(filled) > 1 or (document and not arrays):
@@ -41,6 +34,19 @@ def read_json(text: str, wanted: str | None) -> list[Table]:
             "under `ignore`."
         )
     return [_as_table(next(iter(filled.values()), []), "")]
+
+
+def _tables_at(document: Any, wanted: str) -> list[Table]:
+    known = {".".join(path): path for path in _paths(document, 0)}
+    if wanted != EVERY_TABLE and document:
+        paths = {wanted: known.get(wanted, tuple(wanted.split(".")))}
+    else:
+        paths = known
+    tables = [_as_table(list(_at(document, path, {})), name) for name, path in paths.items()]
+    if known and not tables[0].size:
+        found = listed(map(quoted, known))
+        raise UserError(f"it has no records at {quoted(wanted)}. It has some at {found}.")
+    return tables or [_as_table([], "")]
 
 
 def read_json_lines(text: str) -> Table:
@@ -117,18 +123,22 @@ def _paths(value: Any, depth: int) -> Iterator[tuple[str, ...]]:
         yield ()
     if len(objects) == 1 and _is_a_lookup(objects[0]):
         yield (ANY_KEY,)
-    inner: dict[str, list[Any]] = {}
-    for one in objects:
-        is_keyed = all(isinstance(item, dict | list) for item in one.values()) and (
-            len(one) > _MOST_NAMED_KEYS or all(any(map(str.isdigit, key)) for key in one)
-        )
-        for key, item in one.items():
-            if isinstance(item, dict | list):
-                inner.setdefault(ANY_KEY if is_keyed else key, []).append(item)
-    for key, found in inner.items():
+    for key, found in _nested(objects).items():
         merged = [one for item in found for one in (item if isinstance(item, list) else [item])]
         are_records = key == ANY_KEY or any(isinstance(item, list) for item in found)
         yield from ((key, *rest) for rest in _paths(merged, depth + 1) if rest or are_records)
+
+
+def _nested(objects: list[Record]) -> dict[str, list[Any]]:
+    """The lists and objects inside some objects, by their key."""
+    inner: dict[str, list[Any]] = {}
+    for one in objects:
+        nested = {key: item for key, item in one.items() if isinstance(item, dict | list)}
+        has_odd_keys = len(one) > _MOST_NAMED_KEYS or all(any(map(str.isdigit, k)) for k in one)
+        is_keyed = has_odd_keys and len(nested) == len(one)
+        for key, item in nested.items():
+            inner.setdefault(ANY_KEY if is_keyed else key, []).append(item)
+    return inner
 
 
 def _is_a_lookup(record: Record) -> bool:

@@ -39,14 +39,7 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     for log in usable:
         forecasts.find_forecasts(log, sided[log])
     if any(log.forecasts and log.has_own_results for log in usable):
-        # Another table that adds nothing, or only questions, is about something else.
-        usable = [
-            log
-            for log in usable
-            if log.forecasts
-            or (log.has_own_results and not log.proposal.questions)
-            or any(other.borrows_from is log for other in usable)
-        ]
+        usable = [log for log in usable if _adds_something(log, usable)]
     results.ask_if_none(usable)
     forecasts.ask_if_none(usable)
     for log in usable:
@@ -56,6 +49,12 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     for log in usable:
         log.finish()
     return usable
+
+
+def _adds_something(log: Log, logs: list[Log]) -> bool:
+    """Whether a log is of use. A table that adds only questions is about something else."""
+    has_sure_results = log.has_own_results and not log.proposal.questions
+    return bool(log.forecasts or has_sure_results or any(one.borrows_from is log for one in logs))
 
 
 def _keep_bets_on_the_winner(log: Log) -> None:

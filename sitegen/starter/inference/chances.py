@@ -55,34 +55,8 @@ def find_sided_chances(log: Log) -> list[Forecast]:
         if not c.says(*NEVER, "score", "spread", "margin", "expected_goals")
         and (chances := as_chances(c)) is not None
     }
-    found = []
-    for twins in log.twins(list(values)):
-        p = {side: values[column] for side, column in twins.items()}
-        total, first = sum(p.values()), twins.get(HOME) or twins.get(AWAY)
-        if first is None:
-            continue
-        rows: Array = ~np.isnan(p.get(HOME, total) + p.get(AWAY, total))
-        draw = p.get(DRAW)
-        if {HOME, AWAY} <= p.keys():
-            whole = p[HOME] + p[AWAY] + (0 if draw is None else np.nan_to_num(draw))
-            if share(np.abs(whole - 1) <= 0.0201, rows) < 0.9:
-                leaves_a_draw = draw is None and share((whole > 0.55) & (whole < 0.98), rows) > 0.97
-                if not (leaves_a_draw and first.says("probability") and "pct" not in first.words):
-                    continue
-                draw = 1 - whole
-            elif (np.abs(whole - 1) > 0.0201).any():
-                del twins[AWAY]  # a few rows that do not add up would stop the build
-        elif (
-            not speaks_of_chance(first)
-            or first.says("confidence")
-            or ("pct" in first.words and not first.says(*OWN))
-        ):
-            continue
-        half_draw = 0 if draw is None else np.nan_to_num(draw) / 2
-        lean = p[HOME] + half_draw if HOME in p else 1 - p[AWAY] - half_draw
-        columns = {f"{_PREFIX[side]}_prob": twins[side] for side in _PREFIX if side in twins}
-        found.append(Forecast(CHANCE, lean, columns, owner_of(log, first), draw))
-    found += _odds(log)
+    twins = log.twins(list(values))
+    found = [*filter(None, (_chances(log, one, values) for one in twins)), *_odds(log)]
     found.sort(
         key=lambda f: (
             f.owner.startswith(MARKET),
@@ -95,6 +69,42 @@ def find_sided_chances(log: Log) -> list[Forecast]:
         log.lean = forecast.lean
         log.draw_chance = log.draw_chance if forecast.draw is None else forecast.draw
     return found
+
+
+def _chances(log: Log, twins: dict[int, Column], values: dict[Column, Array]) -> Forecast | None:
+    """The forecast that these columns of a side each make, if they are chances of winning."""
+    p = {side: values[column] for side, column in twins.items()}
+    if (first := twins.get(HOME) or twins.get(AWAY)) is None:
+        return None
+    draw, of_draw = p.get(DRAW), np.nan_to_num(p.get(DRAW, 0))
+    if {HOME, AWAY} <= p.keys():
+        whole, rows = p[HOME] + p[AWAY] + of_draw, ~np.isnan(p[HOME] + p[AWAY])
+        if share(np.abs(whole - 1) <= 0.0201, rows) < 0.9:
+            leaves_a_draw = draw is None and share((whole > 0.55) & (whole < 0.98), rows) > 0.97
+            if not (leaves_a_draw and first.says("probability") and "pct" not in first.words):
+                return None
+            draw, of_draw = 1 - whole, np.nan_to_num(1 - whole)
+        elif (np.abs(whole - 1) > 0.0201).any():
+            del twins[AWAY]  # a few rows that do not add up would stop the build
+    elif not _is_a_chance_alone(first):
+        return None
+    lean = p[HOME] + of_draw / 2 if HOME in p else 1 - p[AWAY] - of_draw / 2
+    return Forecast(CHANCE, lean, _named(twins, "prob"), owner_of(log, first), draw)
+
+
+def _is_a_chance_alone(column: Column) -> bool:
+    is_a_record = "pct" in column.words and not column.says(*OWN)
+    return speaks_of_chance(column) and not column.says("confidence") and not is_a_record
+
+
+def _named(twins: dict[int, Column], kind: str) -> dict[str, Column]:
+    return {f"{_PREFIX[side]}_{kind}": twins[side] for side in _PREFIX if side in twins}
+
+
+def _implied(price: Array, is_american: bool) -> Array:
+    if is_american:
+        return np.asarray(np.where(price > 0, 100, -price) / (np.abs(price) + 100))
+    return 1 / price
 
 
 def _odds(log: Log) -> Iterator[Forecast]:
@@ -110,28 +120,18 @@ def _odds(log: Log) -> Iterator[Forecast]:
         is_american = (np.abs(every) >= 100).all()
         if not len(every) or not (is_american or (every >= 1).all()):
             continue
-        implied = {
-            side: np.where(x > 0, 100 / (np.abs(x) + 100), np.abs(x) / (np.abs(x) + 100))
-            if is_american
-            else 1 / x
-            for side, x in prices.items()
-        }
+        implied = {side: _implied(price, is_american) for side, price in prices.items()}
         book = np.sum(list(implied.values()), axis=0)
         if share((book > 0.93) & (book < 1.3), ~np.isnan(book)) > 0.9:
             draw = implied[DRAW] / book if DRAW in implied else None
             lean = implied[HOME] / book + (0 if draw is None else draw / 2)
-            kind = "moneyline" if is_american else "odds"
-            columns = {f"{_PREFIX[side]}_{kind}": twins[side] for side in _PREFIX if side in twins}
+            columns = _named(twins, "moneyline" if is_american else "odds")
             yield Forecast(CHANCE, lean, columns, owner_of(log, twins[HOME], is_price=True), draw)
 
 
 def find_sideless_chances(
     log: Log, columns: list[Column], found: list[Forecast]
 ) -> Iterator[Forecast]:
-    draws, played = (log.outcome == 0.5).sum(), (~np.isnan(log.outcome)).sum()
-    has_draws = (
-        draws > 2 + 0.04 * played or draws > played / 6 or not np.isnan(log.draw_chance).all()
-    )
     for column in sorted(columns, key=lambda c: not c.says("probability")):
         p = as_chances(column)
         if p is None or log.side_in_header(column)[0] or not speaks_of_chance(column):
@@ -139,26 +139,37 @@ def find_sideless_chances(
         owner = owner_of(log, column)
         pick = pick_for(column, owner, found)
         is_taken = any(f.kind == CHANCE and f.owner == owner for f in found)
-        known = ~np.isnan(p)
-        is_favourites = share(p >= 0.47, known) > 0.93 or column.says(
-            "confidence", "pick", "favourite"
-        )
+        is_favourites = share(p >= 0.47, ~np.isnan(p)) > 0.93
+        is_favourites |= column.says("confidence", "pick", "favourite")
         if is_favourites or (pick and _follows_the_pick(log, p, pick.lean)):
-            is_a_chance = not is_favourites or (
-                share(p >= 0.4, known) > 0.95 and np.median(p[known]) >= 0.5
-            )
-            # With three outcomes, one chance does not give the others.
-            if pick and is_a_chance and not is_taken and not has_draws and 0.5 not in pick.lean:
+            if pick and not is_taken and _gives_both_chances(log, p, pick, is_favourites):
                 lean = np.select([pick.lean == 1, pick.lean == 0], [p, 1 - p], np.nan)
                 yield Forecast(
                     CHANCE, lean, {"pick_prob": column}, owner or pick.owner, of_pick=pick
                 )
             continue
-        is_the_first_teams = "at_home" in log.roles or "loser" in log.roles
-        direction = 1 if is_the_first_teams else direction_of(log, p, found)
-        if direction and not (is_taken and not column.says("probability", *OWN)):
-            name = "home_prob" if direction > 0 else "away_prob"
-            yield Forecast(CHANCE, p if direction > 0 else 1 - p, {name: column}, owner)
+        if not is_taken or column.says("probability", *OWN):
+            yield from _of_one_side(log, column, p, found)
+
+
+def _of_one_side(log: Log, column: Column, p: Array, found: list[Forecast]) -> Iterator[Forecast]:
+    """A chance as the home side's or the away side's, if it is clear which it is."""
+    is_the_first_teams = "at_home" in log.roles or "loser" in log.roles
+    direction = HOME if is_the_first_teams else direction_of(log, p, found)
+    if direction:
+        lean = p if direction == HOME else 1 - p
+        yield Forecast(CHANCE, lean, _named({direction: column}, "prob"), owner_of(log, column))
+
+
+def _gives_both_chances(log: Log, p: Array, pick: Forecast, is_favourites: bool) -> bool:
+    """Whether a pick's figure is a chance, in a sport in which the other side has the rest."""
+    known = ~np.isnan(p)
+    is_a_chance = not is_favourites or (
+        share(p >= 0.4, known) > 0.95 and np.median(p[known]) >= 0.5
+    )
+    draws, played = (log.outcome == 0.5).sum(), (~np.isnan(log.outcome)).sum()
+    has_draws = draws > min(2 + 0.04 * played, played / 6) or not np.isnan(log.draw_chance).all()
+    return bool(is_a_chance and not has_draws and 0.5 not in pick.lean)
 
 
 def _follows_the_pick(log: Log, p: Array, pick: Array) -> bool:

@@ -1,5 +1,6 @@
 """Results in a code that only the forecasts can explain, or as a pick marked right or wrong."""
 
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
@@ -7,16 +8,11 @@ import numpy as np
 from sitegen.basics.arrays import Array, first_known
 from sitegen.basics.names import name_key
 from sitegen.reading import cells
+from sitegen.reading.outcomes import as_outcome
 from sitegen.reading.vocabulary import meanings_of, plain_words
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.log import Log
-from sitegen.starter.inference.named_results import (
-    OF_A_RESULT,
-    Reading,
-    as_flags,
-    as_outcome,
-    names_a_side,
-)
+from sitegen.starter.inference.named_results import OF_A_RESULT, Reading, as_flags, names_a_side
 from sitegen.starter.proposal import COLUMNS, SOURCE, Option, Question
 from sitegen.targets.sides import DRAW
 
@@ -27,7 +23,7 @@ _USUAL_CODES = {
     **dict.fromkeys(("0.5", "d", "t", "draw", "tie"), "draw"),
     **dict.fromkeys(("0", "-1", "false", "no", "n", "l", "loss", "lose", "lost"), "away"),
 }
-_OUTCOMES = {"home": 1.0, "draw": 0.5, "away": 0.0}
+OUTCOMES = {"home": 1.0, "draw": 0.5, "away": 0.0}
 
 
 def pick_column(log: Log) -> Column | None:
@@ -82,18 +78,7 @@ def read_codes(log: Log, candidates: list[Column]) -> Reading | None:
             or not 2 <= len(column.values) <= 3
         ):
             continue
-        options = []
-        for sides in permutations(_OUTCOMES if len(column.values) == 3 else ("home", "away")):
-            code = dict(zip(sorted(column.values), sides, strict=True))
-            outcome = np.array([_OUTCOMES.get(code.get(text, ""), np.nan) for text in column.cells])
-            is_usual = all(
-                _USUAL_CODES.get(cells.plain_label(text).casefold()) == side
-                for text, side in code.items()
-            )
-            labels = {side: cells.plain_label(text) for text, side in code.items()}
-            codes = {"codes": {column.name: labels}}
-            merit = 2.0 * is_usual + 9 * (is_usual and "at_home" in log.roles)
-            options.append((merit, Reading(outcome, log.margin, {"winner": column}, codes)))
+        options = [*_codings(log, column)]
         if (judged := _judged(log, column)) and not column.says("actual", "winner"):
             is_plain = meanings_of(*plain_words(" ".join(column.values))) >= {"correct", "wrong"}
             options.append((np.inf if is_plain else 1.0 if column.is_numeric else 6, judged))
@@ -108,6 +93,20 @@ def read_codes(log: Log, candidates: list[Column]) -> Reading | None:
             )
         return reading
     return None
+
+
+def _codings(log: Log, column: Column) -> Iterator[tuple[float, Reading]]:
+    """Each way in which a column's codes could stand for outcomes, after its merit beforehand."""
+    for sides in permutations(OUTCOMES if len(column.values) == 3 else ("home", "away")):
+        code = dict(zip(sorted(column.values), sides, strict=True))
+        outcome = np.array([OUTCOMES.get(code.get(text, ""), np.nan) for text in column.cells])
+        labels = {side: cells.plain_label(text) for text, side in code.items()}
+        is_usual = all(_USUAL_CODES.get(text.casefold()) == side for side, text in labels.items())
+        merit = (11 if "at_home" in log.roles else 2) if is_usual else 0
+        yield (
+            merit,
+            Reading(outcome, log.margin, {"winner": column}, {"codes": {column.name: labels}}),
+        )
 
 
 def _likelihood(log: Log, outcome: Array) -> float:

@@ -1,5 +1,6 @@
 """A forecast found in a log, and the tests that every kind of forecast shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,7 +23,7 @@ class Forecast:
     columns: dict[str, Column]
     owner: str = ""
     draw: Array | None = None
-    source: dict[str, dict[str, object]] = field(default_factory=dict)
+    source: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     of_pick: Forecast | None = None
 
     @property
@@ -59,25 +60,9 @@ def owner_of(log: Log, column: Column, is_price: bool = False) -> str:
 
 
 def is_new_and_about_the_winner(log: Log, new: Forecast, found: list[Forecast]) -> bool:
-    """A real forecast moves with the others, repeats none of them, and is not the result again."""
-    both = ~np.isnan(new.signed + log.outcome) & (log.outcome != 0.5) & (new.signed != 0)
-    if both.sum() >= 25 and share((new.signed > 0) == (log.outcome > 0.5), both) > 0.98:
+    """Whether a forecast moves with the others, repeats none, and is not the result again."""
+    if _is_the_result(log, new) or any(_is_a_copy(new, old) for old in found):
         return False
-    is_known = ~np.isnan(new.lean + log.margin)
-    if new.kind == MARGIN and is_known.sum() >= 5 and share(new.lean == log.margin, is_known) > 0.9:
-        return False
-    for old in found:
-        rows = ~np.isnan(new.lean + old.lean)
-        tolerance = 0.11 if new.kind == MARGIN else 0.006
-        # A margin's copy may change its sign from one row to another.
-        one, other = (np.abs(f.lean) if f.kind == MARGIN else f.lean for f in (new, old))
-        is_copy = old.kind == new.kind and share(np.abs(one - other) <= tolerance, rows) > 0.98
-        if (
-            is_copy
-            and rows.sum() >= 0.9 * (~np.isnan(new.lean)).sum()
-            and (new.kind != PICK or (rows.sum() > 20 and new.owner == old.owner))
-        ):
-            return False
     yardsticks = [
         old for old in found if old.kind != PICK and (~np.isnan(new.lean + old.lean)).sum() >= 20
     ]
@@ -86,6 +71,26 @@ def is_new_and_about_the_winner(log: Log, new: Forecast, found: list[Forecast]) 
     return not yardsticks or max(correlation(new.signed, old.signed)[0] for old in yardsticks) > (
         -0.1 if is_plainly_named else 0.3
     )
+
+
+def _is_the_result(log: Log, new: Forecast) -> bool:
+    both = ~np.isnan(new.signed + log.outcome) & (log.outcome != 0.5) & (new.signed != 0)
+    if both.sum() >= 25 and share((new.signed > 0) == (log.outcome > 0.5), both) > 0.98:
+        return True
+    known = ~np.isnan(new.lean + log.margin)
+    return bool(
+        new.kind == MARGIN and known.sum() >= 5 and share(new.lean == log.margin, known) > 0.9
+    )
+
+
+def _is_a_copy(new: Forecast, old: Forecast) -> bool:
+    rows = ~np.isnan(new.lean + old.lean)
+    if old.kind != new.kind or rows.sum() < 0.9 * (~np.isnan(new.lean)).sum():
+        return False
+    if new.kind == MARGIN:  # whose copy may change its sign from one row to another
+        return share(np.abs(np.abs(new.lean) - np.abs(old.lean)) <= 0.11, rows) > 0.98
+    may_be_chance = new.kind == PICK and (rows.sum() <= 20 or new.owner != old.owner)
+    return share(np.abs(new.lean - old.lean) <= 0.006, rows) > 0.98 and not may_be_chance
 
 
 def direction_of(log: Log, values: Array, found: list[Forecast], expected: int = 0) -> int:

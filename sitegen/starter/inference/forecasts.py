@@ -8,7 +8,12 @@ from sitegen.starter.inference.chances import as_chances, find_sideless_chances,
 from sitegen.starter.inference.column import Column
 from sitegen.starter.inference.forecast import NEVER, OWN, Forecast, is_new_and_about_the_winner
 from sitegen.starter.inference.log import Log
-from sitegen.starter.inference.margins import find_margins, find_predicted_scores, may_be_margin
+from sitegen.starter.inference.margins import (
+    find_margins,
+    find_predicted_scores,
+    find_score_cells,
+    may_be_margin,
+)
 from sitegen.starter.inference.models import group_by_model, map_models
 from sitegen.starter.inference.picks import find_picks, find_tipsters
 from sitegen.starter.inference.score_results import margin_in_cell
@@ -33,7 +38,8 @@ def find_forecasts(log: Log, sided: list[Forecast]) -> None:
     for forecast in find_tipsters(log, [c for c in log.free if c not in spoken_for], found):
         spoken_for.add(forecast.column)
         found.append(forecast)
-    for finder in find_picks, find_sideless_chances, find_predicted_scores, find_margins:
+    of_margins = find_predicted_scores, find_score_cells, find_margins
+    for finder in find_picks, find_sideless_chances, *of_margins:
         for forecast in finder(log, left(), found):
             admit(forecast)
     map_models(log, group_by_model(log, found))

@@ -174,15 +174,18 @@ def _next_proved(
                 seen[name] += bool(fits)
     found = {}
     for name, tally in votes.items():
-        best = [other for other, count in tally.items() if count >= 0.85 * seen[name]]
-        alike = [other for other in best if is_short_for(name, other) or is_short_for(other, name)]
-        is_proved = (
-            by_id or seen[name] >= _FEWEST_DATES_THAT_PROVE or (name in anchored and seen[name] > 1)
-        )
-        if len(alike) == 1 or (len(best) == 1 and is_proved):
-            found[name] = (alike or best)[0]
+        is_proved = by_id or seen[name] >= (2 if name in anchored else _FEWEST_DATES_THAT_PROVE)
+        if team_meant := _only_fit(name, tally, seen[name], is_proved):
+            found[name] = team_meant
     claims = Counter(found.values())
     return {name: other for name, other in found.items() if claims[other] == 1}
+
+
+def _only_fit(name: str, votes: Counter[str], matches: int, is_proved: bool) -> str | None:
+    """The one team that fits a name in nearly all its matches, and is spelt alike or is proved."""
+    best = [other for other, count in votes.items() if count >= 0.85 * matches]
+    alike = [other for other in best if is_short_for(name, other) or is_short_for(other, name)]
+    return (alike or best)[0] if len(alike) == 1 or (len(best) == 1 and is_proved) else None
 
 
 def drop_disagreeing_labels(logs: list[Log]) -> None:

@@ -111,6 +111,9 @@ class Log:
             if column is not by
         ]
 
+    def forget_results(self, rows: Array) -> None:
+        self.outcome, self.margin = np.where(rows, np.nan, [self.outcome, self.margin])
+
     def use_aliases(self, aliases: Mapping[str, Sequence[str]]) -> None:
         shown = {name_key(other): name for name, others in aliases.items() for other in others}
         for side in "home", "away":

@@ -1,6 +1,7 @@
 """Finding predicted scores, margins and handicaps."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -41,28 +42,24 @@ def find_predicted_scores(
         if not is_rating and (is_plain or (r > 0.8 and home.says("score", "expected_goals"))):
             columns_ = {"predicted_home_score": home, "predicted_away_score": away}
             yield Forecast(MARGIN, margin, columns_, owner_of(log, home))
+
+
+def find_score_cells(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
+    """Predicted scores in one cell, such as 2-1."""
     for column in columns:
-        if column.says("score", *OWN) and (cell := margin_in_cell(log, column)):
-            margin, is_named = cell
-            pick = pick_for(column, owner_of(log, column), found)
-            direction = (
-                1 if is_named else direction_of(log, margin, found, int(not log.lists_away_first))
-            )
-            order = {1: "home", -1: "away", 0: ""}[direction]
-            if not is_named and (margin[~np.isnan(margin)] >= 0).all() and (margin > 0).sum() >= 10:
-                order, margin = ("winner", margin * np.sign(pick.signed)) if pick else ("", margin)
-            if order:
-                source: dict[str, dict[str, object]] = (
-                    {"first": {"predicted_score": order}} if order != "home" else {}
-                )
-                yield Forecast(
-                    MARGIN,
-                    -margin if order == "away" else margin,
-                    {"predicted_score": column},
-                    owner_of(log, column),
-                    source=source,
-                    of_pick=pick if order == "winner" else None,
-                )
+        if not (column.says("score", *OWN) and (cell := margin_in_cell(log, column))):
+            continue
+        (margin, is_named), owner = cell, owner_of(log, column)
+        forecast = partial(Forecast, MARGIN, columns={"predicted_score": column}, owner=owner)
+        usual = 0 if log.lists_away_first else HOME
+        if not is_named and not (margin < 0).any() and (margin > 0).sum() >= 10:
+            if pick := pick_for(column, owner, found):
+                source = {"first": {"predicted_score": "winner"}}
+                yield forecast(margin * np.sign(pick.signed), source=source, of_pick=pick)
+        elif is_named or (first := direction_of(log, margin, found, usual)) == HOME:
+            yield forecast(margin)
+        elif first == AWAY:
+            yield forecast(-margin, source={"first": {"predicted_score": "away"}})
 
 
 def may_be_margin(column: Column) -> bool:
@@ -96,12 +93,18 @@ def find_margins(log: Log, columns: list[Column], found: list[Forecast]) -> Iter
             whose = owner if owner != MARKET or pick.column.says("favourite") else ""
             signed = np.abs(values) * np.sign(pick.signed)
             yield Forecast(MARGIN, signed, {"pick_margin": column}, whose, of_pick=pick)
-        elif not is_one_sided and not (column.says("pick") and column.says("spread")):
-            # A pick's handicap is on whichever side was picked.
-            side = log.side_in_header(column)[0]
-            expected = (
-                side if side in (HOME, AWAY) else column.words == ("predicted", "margin")
-            ) * column.says("margin") - (column.words == ("home", "spread"))
-            if direction := direction_of(log, values, found, expected):
-                name = "predicted_margin" if direction > 0 else "home_spread"
-                yield Forecast(MARGIN, values * direction, {name: column}, owner)
+        if is_one_sided or (column.says("pick") and column.says("spread")):
+            continue  # a pick's handicap is on whichever side was picked
+        if direction := direction_of(log, values, found, _direction_in_header(log, column)):
+            name = "predicted_margin" if direction > 0 else "home_spread"
+            yield Forecast(MARGIN, values * direction, {name: column}, owner)
+
+
+def _direction_in_header(log: Log, column: Column) -> int:
+    """1 if a header says that its values rise with the home side's prospects, -1 if they fall."""
+    if column.words == ("home", "spread"):
+        return -1
+    if column.words == ("predicted", "margin"):
+        return 1
+    side = log.side_in_header(column)[0]
+    return side if side in (HOME, AWAY) and column.says("margin") else 0

@@ -1,5 +1,7 @@
 """Deciding whose each forecast is, and mapping each model's columns."""
 
+from collections.abc import Container
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ from sitegen.starter.inference.named_results import names_a_side, strange_words
 
 
 def group_by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]:
-    """Each model has at most one chance, one margin and one pick."""
+    """The forecasts by model, each of which has at most one chance, one margin and one pick."""
     models: dict[str, list[Forecast]] = {}
     for forecast in sorted(found, key=lambda f: (CHANCE, MARGIN, PICK).index(f.kind)):
         if any(f.of_pick is forecast for own in models.values() for f in own):
@@ -22,19 +24,19 @@ def group_by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]
         name = forecast.owner if forecast.owner in fitting else next(iter(fitting), None)
         if name is None and forecast.kind == PICK and _is_a_bet(log, forecast, found):
             continue
-        if name is None:
-            is_a_score = (
-                "predicted_home_score" in forecast.columns or "predicted_score" in forecast.columns
-            )
-            names = forecast.owner, "scoreline" if is_a_score else "", forecast.column.name
-            name = next(
-                one for at, one in enumerate(names) if one not in models and (one or not at)
-            )
-        own = models.setdefault(name, [])
+        own = models.setdefault(_new_name(forecast, models) if name is None else name, [])
         own.append(forecast)
         if forecast.of_pick and forecast.of_pick not in own:
             own[:] = [*(f for f in own if f.kind != PICK), forecast.of_pick]
     return models
+
+
+def _new_name(forecast: Forecast, taken: Container[str]) -> str:
+    """What to call the model of a forecast that goes with no other."""
+    if forecast.owner not in taken:
+        return forecast.owner
+    is_a_score = not forecast.columns.keys().isdisjoint(["predicted_home_score", "predicted_score"])
+    return "scoreline" if is_a_score and "scoreline" not in taken else forecast.column.name
 
 
 def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
@@ -63,44 +65,50 @@ def _is_a_bet(log: Log, pick: Forecast, found: list[Forecast]) -> bool:
 
 
 def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
-    proposal = log.proposal
+    """Writes each model's columns into the log's proposal."""
     forecaster = find_forecaster(log)
     if forecaster and len(models) > 1:
-        main = next(iter(models))
-        models = {main: models[main]} | {
-            MARKET: [
-                f
-                for name, own in models.items()
-                if name != main and name.startswith(MARKET)
-                for f in own
-                if f.columns.keys() & {"home_odds", "home_moneyline"}
-            ][:1]
-        }
-    in_percent, chances = [], []
+        models = _first_and_odds(models)
+    mapped = []
     for name, own in models.items():
         mapping = {key: column for forecast in own for key, column in forecast.columns.items()}
+        mapped += mapping.items()
         if forecaster or len(models) == 1:
             for key, column in mapping.items():
                 log.map(key, column)
             if name and not forecaster:
                 log.set("set", "model", name)
         else:
-            proposal.models[name or DEFAULT_MODEL] = {key: c.name for key, c in mapping.items()}
-        for key, column in mapping.items():
-            log.take(column)
-            if key.endswith("_prob") and "%" not in column.distinct[0]:
-                chances.append(column.name)
-                in_percent += [column.name] * bool(column.known.max() > 1)
+            log.proposal.models[name or DEFAULT_MODEL] = {k: c.name for k, c in mapping.items()}
         for forecast in own:
-            log.forecasts.append(forecast.lean)
-            is_a_plain_pick = forecast.kind == PICK and not forecast.source
-            log.blank(strange_words(log, forecast.column) if is_a_plain_pick else [])
-            for table, values in forecast.source.items():
-                proposal.source.setdefault(table, {}).update(values)
-    if in_percent:
-        proposal.source["percent"] = True if in_percent == chances else in_percent
+            _adopt(log, forecast)
+    _mark_percentages(log, mapped)
     if forecaster and models:
         log.map("model", forecaster)
+
+
+def _first_and_odds(models: dict[str, list[Forecast]]) -> dict[str, list[Forecast]]:
+    """Where a column names each row's model, a row has one forecast, and perhaps one price."""
+    first, *others = models
+    markets = (forecast for name in others if name.startswith(MARKET) for forecast in models[name])
+    odds = [one for one in markets if one.columns.keys() & {"home_odds", "home_moneyline"}]
+    return {first: models[first]} | {MARKET: odds[:1]}
+
+
+def _adopt(log: Log, forecast: Forecast) -> None:
+    for column in forecast.columns.values():
+        log.take(column)
+    log.forecasts.append(forecast.lean)
+    if forecast.kind == PICK and not forecast.source:
+        log.blank(strange_words(log, forecast.column))
+    for table, values in forecast.source.items():
+        log.proposal.source.setdefault(table, {}).update(values)
+
+
+def _mark_percentages(log: Log, mapped: list[tuple[str, Column]]) -> None:
+    bare = [one for key, one in mapped if key.endswith("_prob") and "%" not in one.distinct[0]]
+    if in_percent := [column.name for column in bare if column.known.max() > 1]:
+        log.proposal.source["percent"] = True if len(in_percent) == len(bare) else in_percent
 
 
 def find_forecaster(log: Log) -> Column | None:

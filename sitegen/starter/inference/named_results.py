@@ -8,6 +8,7 @@ import numpy as np
 
 from sitegen.basics.arrays import Array
 from sitegen.reading import cells
+from sitegen.reading.outcomes import as_outcome
 from sitegen.reading.sides import UNKNOWN
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
@@ -38,10 +39,6 @@ class Reading:
     source: dict[str, Any] = field(default_factory=dict)
     blanks: list[str] = field(default_factory=list)
     question: Question | None = None
-
-
-def as_outcome(sides: Array) -> Array:
-    return np.select([sides == HOME, sides == DRAW, sides == AWAY], [1, 0.5, 0], np.nan)
 
 
 def names_a_side(log: Log, column: Column) -> bool:
@@ -110,25 +107,24 @@ def read_flags(log: Log, candidates: list[Column]) -> Reading | None:
             "win", "winner", "result", "actual", "draw"
         ) and not _follow_the_forecasts(log, twins, flags):
             continue
-        home, away, draw = (
-            flags[twins[side]] if side in twins else None for side in (HOME, AWAY, DRAW)
-        )
-        if home is None and away is None:
+        if (outcome := _flagged({side: flags[one] for side, one in twins.items()})) is None:
             continue
-        total = np.nansum([flag for flag in (home, away, draw) if flag is not None], axis=0)
-        if total.max() > 1:
-            continue
-        if home is not None and away is not None:
-            outcome = (
-                np.where(total == 0, 0.5 if draw is None else np.nan, 0.5 + (home - away) / 2)
-                + 0 * home
-            )
-        else:
-            outcome = home if home is not None else 1 - flags[twins[AWAY]]
-            outcome = outcome if draw is None else np.where(draw == 1, 0.5, outcome)
         names = {HOME: "home_won", DRAW: "drawn", AWAY: "away_won"}
         return Reading(outcome, log.margin, {names[side]: column for side, column in twins.items()})
     return None
+
+
+def _flagged(flags: dict[int, Array]) -> Array | None:
+    """The outcomes that flags by side give; None if no side has one, or two are ever set."""
+    total = np.nansum([*flags.values()], axis=0)
+    if flags.keys() == {DRAW} or total.max() > 1:
+        return None
+    if HOME in flags and AWAY in flags:
+        if_none_is_set = np.nan if DRAW in flags else 0.5
+        outcome = np.where(total == 0, if_none_is_set, 0.5 + (flags[HOME] - flags[AWAY]) / 2)
+        return np.where(np.isnan(flags[HOME]), np.nan, outcome)
+    outcome = flags[HOME] if HOME in flags else 1 - flags[AWAY]
+    return np.where(flags[DRAW] == 1, 0.5, outcome) if DRAW in flags else outcome
 
 
 def _follow_the_forecasts(log: Log, twins: dict[int, Column], flags: dict[Column, Array]) -> bool:

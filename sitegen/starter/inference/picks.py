@@ -7,7 +7,9 @@ import numpy as np
 
 from sitegen.reading import cells
 from sitegen.reading.market import MARKET
+from sitegen.reading.outcomes import as_outcome
 from sitegen.reading.sides import is_other_bet
+from sitegen.starter.inference.coded_results import OUTCOMES
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.forecast import (
     MARGIN,
@@ -18,7 +20,7 @@ from sitegen.starter.inference.forecast import (
     owner_of,
 )
 from sitegen.starter.inference.log import Log
-from sitegen.starter.inference.named_results import as_outcome, names_a_side
+from sitegen.starter.inference.named_results import names_a_side
 from sitegen.starter.inference.score_results import margin_in_cell, score_pairs
 from sitegen.targets.sides import AWAY, HOME
 
@@ -51,19 +53,27 @@ def find_tipsters(log: Log, columns: list[Column], found: list[Forecast]) -> lis
     return [tip for tip in chosen if is_new_and_about_the_winner(log, tip, [])]
 
 
-def find_picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
+def _named_as_picks(columns: list[Column]) -> list[Column]:
     unlike = "spread", "margin", "score", "probability", "loser", "venue"
     named = [c for c in columns if not c.says(*unlike)]
     plain = [
         c for c in named if c.says("favourite", *OWN) or (c.says("winner") and not c.says("result"))
     ]
-    plain += [column for column in named if column.words == ("side",)]
-    has_a_line = any(column.says("spread") for column in log.columns)
-    if not (plain or has_a_line or any(not f.owner.startswith(MARKET) for f in found)):
-        plain = [
-            c for c in log.free if "bet" in c.words and not c.is_numeric and names_a_side(log, c)
-        ][:1]
-    for column in plain:
+    return plain + [column for column in named if column.words == ("side",)]
+
+
+def _first_bet(log: Log) -> list[Column]:
+    """With nothing better, a column of the sides that were bet on stands for the picks."""
+    return [c for c in log.free if "bet" in c.words and not c.is_numeric and names_a_side(log, c)][
+        :1
+    ]
+
+
+def find_picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterator[Forecast]:
+    picks, has_a_line = _named_as_picks(columns), any(c.says("spread") for c in log.columns)
+    if not (picks or has_a_line or any(not f.owner.startswith(MARKET) for f in found)):
+        picks = _first_bet(log)
+    for column in picks:
         owner = owner_of(log, column, is_price=column.says("favourite") and has_a_line)
         if (
             np.mean([is_other_bet(text) for text in column.cells[column.filled][:500]]) > 0.1
@@ -77,9 +87,7 @@ def find_picks(log: Log, columns: list[Column], found: list[Forecast]) -> Iterat
             and not _is_one_sides_score(log, column)
             and (code := _pick_codes(log, column))
         ):
-            outcome = {
-                text: {"home": 1, "draw": 0.5, "away": 0}[side] for side, text in code.items()
-            }
+            outcome = {text: OUTCOMES[side] for side, text in code.items()}
             lean = np.array([outcome.get(cells.plain_label(text), np.nan) for text in column.cells])
             yield Forecast(
                 PICK, lean, {"pick": column}, owner, source={"codes": {column.name: code}}
@@ -114,20 +122,31 @@ def _pick_codes(log: Log, column: Column) -> dict[str, str] | None:
     best = max(codes, key=lambda code: agreement(code)[0])
     if {"home", "away"} <= best.keys() and agreement(best)[0] >= 8 and agreement(best)[1] > 0.9:
         return best
-    if not np.isnan(log.lean).all():
-        return None
+    return _codes_with_no_chances(log, column, texts) if np.isnan(log.lean).all() else None
+
+
+def _codes_with_no_chances(log: Log, column: Column, texts: list[str]) -> dict[str, str] | None:
+    """What a coded pick means: by its header, or else as the results are coded."""
     side = log.side_in_header(column)[0]
     flags = "0", "1", "true", "false", "yes", "no"
     truths = {text: cells.outcome(text) for text in texts if text.casefold() in flags}
-    if side in (HOME, AWAY) and len(truths) == len(texts) == 2:
-        return {
-            "home" if (truth == 1) == (side == HOME) else "away": text
-            for text, truth in truths.items()
-        }
-    for other in log.columns if len(truths) == len(texts) == 2 else ():
-        if other.says("result", "actual", "winner") and other is not column and other.is_numeric:
-            rows = np.isin(log.outcome, (0, 1))
-            if share(other.numbers == log.outcome, rows) == 1:
-                return {"home" if truth else "away": text for text, truth in truths.items()}
+    if len(truths) == len(texts) == 2:
+        if side not in (HOME, AWAY) and _results_are_flags(log, column):
+            side = HOME
+        if side in (HOME, AWAY):
+            return {
+                "home" if (truth == 1) == (side == HOME) else "away": text
+                for text, truth in truths.items()
+            }
     known = log.proposal.source.get("codes", {}).values()
     return next((code for code in known if set(texts) <= set(code.values())), None)
+
+
+def _results_are_flags(log: Log, pick: Column) -> bool:
+    """Whether another column gives each result as 1 for a home win and 0 for an away win."""
+    others = (one for one in log.columns if one is not pick and one.is_numeric)
+    return any(
+        share(one.numbers == log.outcome, np.isin(log.outcome, (0, 1))) == 1
+        for one in others
+        if one.says("result", "actual", "winner")
+    )

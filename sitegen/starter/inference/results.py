@@ -113,15 +113,11 @@ def _set_placeholders_aside(log: Log, reading: Reading) -> None:
             reading.columns[n].name: 0 for n in ("home_score", "away_score")
         }
         log.proposal.notes.append("No match ends level otherwise, so 0-0 counts as not played.")
-        log.outcome, log.margin = (
-            np.where(is_blank, np.nan, known) for known in (log.outcome, log.margin)
-        )
+        log.forget_results(is_blank)
         has_result &= ~is_blank
     if "status" in log.roles:
         voided = np.array([voids.means_no_result(text) for text in log.roles["status"].cells])
-        log.outcome, log.margin = (
-            np.where(voided, np.nan, known) for known in (log.outcome, log.margin)
-        )
+        log.forget_results(voided)
         has_result &= ~voided
     doubtful = has_result & ((log.day > latest_day_begun()) | are_goalless(log, reading))
     for column in log.columns if doubtful.any() else ():
@@ -131,10 +127,7 @@ def _set_placeholders_aside(log: Log, reading: Reading) -> None:
         if is_a_mark and 0 < len(real) <= 4 and (has_result & ~np.isin(column.cells, real)).any():
             log.set("played", column.name, real)
             log.used.add(column)
-            log.outcome, log.margin = (
-                np.where(np.isin(column.cells, real), known, np.nan)
-                for known in (log.outcome, log.margin)
-            )
+            log.forget_results(~np.isin(column.cells, real))
             return
 
 

@@ -67,11 +67,16 @@ def _is_true_or_false(column: Column) -> bool:
         return False
 
 
-def _find_dates(log: Log) -> None:
+def _dated_columns(log: Log) -> list[Column]:
+    """The columns of dates, less those from after the match unless there are no others."""
     dated = [
         c for c in log.free if c.holds_dates and (not c.says("other", "id") or c.words == ("key",))
     ]
-    dated = [c for c in dated if not c.says("afterwards", "actual", "result")] or dated
+    return [c for c in dated if not c.says("afterwards", "actual", "result")] or dated
+
+
+def _find_dates(log: Log) -> None:
+    dated = _dated_columns(log)
     made = [c for c in dated if c.says(*_OF_MAKING) and not c.says("match")]
     log.made = min(
         made, key=lambda c: (not c.says("made", "predicted"), -len(c.distinct)), default=None
@@ -193,20 +198,7 @@ def join_undated(logs: list[Log]) -> None:
         return
     if not all("round" in log.roles or "\0round" in log.labels[0] for log in logs):
         for log in logs:
-            log.unmap("round")
-            events = (c for c in log.free if c.says("match") and len(c.distinct) * 2 < log.size)
-            shared = (
-                c
-                for c in events
-                if all(any(o.words == c.words for o in other.columns) for other in logs)
-            )
-            if column := next(shared, None):
-                log.map("round", column)
-            else:
-                log.set("set", "round", UNDATED)
-                log.proposal.notes.append(
-                    "A file has no dates, so only the teams identify a match."
-                )
+            _give_a_common_round(log, logs)
     if not all("season" in log.roles or "\0season" in log.labels[0] for log in logs):
         seasons = {
             text for log in logs if "season" in log.roles for text in log.roles["season"].distinct
@@ -214,6 +206,18 @@ def join_undated(logs: list[Log]) -> None:
         for log in logs:
             log.unmap("season")
             log.set("set", "season", next(iter(seasons)) if len(seasons) == 1 else UNDATED)
+
+
+def _give_a_common_round(log: Log, logs: list[Log]) -> None:
+    """Takes as the round a column of events that every log has, or else one round for all."""
+    log.unmap("round")
+    shared = set.intersection(*({column.words for column in other.columns} for other in logs))
+    events = (c for c in log.free if c.says("match") and len(c.distinct) * 2 < log.size)
+    if column := next((one for one in events if one.words in shared), None):
+        log.map("round", column)
+    else:
+        log.set("set", "round", UNDATED)
+        log.proposal.notes.append("A file has no dates, so only the teams identify a match.")
 
 
 def days_late(log: Log, made: Column) -> Array:

@@ -1,18 +1,20 @@
 """Results as scores, in two columns or one cell, or as a margin."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from sitegen.basics.arrays import Array, first_known
 from sitegen.reading import voids
+from sitegen.reading.outcomes import as_outcome
 from sitegen.reading.shapes import split_score
 from sitegen.reading.spoilt_scores import became_a_date
 from sitegen.reading.vocabulary import meanings_of
 from sitegen.starter.inference.coded_results import pick_column
 from sitegen.starter.inference.column import Column, correlation, share
 from sitegen.starter.inference.log import Log
-from sitegen.starter.inference.named_results import OF_A_RESULT, Reading, as_outcome
+from sitegen.starter.inference.named_results import OF_A_RESULT, Reading
 from sitegen.starter.proposal import SOURCE, Option, Question
 from sitegen.targets.sides import AWAY, HOME
 
@@ -54,66 +56,62 @@ def _is_only_a_side(column: Column) -> bool:
     return len(column.words) == 1 and column.says("home", "away")
 
 
+def _of_margin(margin: Array, columns: dict[str, Column]) -> Reading:
+    return Reading((np.sign(margin) + 1) / 2, margin, columns)
+
+
+def _is_plain(log: Log, column: Column) -> bool:
+    """Whether a header speaks of the result and of nothing else."""
+    words = log.side_in_header(column)[1]
+    return all(meanings_of(word) & {*OF_A_RESULT, "filler"} for word in words)
+
+
 def read_scores(log: Log, candidates: list[Column], winner: Reading | None) -> Reading | None:
-    def reading(margin: Array, columns: dict[str, Column], **source: object) -> Reading:
-        return Reading((np.sign(margin) + 1) / 2, margin, columns, source)
+    """The best reading of the scores that agrees with the `winner`, if one is named."""
 
-    def is_plain(column: Column) -> bool:
-        return all(
-            meanings_of(word) & {*OF_A_RESULT, "filler"} for word in log.side_in_header(column)[1]
-        )
+    def agrees(one: Reading, winner: Reading) -> bool:
+        decided = ~np.isnan(winner.outcome + one.margin) & (one.margin != 0)
+        return not share(one.outcome != winner.outcome, decided) > 0.1
 
-    whole = [c for c in candidates if c.is_whole and not c.says("win")]
+    def merit(one: Reading) -> tuple[bool, bool, int]:
+        column, known = next(iter(one.columns.values())), int(np.isfinite(one.margin).sum())
+        return _is_plain(log, column), column.says("actual", "result"), known
+
+    found = [*_in_two_columns(log, candidates, winner), *_in_one_cell(log, candidates, winner)]
+    return max((one for one in found if not winner or agrees(one, winner)), key=merit, default=None)
+
+
+def _in_two_columns(
+    log: Log, candidates: list[Column], winner: Reading | None
+) -> Iterator[Reading]:
+    whole = [c for c in candidates if c.is_whole]
     scores = [c for c in whole if c.says("score", "actual", "result") or _is_only_a_side(c)]
-    pairs = ((twins[HOME], twins[AWAY]) for twins in score_pairs(log, scores))
-    found = [
-        reading(home.numbers - away.numbers, {"home_score": home, "away_score": away})
-        for home, away in pairs
-        if is_plain(home) or winner
-    ]
-    by_end = {
-        end: c
-        for c in candidates
-        for end in ("winner", "loser")
-        if c.is_whole and c.says("score") and c.says(end)
-    }
+    for twins in score_pairs(log, [c for c in scores if not c.says("win")]):
+        home, away = twins[HOME], twins[AWAY]
+        if _is_plain(log, home) or winner:
+            yield _of_margin(home.numbers - away.numbers, {"home_score": home, "away_score": away})
+    ends = (
+        (end, c) for c in whole for end in ("winner", "loser") if c.says("score") and c.says(end)
+    )
+    by_end = {f"{end}_score": column for end, column in ends}
     if winner and len(by_end) == 2 and "loser" not in log.roles:
-        gap = by_end["winner"].numbers - by_end["loser"].numbers
-        of_each_end = {f"{end}_score": c for end, c in by_end.items()}
-        found.append(reading(gap * np.sign(winner.outcome - 0.5), of_each_end))
+        gap = by_end["winner_score"].numbers - by_end["loser_score"].numbers
+        yield _of_margin(gap * np.sign(winner.outcome - 0.5), by_end)
+
+
+def _in_one_cell(log: Log, candidates: list[Column], winner: Reading | None) -> Iterator[Reading]:
     for column in candidates:
-        if (
-            column.says("score", "actual", "result")
-            and is_plain(column)
-            and (cell := margin_in_cell(log, column))
-        ):
+        is_of_a_result = column.says("score", "actual", "result") and _is_plain(log, column)
+        if is_of_a_result and (cell := margin_in_cell(log, column)):
             margin, is_named = cell
-            order, question = (
+            first, question = (
                 ("home", None) if is_named else _order_in_cell(log, column, margin, winner)
             )
-            turned = {
-                "home": margin,
-                "away": -margin,
-                "winner": margin * np.sign(winner.outcome - 0.5) if winner else margin,
-            }[order]
-            settings = {"first": {"score": order}} if order != "home" else {}
-            found.append(reading(turned, {"score": column}, **settings))
-            found[-1].question = question
-    if winner:
-        found = [
-            r
-            for r in found
-            if not share(
-                r.outcome != winner.outcome, ~np.isnan(winner.outcome + r.margin) & (r.margin != 0)
-            )
-            > 0.1
-        ]
-
-    def merit(one: Reading) -> tuple[bool, bool, float]:
-        column = next(iter(one.columns.values()))
-        return is_plain(column), column.says("actual", "result"), int(np.isfinite(one.margin).sum())
-
-    return max(found, key=merit, default=None)
+            if first == "winner" and winner:
+                margin = margin * np.sign(winner.outcome - 0.5)
+            reading = _of_margin(-margin if first == "away" else margin, {"score": column})
+            source = {} if first == "home" else {"first": {"score": first}}
+            yield replace(reading, source=source, question=question)
 
 
 def _order_in_cell(
@@ -131,10 +129,9 @@ def _order_in_cell(
     leans = [log.lean, *([as_outcome(log.sides(pick))] if pick else [])]
     z = max((correlation(margin, lean)[1] for lean in leans), key=abs)
     is_sorted = decided.sum() >= 10 and (margin[decided] > 0).all()
-    if not is_sorted and (z > 3 or (z > -2 and not log.lists_away_first)):
-        return "home", None
-    if not is_sorted and z < (-2 if log.lists_away_first else -4):
-        return "away", None
+    above, below = (3, -2) if log.lists_away_first else (-2, -4)
+    if not is_sorted and not below <= z <= above:
+        return "home" if z > above else "away", None
     options = [Option("first", {"score": side}, f"the {side} side's") for side in ("home", "away")]
     return "home", Question(f"Whose score comes first in {column.samples}?", SOURCE, options)
 
@@ -164,19 +161,9 @@ def with_margin(log: Log, found: Reading | None) -> Reading | None:
     """Where there are no scores, adds a margin: home minus away, or the winner's."""
     if found and (found.question or not np.isnan(found.margin).all()):
         return found
-    for column in log.free:
-        is_of_the_result = column.says("actual", "result") or (
-            found and column.words == ("margin",)
-        )
-        is_a_margin = column.says("margin", "spread") or (found and column.says("result"))
-        if not (
-            is_of_the_result and is_a_margin and column.is_whole and len(set(column.known)) > 3
-        ):
-            continue
-        if column.says("predicted", "other", "market", "method"):
-            continue
+    for column in (one for one in log.free if _may_be_the_margin(one, bool(found))):
         margin, is_signed = column.numbers, column.known.min() < 0
-        signed = Reading((np.sign(margin) + 1) / 2, margin, {"actual_margin": column})
+        signed = _of_margin(margin, {"actual_margin": column})
         if found is None:
             z = correlation(margin, log.lean)[1]
             if is_signed and (z > 3 or (z > -1 and column.says("home", "margin"))):
@@ -193,6 +180,16 @@ def with_margin(log: Log, found: Reading | None) -> Reading | None:
         elif share(signed.outcome == found.outcome, np.abs(margin + 0 * found.outcome) > 0) == 1:
             return joined(log, signed, found)
     return found
+
+
+def _may_be_the_margin(column: Column, has_winner: bool) -> bool:
+    is_of_the_result = column.says("actual", "result") or (
+        has_winner and column.words == ("margin",)
+    )
+    is_a_margin = column.says("margin", "spread") or (has_winner and column.says("result"))
+    is_varied = column.is_whole and len(set(column.known)) > 3
+    is_foreseen = column.says("predicted", "other", "market", "method")
+    return is_of_the_result and is_a_margin and is_varied and not is_foreseen
 
 
 def are_goalless(log: Log, reading: Reading) -> Array:

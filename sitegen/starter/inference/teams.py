@@ -54,24 +54,9 @@ def _merit(one: Column, other: Column) -> float:
     pools = set(one.distinct), set(other.distinct)
     fewest = min(len(pools[0]), len(pools[1]))
     overlap = len(pools[0] & pools[1]) / fewest
-    own = [[w for w in a.words if w not in b.words] for a, b in ((one, other), (other, one))]
-    said = [meanings_of(*words) for words in own]
-    if any(column.says(*_OF_A_CHOICE) for column in (one, other)):
+    if one.says(*_OF_A_CHOICE) or other.says(*_OF_A_CHOICE):
         return 0
-    if any("home" in a and "away" in b for a, b in (said, said[::-1])):
-        merit = 6.0
-    elif any("winner" in a and "loser" in b for a, b in (said, said[::-1])):
-        merit = 3.5
-    elif all(len(words) == 1 and words[0] in _ORDER for words in own):
-        merit = 5
-    elif (
-        any("opponent" in meanings for meanings in said)
-        and not one.says("winner")
-        and not other.says("winner")
-    ):
-        merit = 4.5
-    else:
-        merit = 2 * (overlap > 0.5 and fewest > 3)
+    merit = _merit_of_headers(one, other) or (2 if overlap > 0.5 and fewest > 3 else 0)
     if not merit or fewest < min(3.0, float(both.sum()) / 8):
         return 0
     words = {*one.words, *other.words} - {*_ORDER}
@@ -82,8 +67,31 @@ def _merit(one: Column, other: Column) -> float:
     )
 
 
+def _own_words(one: Column, other: Column) -> list[list[str]]:
+    """The words of each header that the other lacks."""
+    return [[w for w in a.words if w not in b.words] for a, b in ((one, other), (other, one))]
+
+
+def _merit_of_headers(one: Column, other: Column) -> float:
+    """How plainly two headers name the two sides; 0 if they do not."""
+    own = _own_words(one, other)
+    first, second = (meanings_of(*words) for words in own)
+
+    def oppose(this: str, that: str) -> bool:
+        return (this in first and that in second) or (that in first and this in second)
+
+    if oppose("home", "away"):
+        return 6
+    if oppose("winner", "loser"):
+        return 3.5
+    if all(len(words) == 1 and words[0] in _ORDER for words in own):
+        return 5
+    names_a_winner = one.says("winner") or other.says("winner")
+    return 4.5 if "opponent" in first | second and not names_a_winner else 0
+
+
 def _use_pair(log: Log, first: Column, second: Column) -> None:
-    own = [[w for w in a.words if w not in b.words] for a, b in ((first, second), (second, first))]
+    own = _own_words(first, second)
     said = [meanings_of(*words) for words in own]
     has_home = any("home" in m for m in said) or sorted(own) == [["a"], ["h"]]
     if (
@@ -232,37 +240,37 @@ def aliases_in_cells(log: Log, known: Mapping[str, list[str]]) -> dict[str, list
     parallel = _parallel_names(log)
     found: dict[str, str] = {}
     for column in log.free:
-        if column.is_numeric or not column.says(
+        if not column.is_numeric and column.says(
             "winner", "pick", "favourite", "predicted", "result"
         ):
-            continue
-        strange = log.sides(column) == UNKNOWN
-        teams: dict[str, set[str]] = {}
-        for text, *sides in set(
-            zip(column.cells[strange], log.home[strange], log.away[strange], strict=True)
-        ):
-            teams[text] = teams.get(text, set(sides)) & set(sides)
-        proved = {
-            text: only[0]
-            for text, options in teams.items()
-            for only in [
-                [t for t in options if parallel.get(text) == t]
-                or [t for t in options if is_short_for(text, t) or is_short_for(t, text)]
-            ]
-            if len(only) == 1 and name_key(text) not in taken
-        }
-        if len(proved) > len(teams) / 2:
-            found |= {
-                t: next(iter(o))
-                for t, o in teams.items()
-                if len(o) == 1 and name_key(t) not in taken
-            } | proved
+            found |= _teams_meant(log, column, parallel, taken)
     aliases = defaultdict(
         list, {team: list(known[team]) for team in found.values() if team in known}
     )
     for text, team in sorted(found.items()):
         aliases[team].append(text)
     return dict(aliases)
+
+
+def _teams_meant(
+    log: Log, column: Column, parallel: Mapping[str, str], taken: set[str]
+) -> dict[str, str]:
+    """The team for each strange name in a column, if most of those names can be proved."""
+    strange = log.sides(column) == UNKNOWN
+    fits: dict[str, set[str]] = {}
+    for text, *sides in {
+        *zip(column.cells[strange], log.home[strange], log.away[strange], strict=True)
+    }:
+        fits[text] = fits.get(text, set(sides)) & set(sides)
+    proved, by_elimination = {}, {}
+    for text, teams in fits.items():
+        alike = {team for team in teams if is_short_for(text, team) or is_short_for(team, text)}
+        likely = teams & {parallel.get(text)} or alike
+        if name_key(text) not in taken and len(likely) == 1:
+            (proved[text],) = likely
+        elif name_key(text) not in taken and len(teams) == 1:
+            (by_elimination[text],) = teams
+    return by_elimination | proved if len(proved) > len(fits) / 2 else {}
 
 
 def _parallel_names(log: Log) -> dict[str, str]:
