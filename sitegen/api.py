@@ -53,7 +53,7 @@ def load(project: str | os.PathLike[str] = ".") -> Report:
 
 
 def read_project(project: Path, problems: Problems, keep_all: bool = False) -> Report:
-    """For the commands, which report `problems` in their own way."""
+    """Scores a project for the commands, which report `problems` in their own way."""
     settings = load_settings(project)
     return Report(load_dataset(project, settings, problems, keep_all=keep_all), settings, project)
 
@@ -151,7 +151,7 @@ class Report:
         )
 
     def write(self, out: Path, theme: Theme, problems: Problems) -> int:
-        """For `build` and its command. Returns the number of pages."""
+        """Writes the site to `out`, and returns the number of pages."""
         return write_site(self.layout(theme, problems), out, problems)
 
     def __repr__(self) -> str:

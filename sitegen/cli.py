@@ -99,7 +99,7 @@ def reporting(strict: bool = False) -> Iterator[Problems]:
 
 
 def _read_files(files: list[Path], problems: Problems, keep_all: bool) -> Report:
-    """As `init --from` would read them, in a project that is thrown away."""
+    """Scores loose files as `init --from` would read them, in a project that is thrown away."""
 
     def ask(question: Question) -> Option:
         if sys.stdin.isatty() and (answer := _ask(question)):

@@ -3,6 +3,7 @@
 import random
 import re
 import tomllib
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from pytest import approx
 from support import Project, read_csv, simulated_league
 
 from sitegen.basics.problems import Problems
+from sitegen.starter.inference.forecast import direction_of
 from sitegen.starter.init import plan_from
 
 NAMES = ["Otters", "Herons", "Seals", "Terns", "Gulls", "Pikes", "Eels", "Newts"]
@@ -260,3 +262,23 @@ def test_a_sides_total_is_its_score(project):
     totals = {f"{side}_score": f"total_{side}_score" for side in ("home", "away")}
     init(project, log=BASE.rename(columns=totals).assign(**SCORES))
     assert list(figures(project).values()) == [approx({"rmse": RMSE})]
+
+
+@pytest.mark.parametrize(
+    ("z", "expected", "direction"),
+    [(2.9, 0, 0), (3.1, 0, 1), (-3.1, 0, -1), (-3.9, 1, 0), (-4.1, 1, -1), (-0.9, 1, 1)],
+)
+def test_results_alone_give_a_direction_only_when_overwhelming(z, expected, direction):
+    # On 28 rows, a correlation of tanh(z / 5) is z standard errors from 0.
+    margin, noise = np.tile([[1.0, -1, 1, -1], [1, 1, -1, -1]], 7)
+    r = np.tanh(z / 5)
+    log = SimpleNamespace(margin=margin, outcome=(margin + 1) / 2)
+    assert direction_of(log, r * margin + (1 - r**2) ** 0.5 * noise, [], expected) == direction
+
+
+@pytest.mark.parametrize(("z", "direction"), [(2.9, 0), (3.1, 1), (-3.1, -1)])
+def test_another_forecast_gives_a_direction_beyond_three_standard_errors(z, direction):
+    other, noise = np.tile([[1.0, -1, 1, -1], [1, 1, -1, -1]], 7)
+    r, unplayed = np.tanh(z / 5), np.full(28, np.nan)
+    log, found = SimpleNamespace(margin=unplayed, outcome=unplayed), [SimpleNamespace(signed=other)]
+    assert direction_of(log, r * other + (1 - r**2) ** 0.5 * noise, found) == direction

@@ -425,3 +425,14 @@ def test_a_dry_run_lists_what_publishing_with_the_record_would_change(project, c
     assert not (project.folder / "content/record").exists()
     project.ok("publish", "--record")
     assert "record/2025-04-24T093000Z.csv" in listed and sorted(listed) == sorted(published(remote))
+
+
+def test_when_one_version_changes_the_others_are_recorded_with_it(project, clock):
+    tips = (
+        f"{HEAD},version\n2025-04-26,Seals,Otters,elo,0.7,v1\n2025-04-26,Seals,Otters,elo,{{}},v2\n"
+    )
+    project.write("data/tips.csv", tips.format(0.4)).ok("record")
+    clock("2025-04-25 09:30")
+    project.write("data/tips.csv", tips.format(0.3)).ok("record")
+    _, second = record(project).values()
+    assert {row["version"]: row["home_prob"] for row in second} == {"v1": "0.7", "v2": "0.3"}

@@ -69,7 +69,7 @@ def _in_words(matches: int, predictions: int, models: list[str]) -> str:
 
 
 def _meetings(matches: pd.DataFrame) -> dict[int, _Meeting]:
-    """By teams and order of play, so that a corrected date or score is still the same match."""
+    """Names each match by its teams and its turn, which no corrected date or score changes."""
     seen: Counter[frozenset[str]] = Counter()
     meetings = {}
     in_order = matches.sort_values(["day", "game"], kind="stable")[["home", "away", "match_id"]]

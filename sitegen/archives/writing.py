@@ -256,7 +256,7 @@ class _Writer:
 
 
 def _move_in(draft: Path, folder: Path) -> None:
-    """At every step one whole archive is in place, under its own name or the stand-by name."""
+    """Puts a new archive in place. At every step a whole one is there, or stands by."""
     previous = folder.with_name(folder.name + archive_format.STAND_BY)
     folder.parent.mkdir(exist_ok=True)
     if folder.exists():

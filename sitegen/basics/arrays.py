@@ -28,7 +28,7 @@ def group_numbers(*keys: Array) -> tuple[Array, Array]:
 
 def sort_order(*keys: Any) -> Array:
     """The order that sorts by the first key, then the second, and so on. NaN goes last."""
-    return np.lexsort(keys[::-1])
+    return np.asarray(np.lexsort(keys[::-1]))
 
 
 def where(condition: Any) -> list[int]:
@@ -83,7 +83,7 @@ def mean_by(group: Array, values: Array) -> Array:
 
 def run_numbers(*keys: Array) -> Array:
     """For each row, the number of its run of equal rows, from 0."""
-    return np.cumsum(run_starts(*keys)) - 1
+    return np.asarray(run_starts(*keys).cumsum() - 1)
 
 
 def named_rows[T: tuple[Any, ...]](kind: type[T], **columns: Iterable[Any]) -> list[T]:

@@ -67,7 +67,7 @@ class Problems:
             raise UserError(*self.errors.drain())
 
     def finish(self) -> None:
-        """Once all input has been read, so that `--strict` reports every warning in one run."""
+        """Stops on any error or, if strict, any warning. Call it once all input has been read."""
         if self._strict and self.warnings:
             raise UserError(*self.errors.drain(), *self.warnings.drain())
         self.stop_on_errors()

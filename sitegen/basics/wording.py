@@ -27,14 +27,14 @@ def quoted(text: str) -> str:
 
 
 def listed(words: Iterable[str], most: int = 40) -> str:
-    """For a message: `a, b and 3 more`."""
+    """Words as a message lists them: `a, b and 3 more`."""
     items = list(words)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
 
 
 def joined(names: Sequence[str], most: int = 3) -> str:
-    """For a sentence: `a, b and c`, or `a, b and 3 others`."""
+    """Names as a sentence lists them: `a, b and c`, or `a, b and 3 others`."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
@@ -142,7 +142,7 @@ def spoken_time(seconds: float) -> str:
 
 @lru_cache(maxsize=4096)
 def spoken_range(first_day: float, last_day: float) -> str:
-    """Such as `2 to 9 Mar 2024`."""
+    """Two days as a range, such as `2 to 9 Mar 2024`."""
     first, last = spoken(first_day), spoken(last_day)
     if first == last:
         return first

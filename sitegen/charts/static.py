@@ -17,7 +17,7 @@ _specs = cache(all_specs)
 
 
 def check_renderer() -> None:
-    """It reserves far more address space than it uses, and kills its process if it cannot."""
+    """Checks that the renderer can reserve its memory, since it kills its process if not."""
     if sys.platform == "win32":
         return
     if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) == resource.RLIM_INFINITY:
@@ -34,7 +34,7 @@ def check_renderer() -> None:
 
 @cache
 def _compiled(kind: str) -> dict[str, Any]:
-    """In Vega's own language. Compiling takes longer than drawing, and needs no data."""
+    """A kind of chart in Vega's own language. Compiling is slow, and needs no data."""
     spec = _specs()[kind]
     # Text is measured here, not in the browser, so the font must have known widths.
     config = spec["config"] | {"font": "Helvetica, Arial, Liberation Sans, sans-serif"}

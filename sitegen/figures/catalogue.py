@@ -33,7 +33,7 @@ class Catalogue:
         self._labels, self._narrowing = labels, Narrowing(labels.analysis, private)
 
     def _view(self, **where: Any) -> tuple[View | None, str]:
-        """None if no match is left; and what it is narrowed to."""
+        """The view of the matches asked for, or None if there are none; and words for them."""
         narrowed = self._narrowing.to(**where)
         if not len(narrowed.sample):
             return None, ""
@@ -41,7 +41,7 @@ class Catalogue:
         return view.coloured(), narrowed.words
 
     def _model(self, view: View, name: str | None) -> str:
-        """The leader, unless a name is given."""
+        """The model of this name or, with none given, the leader."""
         return view.standings.order[0] if name is None else self._narrowing.model(name, view.sample)
 
     def chart(

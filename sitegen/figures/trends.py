@@ -160,7 +160,7 @@ def charted(view: View) -> list[Metric]:
 def by_model(
     view: View, summary: Summary, metric: Metric, only: str | None
 ) -> dict[str, list[Estimate]]:
-    """From a summary by some grouping and model: each model's estimates, the best model first."""
+    """Each model's estimates, the best model first, from a summary by group and model."""
     models, estimates = view.standings.models, summary.estimates(metric)
     return {
         m: estimates[models.index(m) :: len(models)]

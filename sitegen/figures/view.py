@@ -48,13 +48,13 @@ class Labels:
         }
 
     def led_by(self, leaders: Sequence[str]) -> Labels:
-        """For a page on which these models come first, and so have the colours."""
+        """The labels of a page on which these models come first, and so have the colours."""
         other = copy(self)
         other.slots = assign_slots(list(self.names), list(dict.fromkeys(leaders)))
         return other
 
     def of_versions(self, model: str, versions: list[str]) -> Labels:
-        """For figures in which one model's versions take the place of the models."""
+        """The labels of figures in which one model's versions take the place of the models."""
         other = copy(self)
         other.names = {v: v for v in versions}
         other.slots = dict.fromkeys(versions, self.slots[model])
@@ -82,7 +82,7 @@ class Labels:
         return Round(int(self._round_number[match]), Scope("season", "", competition, season), name)
 
     def rounds(self, season: Scope) -> list[Round]:
-        """Those that have a scored prediction, in order."""
+        """A season's rounds that have a scored prediction, in order."""
         sample = self.analysis.samples[season]
         first = sample["match"][run_starts(sample["round_number"])]
         return [
@@ -107,7 +107,7 @@ class Labels:
         return verb, f" by {abs(margin):g}" if abs(margin) > 0 else ""
 
     def result(self, match: int) -> str:
-        """Such as `Harbour 24–17 Millers`."""
+        """A match's result, such as `Harbour 24–17 Millers`."""
         (home, away), (between, after) = self.teams(match), self.result_words(match)
         return f"{home} {between} {away}{after}"
 
@@ -135,7 +135,7 @@ def _team(with_pages: Container[str], name: str) -> Cell:
 
 
 def _teams_with_pages(analysis: Analysis) -> dict[str, int]:
-    """With how many scored matches each has."""
+    """The teams that have a page, with how many scored matches each has."""
     teams = analysis.sample.take(analysis.sample.match_starts).teams
     counts = zip(teams.labels, np.bincount(teams.of_row).tolist(), strict=True)
     return {team: n for team, n in counts if team is not None and n >= FEWEST_FOR_A_TEAM_PAGE}
@@ -161,7 +161,7 @@ class View:
         self._by_period: dict[str, tuple[Summary, Summary]] = {}
 
     def coloured(self, *subjects: str) -> View:
-        """For a page of its own: the colours go to its subjects, and then to its leaders."""
+        """The view for a page of its own, whose colours go to its subjects and its leaders."""
         other = copy(self)
         leaders = (ranking.order[0] for ranking in self.standings.rankings if ranking.order)
         other.labels = self.labels.led_by([*subjects, *leaders, *self.standings.order])

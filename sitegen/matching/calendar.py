@@ -115,7 +115,7 @@ def _fill(
 
 
 def in_order_of_play(matches: pd.DataFrame) -> pd.DataFrame:
-    """Sorted by competition, season, round and kick-off, with each season and round numbered."""
+    """The matches by competition, season, round and kick-off, with seasons and rounds numbered."""
     competition = codes(matches["competition"])
     season = _numbered_within(competition, codes(matches["season"]), matches["day"])
     round_ = _numbered_within(season, codes(matches["round"]), matches["day"])
@@ -125,7 +125,7 @@ def in_order_of_play(matches: pd.DataFrame) -> pd.DataFrame:
 
 
 def _numbered_within(parent: Array, name: Array, day: pd.Series[float]) -> Array:
-    """By date where all of a parent's children have one, else naturally.
+    """Numbers a parent's children: by date where all have one, or else by name.
 
     The median date keeps a round in its place when one of its matches is postponed.
     """

@@ -36,7 +36,9 @@ _HANDED_ON = [
 
 @dataclass(frozen=True)
 class Dataset:
-    """`matches` is in order of play, and `forecasts["match"]` is a position in it.
+    """A project's matches and forecasts, with the account of how they were read.
+
+    `matches` is in order of play, and `forecasts["match"]` is a position in it.
 
     `forecasts` is sorted by match and model. Of a model's forecasts of a match, one `stands`: it is
     scored if the match has an outcome, and is upcoming if not. The others are `earlier` ones that

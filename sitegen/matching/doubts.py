@@ -125,7 +125,7 @@ def warn_of_odd_dates(rows: Rows, confirmed: Confirmed, problems: Problems) -> N
 
 
 def _is_out_of_line(days: pd.DataFrame) -> pd.Series[bool]:
-    """In a file that is in order of date, a row about a year from neighbours that are close."""
+    """Finds rows about a year from their close neighbours, in a file in order of date."""
     by_file = days.groupby("file")["day"]
     before, after = by_file.shift(1), by_file.shift(-1)
     step = days["day"] - before
@@ -143,7 +143,7 @@ def _is_out_of_line(days: pd.DataFrame) -> pd.Series[bool]:
 
 
 def _is_apart(days: pd.DataFrame, least: int) -> pd.Series[bool]:
-    """A few rows, beyond a gap that is over twice any between the rest of their file."""
+    """Finds a few rows beyond a gap that is over twice any other in their file."""
     days = days.sort_values(["file", "day"])
     gap = days.groupby("file")["day"].diff()
     second_widest = gap.mask(gap > least).groupby(days["file"]).transform("max")

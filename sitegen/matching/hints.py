@@ -35,7 +35,7 @@ def warn_of_unmatched(
     settings: MatchingSettings,
     problems: Problems,
 ) -> None:
-    """`matches` is as the files describe it, before any defaults."""
+    """Warns of forecasts that met no match. `matches` has no defaults filled in."""
     unlisted = ~np.append(matches["listed"], False)[forecasts["match"]]
     lost = rows.table.loc[forecasts.index[unlisted & ~forecasts["frozen"]]]
     if lost.empty:
@@ -172,7 +172,7 @@ def object_to_unread_results(
 def warn_of_undated_flips(
     rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, problems: Problems
 ) -> None:
-    """Without a date, teams the other way round may be another match: play-off weeks start at 1."""
+    """Warns where an undated row has its teams the other way round: it may be another match."""
     flipped = forecasts[forecasts["flipped"] & (forecasts["status"] == Status.SCORED)]
     stated, match = rows.table.loc[flipped.index], matches.iloc[flipped["match"]]
     by_round = stated["day"].isna().to_numpy() | match["day"].isna().to_numpy()

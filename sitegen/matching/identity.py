@@ -90,7 +90,7 @@ def _is_a_leg(table: pd.DataFrame) -> Array:
 
 
 def _with_one_id_a_match(table: pd.DataFrame, confirmed: Confirmed) -> pd.Series[str]:
-    """Where two files number a match differently, the archive's id holds, or else the first's."""
+    """Each row's id. Where two files differ, the archive's id holds, or else the first's."""
     ids = table["match_id"]
     listings = table[table["lists_match"] & ids.notna() & table["home"].notna()]
     if listings["file"].nunique() < 2:

@@ -14,7 +14,7 @@ _DAYS_AN_ID_HOLDS = 200
 
 
 class MatchKey(NamedTuple):
-    """Each field is a code, a game number or a date's ordinal; or UNSTATED."""
+    """What identifies a match. Each field is a code, a number, a date's ordinal or UNSTATED."""
 
     competition: int
     season: int
@@ -38,7 +38,7 @@ class MatchKey(NamedTuple):
         )
 
     def could_be_undated(self, other: MatchKey) -> bool:
-        """For two keys on one round: one has no date, and they are not two legs of a tie."""
+        """Whether two keys of a round can be one match: one is undated, and they are not two legs."""
         is_other_leg = 1 in (self.leg, other.leg) and self.home != other.home
         return UNSTATED in (self.day, other.day) and not is_other_leg
 
@@ -139,7 +139,7 @@ class MatchIndex:
         return _only(same_day or same_teams)
 
     def by_teams(self, key: MatchKey) -> int | None:
-        """On the same date or, where either has no date, in the same season and round."""
+        """The teams' match on that date or, where either has no date, in that season and round."""
         teams = key.teams
         found = self._by_teams.get((teams, key.day), [])
         if self._any_undated:

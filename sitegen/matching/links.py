@@ -67,7 +67,7 @@ class _Linker:
         self.is_in_data = np.bincount(self.key, ~self.on_record, len(self.keys)) > 0
 
     def links(self) -> Links:
-        """So far, with every prediction that has not met a result or a match to come unmatched."""
+        """The links so far. A prediction with no result and no match to come is unmatched."""
         predicted = np.where(self.predicts, self.predicted[self.key], NO_MATCH)
         is_played, is_to_come = (np.isin(predicted, [*m]) for m in (self.played, self.to_come))
         return Links(

@@ -32,7 +32,7 @@ def _take(column: pd.Series[Any], rows: Array) -> Any:
 def describe_matches(
     rows: Rows, size: int, key: Array, listed: Array, predicted: Array
 ) -> pd.DataFrame:
-    """Each fact from the first row that states it: archives, results, fixtures, predictions."""
+    """A row for each match. Facts come from archives, then results, fixtures, predictions."""
     table = rows.table
     match = np.where(listed >= 0, listed, predicted)
     frozen = table["frozen"].to_numpy()

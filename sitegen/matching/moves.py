@@ -54,7 +54,7 @@ class Schedule:
         return {number for number in waiting if self.is_still_to_come(self._matches[number])}
 
     def is_still_to_come(self, key: MatchKey) -> bool:
-        """It is dated on or after its competition's latest result, or its round has none."""
+        """Whether it is dated on or after its competition's latest result, or its round has none."""
         days = [
             day
             for competition, day in self._latest.items()
@@ -80,7 +80,7 @@ class Schedule:
 
     @cached_property
     def _opponents(self) -> dict[tuple[int, int], set[int]]:
-        """By team and day."""
+        """Each team's opponents, by team and day."""
         found = defaultdict(set)
         for number, match in enumerate(self._matches):
             if number not in self._called_off:

@@ -32,7 +32,7 @@ def refuse_stale_years(rows: Rows, confirmed: Confirmed, problems: Problems) -> 
 
 
 def _steps_back_to_january(dated: pd.DataFrame) -> list[int]:
-    """In a list that is in order of play, the rows that go from December to that year's January."""
+    """The rows of a list in order of play that go from December back to that year's January."""
     rows = dated.drop_duplicates(["file", "row"])
     lists = rows.groupby(["file", "competition", "season"], dropna=False, observed=True).ngroup()
     step = rows["date"].groupby(lists).diff().dt.days
@@ -47,7 +47,7 @@ def _steps_back_to_january(dated: pd.DataFrame) -> list[int]:
 
 
 def _first_stale_rows(rows: pd.DataFrame) -> list[int]:
-    """Of one list, oldest first. A list by team or model goes back too, over the same dates."""
+    """The rows at which a list's year goes stale. One by team or model only repeats dates."""
     found = []
     for _, year in rows.groupby("year"):
         goes_back = year["date"].diff().dt.days < -2 * _DAYS_OF_WINTER_BREAK

@@ -13,7 +13,7 @@ from sitegen.settings.config import MatchingSettings
 
 
 def own_columns_of_rows(rows: Rows, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """`frames` has each file's columns, indexed by the numbers of its rows."""
+    """The author's own columns for each row. `frames` has each file's, by row number."""
     by_file = rows.table.groupby("file").indices if frames else {}
     parts = [
         frames[label].loc[rows.table["row"].iloc[at]].set_axis(at)

@@ -19,7 +19,7 @@ LATER, ON_RECORD, OTHER = range(3)
 
 
 class Weighed(NamedTuple):
-    """Each has an entry for each forecast."""
+    """How forecasts stand against the record. Each field has an entry for each forecast."""
 
     precedence: Array  # LATER than the record, ON_RECORD or OTHER
     is_copy: Array  # of one on record, and so not a forecast of its own
@@ -96,7 +96,7 @@ def recorded_quotes(forecasts: pd.DataFrame) -> tuple[pd.Index, pd.Index]:
 
 
 def unscored_copies(rows: Rows, unscored: pd.DataFrame) -> list[int]:
-    """Of forecasts that met no result, those on record that data/ has too, and can mend."""
+    """The unscored forecasts on record that data/ has too, where they can be mended."""
     if not unscored["recorded"].any():
         return []
     fixtures = rows.table.loc[unscored.index, ["home", "away", "day"]]
@@ -148,7 +148,7 @@ def weigh(rows: Rows, forecasts: pd.DataFrame, kick_off: Times, problems: Proble
 
 
 def warn_of_renamed_models(rows: Rows, forecasts: pd.DataFrame, problems: Problems) -> None:
-    """A model that only the record has, with the very forecasts of one that data/ has."""
+    """Warns of a model that only the record has, with the very forecasts of one in data/."""
     figures = forecasts[["match", "model", "file", *figure_columns(forecasts)]].round(9)
     on_record, in_data = figures[forecasts["recorded"]], figures[~forecasts["recorded"]]
     gone = on_record[~on_record["model"].isin(in_data["model"])]

@@ -43,7 +43,7 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Tally:
-    """`by_status` adds up to the number of predictions read from data/ and the record."""
+    """What became of the predictions. `by_status` adds up to the number that were read."""
 
     by_status: dict[Status, int]
     moved: int

@@ -27,7 +27,7 @@ _IN_DOUBT = "which may be another match"
 
 
 class Placement(NamedTuple):
-    """An UPCOMING forecast with NO_MATCH is of a match that only the record knows."""
+    """Where a forecast ends up. UPCOMING with NO_MATCH is a match that only the record knows."""
 
     match: int
     status: Status
@@ -101,7 +101,7 @@ def _as_forecasts(rows: pd.DataFrame) -> Iterator[Forecast]:
 
 
 class _Placer:
-    """A `series` is all of one model's forecasts of one date, in data/ or else on record."""
+    """Places stray forecasts. A `series` is one model's of one date, in data/ or on record."""
 
     def __init__(
         self, joined: Iterator[Forecast], matches: pd.DataFrame, schedule: Schedule
@@ -144,7 +144,7 @@ class _Placer:
         return has_no_other_match and match in self._schedule.near(other.key, other.made_day)
 
     def stay(self, stray: Forecast, passed_over: int = NO_MATCH, reason: str = "") -> Placement:
-        """It keeps its own date, and so is not scored."""
+        """Leaves a forecast on its own date, and so not scored."""
         if stray.match != NO_MATCH or self._is_archived(stray):
             return Placement(stray.match, Status.NOT_PLAYED, passed_over=passed_over, reason=reason)
         if stray.is_stranded and self._schedule.is_still_to_come(stray.key):

@@ -29,12 +29,12 @@ class Times(NamedTuple):
         return np.asarray(self.day * DAY + np.nan_to_num(self.time) - np.nan_to_num(self.offset))
 
     def is_after(self, other: Times) -> Array:
-        """By the day alone, where either has no time."""
+        """Whether each is later than the other's: by the day alone, where either has no time."""
         timed = ~np.isnan(self.time + other.time)
         return np.where(timed, self.instant > other.instant, self.day > other.day)
 
     def needs_timezone(self, other: Times) -> Array:
-        """Two times within a day, of which only one has an offset."""
+        """Whether two times are within a day of each other, and only one has an offset."""
         apart = (self.day - other.day) * DAY + self.time - other.time
         return np.asarray(
             (np.abs(apart) <= DAY) & (np.isnan(self.offset) != np.isnan(other.offset))

@@ -26,7 +26,7 @@ def refuse_twins(
     settings: MatchingSettings,
     problems: Problems,
 ) -> None:
-    """`matches` is as the files describe it, before any defaults."""
+    """Refuses a match that two files would count twice. `matches` has no defaults filled in."""
     played = matches[matches["outcome"].notna() & matches["home"].notna()]
     played = played.assign(file=rows.table["file"].to_numpy()[played["result_row"]])
     if played["file"].nunique() < 2:

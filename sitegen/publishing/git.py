@@ -33,7 +33,7 @@ class Git:
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def run(self, *arguments: str, input: str = "", failure: str = "git failed ({}).") -> str:
-        """`failure` is the message, with {} for git's own reason."""
+        """Runs git. `failure` is the message if it fails, with {} for git's own reason."""
         done = self._run(arguments, input)
         if done.returncode:
             # A hook may say why on either stream, and in any words.

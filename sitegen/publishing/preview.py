@@ -34,7 +34,7 @@ class Preview:
 
 
 class Builder:
-    """It keeps the scored data in memory until they change."""
+    """Builds the preview, and keeps the scored data in memory until they change."""
 
     def __init__(self, project: Path, scratch: Path, reporting: Reporting) -> None:
         self._project, self._scratch, self._reporting = project, scratch, reporting

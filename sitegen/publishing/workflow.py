@@ -24,7 +24,7 @@ class _Template(Template):
 
 
 def plan_workflow(project: Path, source: str | None) -> tuple[Path, str]:
-    """Where the file goes, which is at the top of the repository, and its text."""
+    """The workflow's path, which is at the top of the repository, and its text."""
     top = _repository_of(project.resolve())
     values = {
         "source": _checked(source) if source else _origin_of_this_copy(top),
@@ -70,7 +70,7 @@ def _checked(source: str) -> str:
 
 
 def _origin_of_this_copy(repository: Path) -> str:
-    """From the record that installers keep of a direct install (PEP 610)."""
+    """Where this sitegen came from, by the record of a direct install (PEP 610)."""
     try:
         record = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except PackageNotFoundError:

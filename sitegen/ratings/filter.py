@@ -57,7 +57,7 @@ class _Ratings:
         self._seen = np.full(len(kind), -np.inf)
 
     def on(self, day: float, which: Array) -> tuple[Array, Array]:
-        """With time away, a rating drifts back to average and grows less certain."""
+        """The rating on a later day: with time away, it drifts to average and grows less sure."""
         kind = self._kind[which]
         kept = np.exp((self._seen[which] - day)[:, None] / self._priors.days[kind])
         prior = self._priors.variance[kind]

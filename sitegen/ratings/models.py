@@ -79,7 +79,7 @@ class _Design:
 
 
 def rate(matches: pd.DataFrame, sides: Sides, settings: Ratings) -> Rated:
-    """`matches` is in order of date."""
+    """Runs the rating models over `matches`, which are in order of date."""
     match = np.arange(len(matches))
     home, competition = codes(matches["home"]), codes(matches["competition"])
     team = team_of_side(matches)

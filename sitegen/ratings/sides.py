@@ -34,7 +34,7 @@ class Sides:
 def name_sides(
     listed: pd.DataFrame, matches: pd.DataFrame, lineups: pd.DataFrame, problems: Problems
 ) -> Sides:
-    """`listed` is every match in order of date, and `matches` are those that are `rated`."""
+    """Gives the `rated` matches their line-ups. `listed` is every match, in order of date."""
     rows, side = _join(listed, lineups, problems)
     rated = listed["rated"].to_numpy()
     named = np.bincount(side, minlength=2 * len(listed)).reshape(-1, 2).all(axis=1) & rated

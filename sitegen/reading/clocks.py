@@ -66,7 +66,7 @@ def on_day(day: date, clock: re.Match[str], home_zone: ZoneInfo | None) -> datet
 
 
 def zone_doubt(text: str) -> str:
-    """For a cell whose time was read with no zone: what is wrong with any zone that it names."""
+    """What is wrong with any zone that a cell names, if its time was read with none."""
     clock = CLOCK.search(tidy(text).casefold())
     name = (clock and clock["zone"]) or ""
     if name.replace(" ", "") in _NO_ZONE:
@@ -99,5 +99,5 @@ def _places_called(name: str) -> list[str]:
 
 @cache
 def _names_in_use(zone: ZoneInfo, year: int) -> set[str]:
-    """In winter and in summer."""
+    """The names that a zone goes by, in winter and in summer."""
     return {str(zone.tzname(datetime(year, month, 1))).casefold() for month in (1, 7)}

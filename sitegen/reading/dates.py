@@ -72,7 +72,7 @@ def readings(text: str, date_format: str | None, zone: ZoneInfo | None = None) -
 
 
 def _in_a_fixed_form(text: str, date_format: str | None) -> Moment | None:
-    """As `date_format` says, or as a spreadsheet's date, a Unix time or ISO 8601."""
+    """Reads a date as `date_format` says, or as a spreadsheet's, a Unix time or ISO 8601."""
     if date_format and (stated := _try(text, (date_format,))):
         midnight, afternoon = _SAMPLE, _SAMPLE.replace(hour=13)
         return _moment(stated, timed=f"{midnight:{date_format}}" != f"{afternoon:{date_format}}")
@@ -100,7 +100,8 @@ def _in_words(text: str, date_format: str | None) -> Readings:
         order = tuple(re.findall("11|22|33", f"{_SAMPLE:{date_format}}"))
         by_order = {("22", "11", "33"): day_first, ("11", "22", "33"): _try(words, _MONTH_FIRST)}
         day_first = month_first = by_order.get(order)
-    return day_first and _moment(day_first, False), month_first and _moment(month_first, False)
+    one, other = (_moment(day, False) if day else None for day in (day_first, month_first))
+    return one, other
 
 
 def with_clock_time(day: str, time: str) -> str:

@@ -10,7 +10,7 @@ from sitegen.reading.stack import StackedSheets
 
 
 def game_numbers(stack: StackedSheets, table: pd.DataFrame) -> Array:
-    """From 1, or -1 where neither the row nor its source's `doubleheaders` says."""
+    """Each row's game of the day, from 1; or -1 where neither it nor its source says."""
     stated = stack.values("doubleheader_game", cells.number)
     home, away = codes(table["home"]), codes(table["away"])
     counted = (
@@ -35,7 +35,7 @@ def game_numbers(stack: StackedSheets, table: pd.DataFrame) -> Array:
     written = np.arange(len(table)) * np.where(_runs_newest_first(stack, table), -1, 1)
 
     def count_off(rows: Array, *keys: Array) -> None:
-        """In order of kick-off where the rows all have one, else in the order of their file."""
+        """Numbers rows in order of kick-off where all have one, or else in their file's order."""
         group, _ = group_numbers(*(key[rows] for key in keys))
         untimed = np.bincount(group, time[rows] < 0)[group] > 0
         order = sort_order(group, np.where(untimed, 0, time[rows]), written[rows])
@@ -68,7 +68,7 @@ def game_numbers(stack: StackedSheets, table: pd.DataFrame) -> Array:
 
 
 def _games_on_one_utc_day(table: pd.DataFrame) -> Array:
-    """A night game and the next day's matinee can share a UTC date. They are its games 1 and 2."""
+    """Numbers a night game and the next day's matinee 1 and 2, where they share a UTC date."""
     game = np.full(len(table), -1)
     timed = table[table["utc"] & table["home"].notna()]
     home, away = codes(timed["home"]), codes(timed["away"])

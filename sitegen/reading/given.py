@@ -24,7 +24,7 @@ _OF_A_SOURCE = Source.model_fields.keys() - Settings.model_fields.keys() - {"fil
 def given_tables(
     arguments: Mapping[str, Given | None], options: dict[str, Any], problems: Problems
 ) -> tuple[list[DataFile], Settings]:
-    """A DataFrame is called by its argument's name, in messages and in `sources`."""
+    """Tables from Python as data files. A DataFrame goes by its argument's name."""
     tables: dict[str, Table] = {}
     paths: dict[str, Path] = {}
     for label, one in _each(arguments):
@@ -81,7 +81,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_table(frame: pd.DataFrame) -> Table:
-    """As text, so that it meets the same checks as a file."""
+    """A DataFrame as text, so that it meets the same checks as a file."""
     check_size(*frame.shape)
     columns = []
     for _, column in frame.items():

@@ -26,7 +26,7 @@ def without_position(header: str) -> str:
 
 
 class Headers:
-    """`Score#2` is the second column called Score, and `#5` is the fifth column."""
+    """Finds a table's columns. `Score#2` is the second called Score, and `#5` is the fifth."""
 
     def __init__(self, label: str, table: Table, source: Source) -> None:
         self.table, self._label, self.source = table, label, source
@@ -90,7 +90,7 @@ class Headers:
         return [cell if kept else "" for cell, kept in zip(column, self._kept, strict=True)]
 
     def rows_that_fit(self, wanted: str, unwanted: str) -> list[bool] | None:
-        """By two of the source's settings, such as `where` and `unless`; None if neither is set."""
+        """Which rows fit two settings, such as `where` and `unless`; None if neither is set."""
         tests = [self._fitting(wanted)] if getattr(self.source, wanted) else []
         if getattr(self.source, unwanted):
             tests.append([not fits for fits in self._fitting(unwanted)])

@@ -19,7 +19,7 @@ _FINAL = tuple(name for name in _IN_FIGURES if name not in _REGULAR)
 
 
 def results(stack: StackedSheets, winner: Array, judged: Array) -> pd.DataFrame:
-    """`winner` and `judged` are sides. Also gives which rows say they have no result: `voided`."""
+    """Each row's result, and whether it says that it has none. `winner` and `judged` are sides."""
 
     def any_cell(test: Callable[[str], bool], names: Sequence[str]) -> Array:
         return np.asarray(np.any([stack.satisfies(name, test) for name in names], axis=0))
@@ -62,7 +62,7 @@ def as_outcome(side: Array) -> Array:
 
 
 def _flagged(stack: StackedSheets) -> Array:
-    """One-hot columns. With none set it is the outcome that has no column, or else no result."""
+    """The outcome from a flag for each. With none set, it is any that has no column."""
     names = ("home_won", "drawn", "away_won")
     if not stack.has_any(names):
         return np.full(len(stack), np.nan)
@@ -78,7 +78,7 @@ def _flagged(stack: StackedSheets) -> Array:
 
 
 def _judged(stack: StackedSheets, pick: Array) -> Array:
-    """Where there are no draws, a pick and whether it was right give the winner."""
+    """The winner, from a pick and whether it was right, where there are no draws."""
     correct = stack.values("correct", cells.verdict)
     stack.report_cell(
         "correct",
@@ -91,7 +91,7 @@ def _judged(stack: StackedSheets, pick: Array) -> Array:
 
 
 def _settled(stack: StackedSheets, margin: Array, named: Array, stated: Array) -> Array:
-    """The scores decide, unless the source says that the winner does, or does if they are level."""
+    """The outcome: by the scores, unless the source lets the winner decide, or break a tie."""
     by_score, said = (np.sign(margin) + 1) / 2, first_known(named, stated)
     winner_counts = stack.of_sheet(lambda sheet: sheet.source.result_from == "winner")
     rule = stack.of_sheet(

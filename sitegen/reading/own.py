@@ -28,7 +28,7 @@ def own_columns(headers: Headers, settings: ReadingSettings, keep_all: bool) -> 
 
 
 def stored_groups(cells: Mapping[str, Row], settings: ReadingSettings) -> pd.DataFrame | None:
-    """From a file that sitegen wrote."""
+    """The author's groups, from a file that sitegen wrote."""
     names = [name for name in map(group_column, settings.groups) if name in cells]
     return pd.DataFrame({name: _values(cells[name]) for name in names}) if names else None
 
@@ -56,7 +56,7 @@ def _typed(table: Table) -> pd.DataFrame:
 
 
 def _groupable(column: pd.Series[Any]) -> pd.Series[Any]:
-    """A list in a cell becomes its text, and empty text is no value."""
+    """A column that can be grouped by: a list becomes its text, and empty text no value."""
     if column.dtype == object:
         column = column.map(lambda cell: cell if isinstance(cell, Hashable) else str(cell))
     return column.mask(column.isin([""])) if column.dtype.kind == "O" else column

@@ -14,7 +14,7 @@ def numbering() -> defaultdict[str, int]:
 
 
 class Packed(Sequence[str]):
-    """`codes` are positions in `texts`."""
+    """A column of text, as `codes` that are positions in its distinct `texts`."""
 
     def __init__(self, cells: Sequence[str]) -> None:
         numbers = numbering()

@@ -140,7 +140,7 @@ def _stated_probabilities(stack: StackedSheets) -> tuple[Array, Array]:
 
 
 def _maps_away_alone(sheet: Sheet) -> bool:
-    """An away_prob with no home_prob may be a slip, unless the settings ask for just that."""
+    """Whether the settings ask for an away_prob with no home_prob, which may else be a slip."""
     tables = (sheet.source.columns, *sheet.source.models.values())
     return "home_prob" not in sheet.cells and any("away_prob" in table for table in tables)
 

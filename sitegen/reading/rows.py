@@ -57,7 +57,9 @@ class FileReport:
 
 @dataclass(frozen=True)
 class Rows:
-    """`table` has names as categoricals and the rest as numbers, with NaN where unstated.
+    """Every row of every file, and a report on each file.
+
+    `table` has names as categoricals and the rest as numbers, with NaN where unstated.
 
     A row that `lists_match` is a result or a fixture; one that `predicts` holds a forecast.
     """
@@ -217,7 +219,7 @@ def _forecast_columns(
 
 
 def _skip_undecided_fixtures(table: pd.DataFrame) -> None:
-    """`TBD v TBD` holds a final's place in a fixture list."""
+    """Leaves out `TBD v TBD`, which holds a final's place in a fixture list."""
     home = codes(table["home"])
     same = (home >= 0) & (home == codes(table["away"]))
     table["lists_match"] &= ~(same & table["outcome"].isna().to_numpy())

@@ -135,7 +135,7 @@ def _scores(
 
 
 def _partners(cells: Cells) -> list[int]:
-    """For a row for each team and no opponent: the other row with its id, or else next to it."""
+    """Each row's partner, where a row is one team: the other with its id, or else the next."""
     filled = [at for at, team in enumerate(cells["home"]) if team.strip()]
     matches: dict[object, list[int]] = defaultdict(list)
     for position, at in enumerate(filled):

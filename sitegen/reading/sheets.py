@@ -97,7 +97,7 @@ def read_sheets(
     keep_all: bool = False,
     meanwhile: Callable[[], object] | None = None,
 ) -> list[Sheet]:
-    """Of the author's own columns, only `groups` are kept, unless it is to `keep_all`."""
+    """The files as sheets. Of the author's own columns, only `groups` stay, unless `keep_all`."""
     jobs = [partial(_read_file, file, settings, keep_all) for file in files]
     sheets: list[Sheet] = []
     absent: dict[int, tuple[DataFile, list[str], set[str]]] = {}  # by source

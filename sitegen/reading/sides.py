@@ -56,7 +56,7 @@ class SideReader:
         return {_key(teams[0]): HOME, _key(teams[1]): AWAY, "": UNKNOWN}.get(key, UNKNOWN)
 
     def _in_part(self, words: list[str], teams: list[str]) -> int:
-        """`Owls to win`, or `Owls` for the Otley Owls, where only one team can be meant."""
+        """The one team that some words can mean, as `Owls` does the Otley Owls; or else 0."""
         fits = [bool(words) and set(words) <= set(plain_words(team)) for team in teams]
         return self._named(" ".join(words), teams) or fits[0] - fits[1]
 

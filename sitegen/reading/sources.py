@@ -86,7 +86,7 @@ def _names_the_type(source: Source, suffix: str) -> bool:
 
 
 def looks_like_a_table(path: Path) -> bool:
-    """By its type or, as with tips.txt, by first lines that have the same number of cells."""
+    """Whether a file is a table: by its type, or by first lines with equally many cells."""
     if path.suffix.casefold() in (*_UNREAD_TABLES, *_PROSE_AND_CODE):
         return path.suffix.casefold() in _UNREAD_TABLES
     with path.open("rb") as file:
@@ -151,5 +151,5 @@ def _compile(glob: str) -> re.Pattern[str]:
 
 
 def match_files(project: Path, settings: ReadingSettings, problems: Problems) -> list[DataFile]:
-    """Those with results, fixtures or predictions."""
+    """The files that hold results, fixtures or predictions."""
     return [file for file in find_files(project, settings, problems) if not file.holds_lineups]

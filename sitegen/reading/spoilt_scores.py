@@ -24,7 +24,7 @@ def became_a_date(cell: str) -> bool:
 
 
 def refuse_spoilt_scores(stack: StackedSheets) -> None:
-    """Each gets one message, and is then treated as empty."""
+    """Gives a message for each score that a spreadsheet has spoilt, and treats it as empty."""
     for column, halves in _HALVES.items():
         dates = stack.satisfies(column, became_a_date)
         stack.report_cell(

@@ -23,7 +23,7 @@ _FEWEST_UTC_MIDNIGHTS = 3
 
 
 class StackedSheets:
-    """Its methods give an array with an entry for each row of each sheet."""
+    """All the sheets as one. Its methods give an array with an entry for each of their rows."""
 
     def __init__(self, sheets: Sequence[Sheet], problems: Problems) -> None:
         self.sheets = sheets
@@ -111,7 +111,7 @@ class StackedSheets:
         return np.asarray(parsed[code])
 
     def is_filled(self, column: str, values: Array) -> Array:
-        """An unreadable cell counts as filled: it has had its own message."""
+        """Whether each cell is filled. An unreadable one is, having had its own message."""
         if not self.problems.errors:
             return ~np.isnan(values)
         return self.satisfies(column, lambda cell: cell.strip().casefold() not in MISSING)
@@ -254,7 +254,7 @@ def _reads_dates_with(sheet: Sheet, column: str) -> object:
 
 
 def _are_plain_dates(moments: Sequence[dates.Moment]) -> bool:
-    """Many programs write plain dates as midnights, and JavaScript writes them as UTC midnights."""
+    """Whether the times are all midnights, which is how many programs write plain dates."""
     if any(moment.time > 0 for moment in moments):
         return False
     offsets = [moment.offset for moment in moments if not math.isnan(moment.offset)]

@@ -81,7 +81,7 @@ def refuse_uncalculated_formulas(table: Table, found: dict[str, int]) -> None:
 def warn_of_unread_columns(
     label: str, ignored: Sequence[str], no_results: bool, described: bool, problems: Problems
 ) -> None:
-    """For a file that gave no predictions. Beside real ones, other columns are no worry."""
+    """Warns of columns that look like forecasts or results, in a file that gave no forecast."""
     patterns = [_LIKE_A_FORECAST] * (no_results or not described) + [_LIKE_A_RESULT] * no_results
     if odd := [quoted(h) for h in ignored if any(p.search(header_key(h)) for p in patterns)]:
         problems.warnings.add(

@@ -48,7 +48,7 @@ def plain_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def header_words(header: str) -> tuple[str, ...]:
-    """`homeWinProb`, `home_win_prob` and `homewinprob` are all home, win and prob."""
+    """A header's words: `homeWinProb` and `homewinprob` are both home, win and prob."""
 
     def join(phrase: re.Match[str]) -> str:
         word = (phrase[1] + phrase[2]).casefold()

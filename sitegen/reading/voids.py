@@ -41,12 +41,12 @@ def is_called_off(text: str) -> bool:
 
 
 def is_cancelled(text: str) -> bool:
-    """For good, so that a later meeting of the teams is another match."""
+    """Whether a match is off for good, so that a later meeting of the teams is another."""
     return any(map(_CANCELLED.fullmatch, _words(text)))
 
 
 def went_to_extra_time(text: str) -> bool:
-    """By a status such as `AET` or `Final/OT`, or by what follows a score."""
+    """Whether a cell says so: a status such as `AET` or `Final/OT`, or what follows a score."""
     return bool(_EXTRA_TIME.search(re.sub(r"^.*?\d ?[-–—:] ?\d+", "", text)))
 
 

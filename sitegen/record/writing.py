@@ -52,7 +52,7 @@ def now() -> datetime:
 def record(
     project: Path, settings: Settings, problems: Problems, draft_folder: Path | None = None
 ) -> Recorded:
-    """For a dry run, give a `draft_folder`, which takes the new file in the record's place."""
+    """Records the upcoming forecasts. For a dry run, the file goes to a `draft_folder`."""
     folder = project / record_format.FOLDER
     with only_writer(folder):
         dataset = load_dataset(project, settings, problems, to_record=True)
@@ -68,7 +68,7 @@ def record(
 
 
 def _unused_time(dataset: Dataset) -> datetime:
-    """Now or, if the last file has this very second, the next."""
+    """A time that no file of the record has: now, or else the next second."""
     time, last = now(), dataset.record[-1] if dataset.record else None
     if last and last.time > time + _CLOCKS_MAY_DIFFER:
         raise UserError(
@@ -79,7 +79,7 @@ def _unused_time(dataset: Dataset) -> datetime:
 
 
 def _unrecorded(dataset: Dataset, settings: Settings) -> Array:
-    """When one of a model's versions changes, all go in, since the latest record is what stands."""
+    """The forecasts to record. If one of a model's versions changed, all go in together."""
     forecasts = dataset.forecasts
     waiting = forecasts[
         dataset.matches["outcome"].isna().to_numpy()[forecasts["match"]]
@@ -102,7 +102,7 @@ def _is_the_bookmakers(forecasts: pd.DataFrame, settings: Settings) -> pd.Series
 
 
 def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None) -> Array:
-    """A match with a date and no time is taken to start at the end of that day."""
+    """Whether each match has begun. One with no time is taken to start as its day ends."""
     # With no zone set, it is this computer's.
     today = time.astimezone(ZoneInfo(timezone) if timezone else None).toordinal()
     seconds = clock_seconds(time)

@@ -51,7 +51,7 @@ def against_benchmark(standings: Standings, benchmark: str | None) -> dict[str, 
 
 
 def record_against_margin(own: Sample, benchmark: Sample) -> LineRecord:
-    """From two models' forecasts of the same matches. A model that agrees takes neither side."""
+    """A model's record against the benchmark's margins. Where they agree, it takes no side."""
     side = favoured(own["predicted_margin"] - benchmark["predicted_margin"])
     result = favoured(own["actual_margin"] - benchmark["predicted_margin"])
     bets = (side * result)[side != 0]

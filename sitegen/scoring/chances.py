@@ -89,7 +89,7 @@ def _share_of_wins(effects: Array, noise: Array, alike: Array, gap: float, match
 
 
 def within_limits(chances: Array, limits: Array) -> Array:
-    """No model is likelier to be the best than to beat its hardest rival. Any excess is shared."""
+    """Caps each chance of being best at that of beating its hardest rival; shares the excess."""
     if limits.sum() <= 1:
         return np.asarray(limits / limits.sum())
     chances, held = chances + 1e-9, np.zeros(len(chances), dtype=bool)

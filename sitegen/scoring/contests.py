@@ -105,7 +105,7 @@ class Contests:
     @cached_property
     def marks(self) -> dict[str, Array]:
         """How many of each model's rows have each mark."""
-        return {name: self._seats.count(self._rows[name]) for name in MARK_COLUMNS}
+        return {name: self._seats.tally(self._rows[name]) for name in MARK_COLUMNS}
 
     def _counts(self, metric: Metric) -> Array:
         return self.summary.arrays[metric].n.reshape(self._seats.shape)

@@ -14,7 +14,7 @@ FEWEST_MATCHES = 5
 
 
 def lead_time(analysis: Analysis, sample: Sample, model: str) -> Summary | None:
-    """By the number of days before each match at which the forecast stood, farthest first."""
+    """A model's metrics by the days before each match at which its forecast stood."""
     if model not in analysis.reforecasts:
         return None
     own = analysis.reforecasts[model]

@@ -145,7 +145,7 @@ class Narrowing:
         return _Test(np.bincount(rows, is_it, len(sample)) > 0, f"{division.title} {label}")
 
     def model(self, name: object, sample: Sample) -> str:
-        """By its key or its display name."""
+        """The model that a key or a display name means."""
         models: Sequence[str] = sample.grouping("model").labels
         known = {name_key(self._analysis.settings.model(m).name or m): m for m in models}
         if (found := (known | {name_key(m): m for m in models}).get(name_key(str(name)))) is None:

@@ -21,7 +21,7 @@ RECENT_WEEKS = 8
 
 @dataclass(frozen=True)
 class Periods:
-    """`grouping` numbers them from 0, since two can have the same one of `names`."""
+    """Some periods of time. `grouping` numbers them, since two can have the same name."""
 
     unit: str
     grouping: Grouping
@@ -29,7 +29,7 @@ class Periods:
 
     @property
     def own_naive(self) -> bool:
-        """Only a whole season is long enough to set its own naive forecast."""
+        """Whether each period sets its own naive forecast, as only a whole season can."""
         return self.unit == "season"
 
 
@@ -48,7 +48,7 @@ def _steps(unit: str, key: Array, name: Callable[[int], str], step: int = 1) -> 
 
 
 def _seasons(sample: Sample, key: Array) -> Periods:
-    """With the missing years too, if their names start with one."""
+    """A sample's seasons, with the missing years too if their names start with one."""
     periods = _periods("season", key, lambda row: sample["season"][row])
     years = np.array([int(name[:4]) for name in periods.names if re.match(r"(18|19|20)\d\d", name)])
     if len(years) < max(len(periods.names), 2) or (np.diff(years) <= 0).any():
@@ -84,7 +84,7 @@ def choose_periods(sample: Sample) -> Periods | None:
 
 
 def periods_of(sample: Sample, unit: str) -> Periods:
-    """Any of UNITS. The calendar's need every match to have a date."""
+    """A sample's periods in any of UNITS. The calendar's need every match to have a date."""
     if unit == "round":
         return by_round(sample)
     if unit == "season":

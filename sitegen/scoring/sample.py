@@ -27,7 +27,7 @@ class Grouping:
 
     @classmethod
     def of_present(cls, of_row: Array, labels: Sequence[Any]) -> Grouping:
-        """Without the labels that no row has."""
+        """A grouping without the labels that no row has."""
         least = int(of_row.min(initial=len(labels)))
         present = np.bincount(of_row - least) > 0
         kept = [labels[least + at] for at in np.flatnonzero(present).tolist()]
@@ -58,7 +58,7 @@ class _Columns:
 
 
 class Sample:
-    """Its rows keep the order of Scores: by match, in order of play, and then by model."""
+    """Some rows of Scores, in its order: by match, in order of play, and then by model."""
 
     def __init__(self, scores: pd.DataFrame | _Columns, rows: Array | slice = slice(None)) -> None:
         self._whole = scores if isinstance(scores, _Columns) else _Columns(scores)
@@ -80,14 +80,14 @@ class Sample:
 
     @property
     def positions(self) -> Array:
-        """Of its rows in Scores."""
+        """The positions of its rows in Scores."""
         if isinstance(self._rows, slice):
             return np.arange(*self._rows.indices(len(self._whole.scores)))
         return self._rows
 
     @property
     def forecasts(self) -> Array:
-        """Of its rows in the dataset's table of forecasts."""
+        """The positions of its rows in the dataset's table of forecasts."""
         return np.asarray(self._whole.scores.index.to_numpy()[self._rows])
 
     @property

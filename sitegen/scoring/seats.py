@@ -34,7 +34,7 @@ class Seats(NamedTuple):
         shape = int(contest[-1]) + 1, int(seat.max()) + 1
         return Seats(contest[self.contest], self.match, seat[self.contest, self.seat], shape)
 
-    def count(self, condition: Array) -> Array:
+    def tally(self, condition: Array) -> Array:
         """How many rows meet the condition, by contest and seat."""
         cell = (self.contest * self.shape[1] + self.seat)[condition]
         return np.bincount(cell, minlength=math.prod(self.shape)).reshape(self.shape)
@@ -69,7 +69,7 @@ class Tables:
             cells = (own * height + nth_match[rows] % height) * len(present) + column
             contest = seats.contest[rows][run_starts(own)]
             first = np.flatnonzero(run_starts(contest))
-            into = contest[first]
+            into: Any = contest[first]
             if len(present) < width:
                 into = np.ix_(into, present, present)
             self._parts.append(_Part(rows, cells, (own[-1] + 1, height, len(present)), first, into))

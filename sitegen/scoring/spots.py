@@ -152,7 +152,7 @@ class _Place(NamedTuple):
 
 
 class _Hunt:
-    """`alpha` is shared equally between the divisions, and then between each one's groups."""
+    """Tests every group. `alpha` is shared between the divisions, and then their groups."""
 
     def __init__(
         self,

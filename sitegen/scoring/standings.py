@@ -102,7 +102,7 @@ class Standings:
 
     @cached_property
     def targets(self) -> list[Target]:
-        """Those that some model forecast; in one target's own standings, only that."""
+        """The targets that some model forecast; in one target's own standings, only that."""
         targets = [self.rules.target] if self.rules.target else self.sample.targets
         return [one for one in targets if self.summary.arrays[one.metrics[0]].n.any()]
 
@@ -112,7 +112,7 @@ class Standings:
 
     @cached_property
     def main_targets(self) -> list[Target]:
-        """Those that its leaderboard and charts are about: the winner, if anyone forecast that."""
+        """The targets that its leaderboard and charts show: the winner's, if it has any."""
         return [one for one in self.targets if one.is_about_the_winner] or self.targets[:1]
 
     @cached_property

@@ -34,7 +34,7 @@ class Relative(NamedTuple):
 
 @dataclass(frozen=True)
 class Versions:
-    """In `sample`, each version takes the place of a model, the newest first."""
+    """A model's versions, which take the place of models in `sample`, the newest first."""
 
     analysis: Analysis
     model: str

@@ -202,7 +202,7 @@ class Naming(_Table):
 
     @property
     def competition_aliases(self) -> dict[str, list[str]]:
-        """With those too that have a table each, and so are two though they are spelt alike."""
+        """Each competition's aliases, and those that are listed apart though spelt alike."""
         spellings = Counter(map(loose_key, self.competitions))
         return {
             name: table.aliases

@@ -53,7 +53,7 @@ def _understood(dataset: Dataset) -> Iterator[str]:
     for name, own in list(rows.groupby("model", observed=True))[:12]:
         kinds = {
             "chances": own["home_prob"].notna(),
-            "margins": own["margin"].notna(),
+            "margins": own["predicted_margin"].notna(),
             "picks": own["pick"] != 0,
         }
         gives = " and ".join(kind for kind, stated in kinds.items() if stated.any())
@@ -72,14 +72,14 @@ def _understood(dataset: Dataset) -> Iterator[str]:
 
 
 def _spelt_out(row: pd.Series[float]) -> str:
-    """Such as `3 Mar 2024, Owls v Bats: elo gave Owls 64%; Owls won 24–17`."""
+    """One forecast in words: `3 Mar 2024, Owls v Bats: elo gave Owls 64%; Owls won 24–17`."""
     home, away = (
         str(row[side]) if pd.notna(row[side]) else f"the {side} side" for side in ("home", "away")
     )
     said = []
     if not math.isnan(row["home_prob"]):
         said.append(f"gave {home} {row['home_prob']:.0%}")
-    if not math.isnan(margin := row["margin"]):
+    if not math.isnan(margin := row["predicted_margin"]):
         said.append(
             f"had {home if margin > 0 else away} by {abs(margin):.3g}" if margin else "had it level"
         )

@@ -58,7 +58,7 @@ class Proposal:
 
     @property
     def headers(self) -> list[str]:
-        """Those that it maps."""
+        """The headers that it maps."""
         of_models = (header for table in self.models.values() for header in table.values())
         return [
             h

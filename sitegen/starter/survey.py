@@ -79,7 +79,7 @@ def _sorted_out(
 
 
 def _distinct_tables(tables: Sequence[Table]) -> list[Table]:
-    """A workbook's sheets that have the same columns are read together, so they become one."""
+    """A file's tables, with a workbook's sheets that have the same columns made one."""
     alike: dict[object, list[Table]] = defaultdict(list)
     for table in tables:
         if any(map(any, table.columns)):

@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 
 def cache_folder() -> Path | None:
-    """The folder, if it can be written to."""
+    """The cache's folder, if it can be written to."""
     with suppress(OSError):
         folder = user_cache_path("sitegen", ensure_exists=True)
         return folder if os.access(folder, os.W_OK) else None

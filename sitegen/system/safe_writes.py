@@ -54,7 +54,7 @@ def staging_folder(parent: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """The draft is a hidden file, which no command reads, and which the next write replaces."""
+    """Writes a file whole or not at all, by way of a hidden draft that no command reads."""
     draft = path.with_name(".sitegen-draft")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

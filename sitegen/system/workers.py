@@ -30,14 +30,14 @@ def usable_cores() -> int:
 
 
 class _Jobs[T]:
-    """Each is taken in turn, by whichever process is free."""
+    """Jobs that are taken in turn, each by whichever process is free."""
 
     def __init__(self, jobs: Sequence[Callable[[], T]]) -> None:
         self._jobs = jobs
         self._taken = multiprocessing.get_context("fork").Value("q", 0)
 
     def run_one(self) -> list[T]:
-        """Its result; or nothing, if all have been taken."""
+        """Runs the next job, and gives its result; or nothing, if all have been taken."""
         with self._taken.get_lock():
             at = self._taken.value
             self._taken.value += 1
@@ -124,7 +124,7 @@ def _begin(jobs: _Jobs[Any]) -> None:
 
 
 def _end_with_parent() -> None:
-    """A pool's workers would wait for ever if the command were killed."""
+    """Ends this worker if the command is killed, or it would wait for ever."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -23,7 +23,7 @@ def log_loss(p: Array, y: Array) -> Array:
 
 
 class Chance(Target):
-    """It is scored by the Brier score and log loss, and its calibration is shown."""
+    """A target that is scored by the Brier score and log loss, and has its calibration shown."""
 
     said: str  # the column of Scores with the chance that is scored
     actual: str  # and that with y: 1 if it happened, and 0 if not

@@ -50,7 +50,7 @@ class Metric:
 
     @cached_property
     def widest(self) -> float:
-        """An interval that is wider than this tells a reader nothing."""
+        """The width beyond which an interval tells a reader nothing."""
         return 1 if self.is_skill else math.inf
 
     @cached_property

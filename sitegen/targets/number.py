@@ -11,7 +11,7 @@ lazy from sitegen.basics.arrays import Array, mean_by, worded
 
 
 class Number(Target):
-    """It is scored by its errors, and is charted against what happened."""
+    """A target that is scored by its errors, and is charted against what happened."""
 
     actual: str  # the column of Scores with what happened
     symbol: str  # for that, in formulas
@@ -112,7 +112,7 @@ class Number(Target):
         return np.where(error < 1e-10, 0, error**2)
 
     def _by_spread(self, rows: Rows, contest: Array) -> tuple[Array, Array]:
-        """With normal errors, moving a forecast by d costs d² / (π × the mean error)."""
+        """The mean error's forms: moving a forecast by d costs about d² / (π × the mean error)."""
         usual = mean_by(contest, self._absolute_error(rows))[contest]
         return rows[self.said], rows[self.said] / (math.pi * np.where(usual > 0, usual, 1))
 

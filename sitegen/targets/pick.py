@@ -18,7 +18,7 @@ def correct(side: Array, rows: Rows) -> Array:
 
 
 def _sides(rows: Rows, contest: Array) -> tuple[Array, Array]:
-    """Where two sides are picked, the better pick is taken to win up to 58% of the time."""
+    """A pick's forms: of two sides, the better pick is taken to win up to 58% of the time."""
     side = np.where(rows["side"] == DRAW, 0, rows["side"])
     return side, side / 25
 
@@ -50,7 +50,7 @@ MISSES = Loss(
 
 
 class Pick(Choice):
-    """`pick` is HOME, AWAY, DRAW or 0 for none. What is scored is `side`, where 0 is a toss-up."""
+    """A side as `pick` (HOME, AWAY, DRAW or 0 for none), scored as `side` (0 is a toss-up)."""
 
     key = noun = "pick"
     columns = ("pick",)

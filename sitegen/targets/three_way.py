@@ -9,7 +9,7 @@ lazy from sitegen.basics.arrays import Array
 
 
 class ThreeWay(Choice):
-    """Its chances are the winner's columns, and are read, turned and averaged with those."""
+    """Three outcomes, whose chances are read, turned and averaged as the winner's columns."""
 
     key = "three_way"
     noun = "chance of a draw"

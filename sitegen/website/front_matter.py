@@ -112,7 +112,7 @@ def _misspelt(key: str, known: list[str]) -> str | None:
 
 
 def _is_on(texts: dict[str, str], key: str, default: bool, otherwise: bool | None = None) -> bool:
-    """`otherwise` is for a value that is neither true nor false, such as `published: 3 May`."""
+    """Whether a setting is on; `otherwise`, for a value such as `published: 3 May`."""
     if key not in texts:
         return default
     word = {"on": "true", "off": "false"}.get(texts[key].casefold(), texts[key])

@@ -128,7 +128,7 @@ class Layout:
         return [link for link, shown in entries if shown] + essays
 
     def view(self, scope: Scope = OVERALL) -> View:
-        """In the colours of its own page."""
+        """A scope's view, in the colours of its own page."""
         return View(self.site.labels, scope).coloured()
 
     @cached_property

@@ -30,7 +30,7 @@ def folded(name: str) -> str:
 
 
 def name_in_content(address: str, folder: str) -> str:
-    """An address is written from its file's own folder, or from content/ after a slash."""
+    """The file that an address means: from its own folder, or from content/ after a slash."""
     path = unquote(urlsplit(address).path).replace("\\", "/")
     name = posixpath.normpath(posixpath.join("/", folder, path)).lstrip("/")
     return posixpath.join(name, "index.html") if path.endswith("/") or not name else name
@@ -50,7 +50,7 @@ class Links:
     def relink(
         self, written_in: str, folder: str, page: str, address: str, is_image: bool = False
     ) -> str:
-        """For an address in a file of `folder` in content/, which is shown at `page`."""
+        """The published form of an address in a file of `folder`, which is shown at `page`."""
         address = address.strip()
         if _OUTSIDE.match(address):
             if is_image and re.match(r"(https?:)?//", address):
@@ -74,7 +74,7 @@ class Links:
         return urlunsplit(parts._replace(path=root_of(page) + quote(path) if parts.path else ""))
 
     def check(self, paths: Collection[str], site: Path) -> None:
-        """Once every page has been written, to `site`."""
+        """Checks the author's links, once every page has been written to `site`."""
         known = set(paths)
 
         @cache

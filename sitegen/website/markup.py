@@ -63,7 +63,7 @@ class Embeds:
 
 
 class _SetAside(InlineProcessor):
-    """The result is kept until Markdown has finished, so that data is never run as markup.
+    """Keeps a result aside until Markdown has finished, so that data is never run as markup.
 
     Code spans and blocks have been set aside already, so whatever is in them stays as written.
     """

@@ -117,8 +117,8 @@ def _size_box(box: etree.Element) -> None:
 
 
 def _set_accent(element: etree.Element) -> None:
-    """A bar stretches only where the reader has a font for mathematics, so it becomes a border."""
-    if len(element) == 2 and element[1].attrib.pop("accent", None):
+    """Makes a bar a border, since a bar stretches only in a font for mathematics."""
+    if len(element) == 2 and element[1].attrib.pop("accent", ""):
         element.remove(element[1])
         _style(element, f"{_BARS[element.tag]}:{_LINE};padding-block:0.1em")
         element.tag = "mrow"

@@ -71,7 +71,7 @@ class Site:
         return subject if isinstance(subject, str) else self.paths[subject]
 
     def _addresses(self, root: str) -> Callable[[Subject], str]:
-        """As seen from a page that reaches the top by `root`."""
+        """Gives addresses as seen from a page that reaches the top by `root`."""
         return cache(lambda subject: root + self.path(subject))
 
 

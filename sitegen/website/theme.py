@@ -103,7 +103,7 @@ class Theme:
         self._pages.globals["draw"] = self.draw
 
     def compiled(self) -> Self:
-        """With the built-in templates ready, so that forked processes need not each do it."""
+        """Loads the built-in templates now, so that forked processes need not each do it."""
         for path in [] if self._overrides else BUILT_IN.glob("*.html"):
             (self._macros if path.name in _MACROS else self._pages).get_template(path.name)
         return self
@@ -196,7 +196,7 @@ class Theme:
         /,
         **context: Any,
     ) -> str:
-        """As `render`, for a whole page. The first of each kind must show its content."""
+        """Renders a whole page. The first of each kind must show its content."""
         if not self._overrides or name in self._checked:
             return self.render(name, addresses, anchors, **context)
         with self._rendering(addresses, anchors):

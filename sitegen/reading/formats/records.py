@@ -142,7 +142,7 @@ def _nested(objects: list[Record]) -> dict[str, list[Any]]:
 
 
 def _is_a_lookup(record: Record) -> bool:
-    """Many keys with a plain value each, such as matches and their scores."""
+    """Whether an object is many keys with a plain value each, such as matches and scores."""
     is_plain = not any(isinstance(item, dict | list) for item in record.values())
     return is_plain and len(record) > _MOST_NAMED_KEYS
 
@@ -166,7 +166,7 @@ def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:
 
 
 def _flatten(record: Record, depth: int) -> Record:
-    """Not `json_normalize`, which fills gigabytes with blanks before the limits can be checked."""
+    """A record with dotted names. `json_normalize` can fill gigabytes before any limit."""
     if depth > limits.JSON_DEPTH:
         raise _too_deep()
     nested = [name for name, value in record.items() if isinstance(value, dict)]
@@ -192,7 +192,7 @@ def read_parquet(data: bytes) -> Table:
 
 
 def _texts(column: arrow.ChunkedArray) -> list[str]:
-    """Bytes that are no text, as in a UUID or a hash, are written in hexadecimal."""
+    """A column as text. Bytes that are no text, as in a UUID, are written in hexadecimal."""
     if not isinstance(column.type, arrow.BaseExtensionType):
         with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
             return list(column.cast(arrow.string()).fill_null("").to_pylist())

@@ -55,7 +55,7 @@ def is_header(row: Row, is_name: IsName) -> bool:
 
 
 def from_rows(rows: Sequence[Row], format: str, is_name: IsName) -> Table:
-    """Where no row is a header, the likeliest one stands in, so that messages can list it."""
+    """Rows as a table. With no header, the likeliest row stands in, for messages to list."""
     top = rows[: limits.TITLE_ROWS]
     if not top:
         return Table(format, [], [])

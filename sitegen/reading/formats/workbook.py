@@ -165,7 +165,7 @@ def _mended_opendocument(xml: bytes) -> bytes:
 
 
 def _with_a_value(cell: re.Match[bytes]) -> bytes:
-    """A formula that came out as empty text still has a paragraph, and so is left as it is."""
+    """Marks a formula that was never calculated. One that gave empty text is left as it is."""
     has_value = re.search(rb"office:(\w+-)?value=", cell["about"])
     if has_value or b"<text:p" in (cell["shown"] or b""):
         return cell[0]

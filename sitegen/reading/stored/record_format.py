@@ -43,7 +43,7 @@ class RecordFile:
         return f"{FOLDER}/{self.path.name}"
 
     def published(self) -> bytes:
-        """With its own line ends, even if git has given it those of Windows."""
+        """Its bytes with their own line ends, even if git has given it those of Windows."""
         return self.path.read_bytes().replace(b"\r\n", b"\n")
 
 
@@ -52,7 +52,7 @@ def stamp(time: datetime) -> str:
 
 
 def find_record(project: Path, problems: Problems) -> list[RecordFile]:
-    """Oldest first."""
+    """The files of the project's record, oldest first."""
     found = []
     for label, path in list_files(project, "content", problems).items():
         if label.rpartition("/")[0] == FOLDER and IS_NAME.fullmatch(path.name):
@@ -66,7 +66,7 @@ def find_record(project: Path, problems: Problems) -> list[RecordFile]:
 
 
 def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
-    """Its rows are predictions that were made at its time, whatever time they claimed before."""
+    """A file of the record, as predictions made at its time, whatever they claimed before."""
     cells = read_columns(file.path)
     if (stated := set(cells.get("record_format", ()))) - {str(VERSION)}:
         raise UserError(

@@ -58,7 +58,7 @@ def _adds_something(log: Log, logs: list[Log]) -> bool:
 
 
 def _keep_bets_on_the_winner(log: Log) -> None:
-    """A log may have a row for each market: the winner, the handicap, the total and so on."""
+    """Keeps only the rows on the winner, in a log that has a row for each market."""
     for column in log.free:
         if 1 < len(column.distinct) <= 8 and {"market", "type", "bet"} & set(column.words):
             words = {text: header_words(text) for text in column.distinct}

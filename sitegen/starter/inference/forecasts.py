@@ -46,7 +46,7 @@ def find_forecasts(log: Log, sided: list[Forecast]) -> None:
 
 
 def ask_if_none(logs: list[Log]) -> None:
-    """With no forecast found, or only a bookmaker's, ask about the columns that sound like one."""
+    """Asks about columns that sound like forecasts, if none but a bookmaker's was found."""
     for log in logs:
         names = [*log.proposal.models, log.proposal.source.get("set", {}).get("model", "")][
             : max(len(log.proposal.models), 1)

@@ -103,7 +103,7 @@ def _possible_keys(log: Log, other: Log) -> list[tuple[list[Column], list[Column
 
 
 def _are_the_same_matches(log: Log, other: Log, found: Array, at: Array) -> bool:
-    """Two files may both count from 1. Real ids keep each team with one name in the other file."""
+    """Whether shared ids are real, and not two counts from 1: each team keeps one name."""
     rows = pd.DataFrame({"own": log.pair[found], "theirs": other.pair[at][found]})
     if (rows["own"] == rows["theirs"]).mean() > 0.3:
         return True
@@ -189,7 +189,7 @@ def _only_fit(name: str, votes: Counter[str], matches: int, is_proved: bool) -> 
 
 
 def drop_disagreeing_labels(logs: list[Log]) -> None:
-    """Two spellings of a competition, season or round would keep two files' rows apart."""
+    """Unmaps a competition, season or round whose spellings would keep two files apart."""
     keys: dict[str, Callable[[str], str]] = {
         "competition": name_key,
         "season": season_key,

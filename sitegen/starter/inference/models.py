@@ -56,7 +56,7 @@ def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
 
 
 def _is_a_bet(log: Log, pick: Forecast, found: list[Forecast]) -> bool:
-    """A pick at odds with the model, beside prices, is a bet on value or on the handicap."""
+    """Whether a pick at odds with the model, beside prices, is a bet and not a forecast."""
     has_prices = any(
         column.says("odds", "spread") and not column.says("probability") for column in log.columns
     )
@@ -88,7 +88,7 @@ def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
 
 
 def _first_and_odds(models: dict[str, list[Forecast]]) -> dict[str, list[Forecast]]:
-    """Where a column names each row's model, a row has one forecast, and perhaps one price."""
+    """The first model and one set of odds: all that a row with a model's name can hold."""
     first, *others = models
     markets = (forecast for name in others if name.startswith(MARKET) for forecast in models[name])
     odds = [one for one in markets if one.columns.keys() & {"home_odds", "home_moneyline"}]

@@ -63,7 +63,7 @@ def _named_as_picks(columns: list[Column]) -> list[Column]:
 
 
 def _first_bet(log: Log) -> list[Column]:
-    """With nothing better, a column of the sides that were bet on stands for the picks."""
+    """The first column of sides that were bet on, which stands in for missing picks."""
     return [c for c in log.free if "bet" in c.words and not c.is_numeric and names_a_side(log, c)][
         :1
     ]

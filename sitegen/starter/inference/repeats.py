@@ -156,7 +156,7 @@ def _use_time_made(log: Log, made: Column, is_needed: bool) -> bool:
 
 
 def _is_ordered_otherwise(log: Log) -> bool:
-    """By a date in each file's name, or in a column whose header does not say what it is."""
+    """Whether a date in each file's name, or in an unexplained column, orders the rows."""
     for column in log.free:
         if (
             column.holds_dates

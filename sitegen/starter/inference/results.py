@@ -51,7 +51,7 @@ def find_result(log: Log) -> Reading | None:
 
 
 def _is_outcome_of_a_forecast(column: Column) -> bool:
-    """Such as prob1_outcome."""
+    """Whether a column is the result that goes with a chance, such as prob1_outcome."""
     is_named = column.says("result") and column.says("probability")
     return is_named and column.is_numeric and set(column.known) <= {0, 0.5, 1}
 
@@ -132,7 +132,7 @@ def _set_placeholders_aside(log: Log, reading: Reading) -> None:
 
 
 def ask_if_none(logs: list[Log]) -> None:
-    """With no result found, a column that sounds like one must not be passed over in silence."""
+    """Asks about columns that sound like results, if none was found."""
     if any(log.has_own_results for log in logs):
         return
     for log in logs:

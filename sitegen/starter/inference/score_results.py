@@ -137,7 +137,7 @@ def _order_in_cell(
 
 
 def joined(log: Log, scores: Reading, winner: Reading) -> Reading:
-    """The winner is mapped too, if it settles level scores or stands where a score is missing."""
+    """The scores' reading, with the winner too if it settles level or missing scores."""
     level = (scores.margin == 0) & np.isin(winner.outcome, (0, 1)) & ~placeholder_rows(log, scores)
     alone = np.isnan(scores.margin) & ~np.isnan(winner.outcome)
     if alone.sum() >= 5 and len(set(winner.outcome[alone])) == 1:
@@ -158,7 +158,7 @@ def joined(log: Log, scores: Reading, winner: Reading) -> Reading:
 
 
 def with_margin(log: Log, found: Reading | None) -> Reading | None:
-    """Where there are no scores, adds a margin: home minus away, or the winner's."""
+    """The reading with a margin added, if it has no scores: the home side's or the winner's."""
     if found and (found.question or not np.isnan(found.margin).all()):
         return found
     for column in (one for one in log.free if _may_be_the_margin(one, bool(found))):

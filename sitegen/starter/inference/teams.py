@@ -190,7 +190,7 @@ def _use_fixture(log: Log, column: Column) -> None:
 
 
 def _use_partner_rows(log: Log, names: Sequence[Column]) -> None:
-    """A row for each team and no opponent: its partner is the next row."""
+    """Reads a log with a row for each team and no opponent, whose partner is the next row."""
     team = next((c for c in names if c.says_only("team") and len(c.distinct) > 3), None)
     at_home = _venue_column(log)
     if team and at_home and log.size % 2 == 0 and (at_home.cells[::2] != at_home.cells[1::2]).all():
@@ -202,7 +202,7 @@ def _use_partner_rows(log: Log, names: Sequence[Column]) -> None:
 
 
 def use_nameless_sides(log: Log) -> bool:
-    """A log may give each match only an id or a row, and speak of its sides as home and away."""
+    """Reads a log that names no team, but speaks of home and away. Says whether it could."""
     has_names = any(
         _may_hold_teams(c) and len(c.distinct) > 12 and not c.says("id") for c in log.free
     )

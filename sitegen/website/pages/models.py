@@ -159,5 +159,5 @@ def comparison(layout: Layout) -> Iterator[File]:
 
 
 def _script(name: str, value: Any) -> File:
-    """A script and not JSON, since a page that is opened from disk cannot fetch."""
+    """Data as a script and not as JSON, since a page that is opened from disk cannot fetch."""
     return f"compare/{name}.js", b'sitegenPairs["%s"]=%s;\n' % (name.encode(), to_json(value))

@@ -46,7 +46,7 @@ def scoring(layout: Layout) -> Iterator[File]:
 
 
 def not_found(layout: Layout) -> Iterator[File]:
-    """It is served at any depth, so it carries its own styles and links only by `url`."""
+    """The 404 page. It is served at any depth, so it has its own styles and links by `url`."""
     address = layout.site.settings.address
     page = Page("404.html", "Page not found", "There is no page at this address.", has_charts=False)
     inlined = layout.theme.inlined(layout.site.settings)
