@@ -16,6 +16,7 @@ from support import PREDICTIONS, REPOSITORY, RESULTS, RIVAL, run, simulated_leag
 
 import sitegen
 from sitegen.targets.lookups import METRICS
+from sitegen.targets.three_way import THREE_WAY
 
 
 def frame(text):
@@ -164,7 +165,7 @@ def test_a_notebook_shows_the_finding_and_leaderboard_as_text():
         *(
             (name, {})
             for name in (
-                *(m for m in METRICS if METRICS[m].count != "n_three_way"),
+                *(m for m in METRICS if METRICS[m] not in THREE_WAY.metrics),
                 "calibration",
                 "margins",
                 "penalty",

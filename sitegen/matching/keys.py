@@ -38,7 +38,7 @@ class MatchKey(NamedTuple):
         )
 
     def could_be_undated(self, other: MatchKey) -> bool:
-        """Whether two keys of a round can be one match: one is undated, and they are not two legs."""
+        """Whether two keys of a round can be one match: one is undated, and they are not legs."""
         is_other_leg = 1 in (self.leg, other.leg) and self.home != other.home
         return UNSTATED in (self.day, other.day) and not is_other_leg
 

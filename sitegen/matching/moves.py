@@ -54,7 +54,7 @@ class Schedule:
         return {number for number in waiting if self.is_still_to_come(self._matches[number])}
 
     def is_still_to_come(self, key: MatchKey) -> bool:
-        """Whether it is dated on or after its competition's latest result, or its round has none."""
+        """Whether it is dated from its competition's latest result on, or its round has none."""
         days = [
             day
             for competition, day in self._latest.items()

@@ -76,11 +76,12 @@ class Quantities:
 
 def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
     """Each target's columns and marks, and the columns again, after PRICE, as prices give them."""
-    quantities, found = Quantities(stack, pick), {}
+    quantities = Quantities(stack, pick)
+    found: dict[str, Array] = {}
     for target in TARGETS:
         prices = {PRICE + name: values for name, values in target.prices(quantities).items()}
         figures = target.read(quantities) | prices
-        if target.is_about_the_winner or not np.isnan([*figures.values()]).all():
+        if target.is_about_the_winner or not all(np.isnan(one).all() for one in figures.values()):
             found |= figures | {mark: stack.flags(mark, cells.truth) for mark in target.marks}
     return found | {"unpriced": quantities.unpriced}
 

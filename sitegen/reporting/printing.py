@@ -68,6 +68,8 @@ def _standings(
     analysis: Analysis, sample: Sample, is_wanted: Callable[[Scope], bool]
 ) -> Iterator[tuple[Scope, Standings]]:
     samples = {scope: own for scope, own in by_scope(sample).items() if is_wanted(scope)}
+    if all(len(own) == len(analysis.samples[scope]) for scope, own in samples.items()):
+        return ((scope, analysis.standings(scope)) for scope in samples)  # as the site has them
     return zip(samples, standings_of_each([*samples.values()], analysis.rules), strict=True)
 
 

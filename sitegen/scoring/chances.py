@@ -67,10 +67,10 @@ def chance_best(seats: Seats, loss: Array, first: Array, second: Array) -> Array
     return chances
 
 
-def _share_of_wins(effects: Array, noise: Array, alike: Array, gap: float, matches: Array) -> Array:
+def _share_of_wins(effects: Array, noise: Array, alike: Array, gap: float, matches: float) -> Array:
     """How often each model has the lowest loss, in draws from the posterior of their effects."""
     size, prior = len(effects), (PRIOR_SHARE * gap) ** 2
-    variances, axes = np.linalg.eigh(noise * _for_few(matches))
+    variances, axes = np.linalg.eigh(noise * _for_few(np.array(matches)))
     # Few matches cannot show the noise in every contrast of many models: unseen is not absent.
     unseen = max(1 - matches / (_MATCHES_PER_MODEL * (size - 1)), 0)
     kept = prior / (prior + np.maximum(variances, unseen * variances.mean()))

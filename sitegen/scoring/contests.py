@@ -115,8 +115,9 @@ class Contests:
         """For each loss, the contests that it ranks by default: those that have nothing better."""
         targets = [one for one in self._rows.targets if one.losses and one is not PICK]
         on_figures = [one for one in targets if one.is_about_the_winner]
-        others = [[one] for one in targets if not one.is_about_the_winner]
-        best_first = [[self.rules.target]] if self.rules.target else [on_figures, [PICK], *others]
+        best_first: list[list[Target]] = [on_figures, [PICK]]
+        best_first += [[one] for one in targets if not one.is_about_the_winner]
+        best_first = [[self.rules.target]] if self.rules.target else best_first
         found, is_open = {}, np.ones(len(self.samples), dtype=bool)
         for equals in best_first:
             for loss in (target.losses[0] for target in equals):

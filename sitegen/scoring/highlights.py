@@ -74,7 +74,8 @@ def _for_the_winner(rows: Rows, by_probability: bool) -> Array:
     """The chance or the margin that each forecast gave the side that won."""
     if by_probability:
         return np.where(rows["outcome"] == 1, rows["home_prob"], away_chance(rows))
-    return np.where(rows["outcome"] == 1, rows["predicted_margin"], 0 - rows["predicted_margin"])
+    margin: Array = rows["predicted_margin"]
+    return np.where(rows["outcome"] == 1, margin, 0 - margin)
 
 
 def _naive_rival(sample: Sample, target: Target) -> Rows:

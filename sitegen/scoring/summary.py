@@ -213,7 +213,8 @@ def naive_scores(
 
 def each_match_once(sample: Sample) -> tuple[Sample, Scored]:
     """The naive model's sample, and which scores cover each match: those that any model has."""
-    first, covered = np.flatnonzero(sample.match_starts), {}
+    first = np.flatnonzero(sample.match_starts)
+    covered: dict[str, Array] = {}
     for target in sample.targets:
         is_covered = np.logical_or.reduceat(sample.scored_on(target), first)
         covered |= dict.fromkeys(

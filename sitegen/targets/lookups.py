@@ -8,9 +8,8 @@ from sitegen.targets.target import Target
 
 METRICS = {metric.key: metric for target in TARGETS for metric in target.metrics}
 LOSSES = {loss.score.key: loss for target in TARGETS for loss in target.losses}  # as `rank_by`
-TARGET_OF: dict[Metric | Loss, Target] = {
-    measure: target for target in TARGETS for measure in (*target.metrics, *target.losses)
-}
+TARGET_OF: dict[Metric | Loss, Target] = {metric: one for one in TARGETS for metric in one.metrics}
+TARGET_OF |= {loss: one for one in TARGETS for loss in one.losses}
 DERIVED = tuple(target.derived_mark for target in TARGETS if target.derived_mark)
 
 

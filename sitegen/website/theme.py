@@ -74,6 +74,8 @@ class Theme:
         self._used: set[str] = set()  # the author's templates that have been loaded
         self._checked: set[str] = set()
         self._macros_of = cache(lambda name: self._macros.get_template(name).module)
+        # The cache is shared by every project, so an author's templates stay out of it.
+        has_own = any(label.endswith((".html", ".xml", ".svg")) for label in self._overrides)
         built_in = jinja2.FileSystemLoader(BUILT_IN)
         # `theme/base.html` is always the built-in one, so that an override can extend it.
         self._loader = jinja2.ChoiceLoader(
@@ -81,7 +83,7 @@ class Theme:
         )
         self._macros = jinja2.Environment(
             loader=self._loader,
-            bytecode_cache=_compiled_templates("macros"),
+            bytecode_cache=None if has_own else _compiled_templates("macros"),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -98,7 +100,7 @@ class Theme:
         }
         self._macros.tests["download"] = lambda link: type(link) is Download
         self._pages = self._macros.overlay(
-            finalize=self._printed, bytecode_cache=_compiled_templates("pages")
+            finalize=self._printed, bytecode_cache=None if has_own else _compiled_templates("pages")
         )
         self._pages.globals["draw"] = self.draw
 

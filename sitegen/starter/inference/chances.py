@@ -117,7 +117,7 @@ def _odds(log: Log) -> Iterator[Forecast]:
             continue
         prices = {side: np.where(c.numbers == 0, np.nan, c.numbers) for side, c in twins.items()}
         every = np.concatenate([price[~np.isnan(price)] for price in prices.values()])
-        is_american = (np.abs(every) >= 100).all()
+        is_american = bool((np.abs(every) >= 100).all())
         if not len(every) or not (is_american or (every >= 1).all()):
             continue
         implied = {side: _implied(price, is_american) for side, price in prices.items()}

@@ -69,7 +69,7 @@ def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
     forecaster = find_forecaster(log)
     if forecaster and len(models) > 1:
         models = _first_and_odds(models)
-    mapped = []
+    mapped: list[tuple[str, Column]] = []
     for name, own in models.items():
         mapping = {key: column for forecast in own for key, column in forecast.columns.items()}
         mapped += mapping.items()
