@@ -5,16 +5,18 @@ Usage: python scripts/simulate_sample.py [FOLDER]   (default: data/ in this repo
 A match's expected margin has five parts: the clubs' strength, home advantage, the visitors'
 journey, the line-ups, and what happens off the bench. Each model sees some of them, through noise.
 Only the club rating knows that a long journey is tiring. The weather changes nothing.
+Each model also has a dim view of the loser's score, and so of the total.
 """
 
 import csv
+import math
 import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
-from statistics import NormalDist
+from statistics import NormalDist, mean
 
 SEED = 7
 SEASONS = (2024, 2025, 2026)
@@ -25,6 +27,7 @@ MATCH_SD = 11.0
 LONG_HAUL = 13.0  # points
 JOURNEYS = {"local": 0.45, "regional": 0.41, "long-haul": 0.14}
 WEATHER = {"dry": 0.6, "wet": 0.28, "windy": 0.12}
+LOSERS_SCORES = (3, 7, 10, 12, 13, 15, 17, 19, 20, 22, 24, 27)
 COMPETITIONS = {
     # level, first month, legs, spread of strength, teams
     "Meridian Cup": ("International", 2, 1, 9, "Aldoria, Brevance, Corvane, Dunmarra"),
@@ -60,13 +63,19 @@ def round_robin(teams: list[str], legs: int) -> Iterator[list[tuple[str, str]]]:
         yield [pair[::-1] if number % 2 else pair for pair in pairs]
 
 
-def forecast(margin: float, sd: float) -> dict[str, str]:
+def forecast(margin: float, sd: float, losers_score: float) -> dict[str, str]:
     chance = min(max(NormalDist(0, sd).cdf(margin), 0.005), 0.995)
-    return {"home_prob": f"{chance:.3f}", "predicted_margin": f"{round(margin, 1) + 0:.1f}"}
+    total = 2 * losers_score + math.hypot(margin, 0.8 * MATCH_SD)  # about the winner's lead
+    away = round((total - margin) / 2, 1)
+    return {
+        "home_prob": f"{chance:.3f}",
+        "predicted_home_score": f"{away + round(margin, 1):.1f}",
+        "predicted_away_score": f"{away:.1f}",
+    }
 
 
 def simulate() -> dict[str, list[dict[str, object]]]:
-    chance = random.Random(SEED)
+    chance, of_totals = random.Random(SEED), random.Random(SEED + 1)
     files: dict[str, list[dict[str, object]]] = defaultdict(list)
     for name, (level, month, legs, spread, listed) in COMPETITIONS.items():
         teams = listed.split(", ")
@@ -90,7 +99,11 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                     journey = LONG_HAUL * (travel == "long-haul")
                     lineups, bench = chance.gauss(0, 8), chance.gauss(0, 3.5)
                     margin = round(clubs + journey + lineups + bench + chance.gauss(0, MATCH_SD))
-                    loser = chance.choice((3, 7, 10, 12, 13, 15, 17, 19, 20, 22, 24, 27))
+                    loser = chance.choice(LOSERS_SCORES)
+                    by_club, by_lineup = (
+                        mean(LOSERS_SCORES) * (1 - trust) + trust * of_totals.gauss(loser, noise)
+                        for trust, noise in ((0.15, 16), (0.3, 10))
+                    )
                     scores = (
                         (loser + max(margin, 0), loser - min(margin, 0))
                         if day < TODAY
@@ -110,7 +123,7 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                         files["predictions/club-v2-backtest.csv"].append(
                             match
                             | {"model": "club", "version": "v2", "backtest": "true"}
-                            | forecast(seen, 14.5)
+                            | forecast(seen, 14.5, by_club)
                         )
                     slow = chance.gauss(0, 4)
                     for weeks in range(4):
@@ -123,7 +136,7 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                             files[f"predictions/{season}/club.csv"].append(
                                 match
                                 | {"model": "club", "version": version, "predicted_at": made}
-                                | forecast(seen + lag, sd)
+                                | forecast(seen + lag, sd, by_club)
                             )
                         seen += chance.gauss(0, 2.4)
 
@@ -137,11 +150,13 @@ def simulate() -> dict[str, list[dict[str, object]]]:
                     if named and day < TODAY + timedelta(7):
                         made = min(day - timedelta(2), TODAY)
                         files[f"predictions/{season}/lineup.csv"].append(
-                            match | {"model": "lineup", "predicted_at": made} | forecast(seen, 12.8)
+                            match
+                            | {"model": "lineup", "predicted_at": made}
+                            | forecast(seen, 12.8, by_lineup)
                         )
                     if named and day < TODAY:
                         files[f"predictions/{season}/minutes.csv"].append(
-                            match | {"model": "minutes"} | forecast(seen + bench, 12.3)
+                            match | {"model": "minutes"} | forecast(seen + bench, 12.3, by_lineup)
                         )
     return files
 

@@ -71,14 +71,14 @@
   }
 
   function disagreements(matches, names, both, shared) {
-    const apart = ([i, j]) => Math.abs(both[0].said[i] - both[1].said[j]);
+    const apart = ([i, j]) => both[0].said.reduce((sum, part, at) => sum + Math.abs(part[i] - both[1].said[at][j]), 0);
     const widest = shared.filter(apart).sort((a, b) => apart(b) - apart(a)).slice(0, DISAGREEMENTS);
     const rows = widest.map((at) => {
       const match = both[0].match[at[0]];
       const [home, away, [between, after]] = [matches.home, matches.away, matches.result].map((list) => entry(list, match));
       const link = Object.assign(make("a", `${home} ${between} ${away}${after}`), { href: entry(matches.rounds, match) });
       const forecasts = both.map((own, whose) => {
-        const team = { 1: home, "-1": away, 2: "Draw" }[own.side[at[whose]]] ?? "Neither";
+        const team = { 1: home, "-1": away, 2: "Draw", 3: "" }[own.side[at[whose]]] ?? "Neither";
         const text = `${team} ${entry(own.figure, at[whose])}`.trim();
         return own.loss[at[whose]] < both[1 - whose].loss[at[1 - whose]] ? make("mark", text) : text;
       });

@@ -129,7 +129,8 @@ def test_a_damaged_or_unwritable_cache(league, tmp_path):
     assert cached.read_bytes().endswith(good)
 
     site = tree(league.site)
-    assert (compiled := [*(tmp_path / "cache/sitegen").glob("pages-*")])
+    compiled = [*(tmp_path / "cache/sitegen").glob("pages-*")]
+    assert compiled
     for template in compiled:
         template.write_bytes(template.read_bytes()[:-50])
     bundle(tmp_path / "cache")

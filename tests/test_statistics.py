@@ -35,8 +35,9 @@ from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.teams import team_bias
 from sitegen.targets.lookups import LOSSES
-from sitegen.targets.margin import SQUARED_ERROR
-from sitegen.targets.winner import BRIER
+from sitegen.targets.margin import MARGIN, SQUARED_ERROR
+from sitegen.targets.pick import MISSES
+from sitegen.targets.winner import BRIER, WINNER
 
 
 def world(rng, matches, noise):
@@ -45,6 +46,9 @@ def world(rng, matches, noise):
     actual = np.rint(expected + rng.normal(0, 13, matches))
     margin = expected[:, None] + rng.normal(0, 1, (matches, len(noise))) * noise
     return (np.sign(actual) + 1) / 2, ndtr(margin / 13.5), margin, actual
+
+
+ON_THE_WINNER = [*WINNER.losses[:2], *MARGIN.losses, MISSES]
 
 
 def headline(standings):
@@ -75,7 +79,7 @@ def test_intervals_cover(matches):
 def false_verdict_in_a_season(standings, loss, rounds, per_round):
     """Whether, after any round, some model has beaten every rival."""
     sample, size = standings.sample, len(standings.models)
-    columns = [losses(sample, loss), *forms(sample, loss)]
+    columns = [losses(sample, loss), *(form[0] for form in forms(sample, loss))]
     columns += [sample["outcome"] == 0.5] if loss.outcome else []
     tables = np.reshape(columns, (-1, rounds, per_round, size))
     each_round = spreads(np.ones(tables.shape[1:]), *tables)
@@ -85,7 +89,7 @@ def false_verdict_in_a_season(standings, loss, rounds, per_round):
     return ((high < 0).sum(axis=-1) == size - 1).any()
 
 
-@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+@pytest.mark.parametrize("loss", ON_THE_WINNER, ids=lambda loss: loss.key)
 @pytest.mark.parametrize(("models", "seasons"), [(2, 300), (10, 80), (25, 40)])
 def test_equal_models_checked_weekly_rarely_get_a_best(models, seasons, loss):
     rng = np.random.default_rng(models)

@@ -16,6 +16,7 @@ from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.settings.config import Settings
 from sitegen.system.spreadsheets import read_columns
+from sitegen.targets.exact import EXACT
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,16 @@ def _disagreements(
     stored: dict[str, list[str]], figures: pd.DataFrame
 ) -> Iterator[tuple[str, str]]:
     """The name of each stored figure that the data do not give again, and a sentence about it."""
+    # Whole scores are no tips if their model gave fractions in another season.
+    counts = zip(stored["model"], stored.get(EXACT.count, ()), strict=False)
+    gave_no_tips = {model for model, n in counts if n == "0"}
     for name in stored:
         # An interval or a chance depends on a method, which a later release may improve.
         if name not in figures or name.endswith(("_low", "_high", "chance_best")):
             continue
         for model, cell in zip(stored["model"], stored[name], strict=True):
+            if "exact" in name and model in gave_no_tips:
+                continue
             if not _agree(cell, value := figures[name][model]):
                 was = f"{name} of {model} is {cell or 'empty'}"
                 yield name, f"{was}, but the archive's data give {value:.12g}"

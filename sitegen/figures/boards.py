@@ -32,6 +32,8 @@ from sitegen.targets.lookups import METRICS, TARGET_OF
 from sitegen.targets.margin import SQUARED_ERROR
 from sitegen.targets.measures import Metric
 from sitegen.targets.pick import ACCURACY
+from sitegen.targets.three_way import RPS, THREE_WAY
+from sitegen.targets.winner import WINNER
 
 MODEL = column("Model", words=True)
 MATCHES = column("Matches", "How many matches were scored.")
@@ -42,10 +44,14 @@ def main_metrics(view: View) -> list[Metric]:
     """The leaderboard's metrics: the author's, or the usual ones after the one that decides."""
     standings, headline = view.standings, view.standings.ranking.loss.headline
     listed = (METRICS.get(key) for key in dict.fromkeys(view.analysis.settings.leaderboard))
-    if chosen := [metric for metric in listed if metric and metric in standings.metrics]:
+    chosen = [metric for metric in listed if metric and metric in standings.metrics]
+    if chosen and not standings.rules.target:
         return chosen
     usual = [metric for metric in standings.main_metrics if metric.on_leaderboard]
     usual.sort(key=lambda metric: metric.on_leaderboard)
+    # Of RPS and the Brier skill, the one that belongs to the ranking is enough.
+    spare = WINNER.skill if TARGET_OF[headline] is THREE_WAY else RPS.score
+    usual = [metric for metric in usual if metric is not spare]
     return [*dict.fromkeys([headline, *usual])] if headline in standings.metrics else usual
 
 
@@ -164,9 +170,9 @@ def _figures(view: View, metric: Metric) -> Part:
     differ = not standings.on_same_matches(metric, standings.models)
     cells = [
         metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
-        for m in standings.order
+        for m in standings.main_order
     ]
-    naive = naive_cell(metric, np.fmax.reduce(view.summary.arrays[metric].naive))
+    naive = naive_cell(metric, float(np.fmax.reduce(view.summary.arrays[metric].naive)))
     return Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
 
 
@@ -179,7 +185,7 @@ def _gaps(view: View, ranking: Ranking) -> Part:
     )
     return Part(
         column(label, about),
-        [_gap_cell(view, ranking, m, not is_main) for m in view.standings.order],
+        [_gap_cell(view, ranking, m, not is_main) for m in view.standings.main_order],
     )
 
 
@@ -187,7 +193,7 @@ def _chances(view: View) -> Part:
     ranking, chances = view.standings.ranking, view.standings.chances(view.standings.ranking)
     cells = [
         Cell(chance(chances[m]), value=chances[m]) if m in chances else Cell(DASH)
-        for m in view.standings.order
+        for m in view.standings.main_order
     ]
     about = f"Its chance of being the best ranked model on {ranking.loss.subject}, luck aside."
     return Part(column("Chance best", about), cells)
@@ -195,8 +201,10 @@ def _chances(view: View) -> Part:
 
 def _matches(view: View) -> Part:
     every, cells = view.standings.matches, []
-    any_recorded = view.sample["recorded"].any()
-    for model in view.standings.order:
+    # The first format of record could not hold the other targets, so it vouches for none of them.
+    is_vouched_for = not (view.standings.rules.target and view.analysis.dataset.has_old_record)
+    any_recorded = is_vouched_for and view.sample["recorded"].any()
+    for model in view.standings.main_order:
         n, recorded = view.summary[model].n, view.standings.marks[model].recorded
         notes = notes_of(
             f"{n * 100 // every}% of all" if n < every else "",
@@ -208,7 +216,12 @@ def _matches(view: View) -> Part:
 
 def leaderboard(view: View) -> Table:
     standings, (first, *metrics) = view.standings, main_metrics(view) or [ACCURACY]
-    ranking, order, chosen = standings.ranking, standings.order, view.analysis.settings.leaderboard
+    ranking, order, chosen = (
+        standings.ranking,
+        standings.main_order,
+        view.analysis.settings.leaderboard,
+    )
+    chosen = [] if standings.rules.target else chosen
     is_contested = len(ranking.order) > 1
     names = [model_head(view, model) for model in order]
     if is_contested:
@@ -244,10 +257,10 @@ class OtherTarget(NamedTuple):
 
 def other_targets(view: View) -> list[OtherTarget]:
     found = []
-    for own in view.of_other_targets():
-        target = own.standings.targets[0]
-        name = Cell(target.title, link=Standing(target.key))
-        found.append(OtherTarget(name, own.findings.headline.text, leaderboard(own)))
+    for target in view.standings.other_targets:
+        if target not in view.standings.main_targets:
+            own, name = view.on(target), Cell(target.title, link=Standing(target.key))
+            found.append(OtherTarget(name, own.findings.headline.text, leaderboard(own)))
     return found
 
 
@@ -287,9 +300,9 @@ def all_metrics(view: View) -> Table:
 def benchmark(view: View) -> Table:
     """Each model's skill against the benchmark, and its record against the benchmark's margin."""
     against = against_benchmark(view.standings, view.analysis.benchmark)
-    models = [model for model in view.standings.order if model != view.analysis.benchmark]
+    models = [model for model in view.standings.main_order if model != view.analysis.benchmark]
     parts = [Part(MODEL, [model_head(view, model) for model in models])] if against else []
-    for loss in benchmark_losses(view.standings.targets):
+    for loss in benchmark_losses(view.standings.main_targets):
         skill, n = loss.headline, TARGET_OF[loss].count
         if any(own[n] for own in against.values()):
             about = "Measured against the benchmark, on the matches that both forecast."

@@ -11,6 +11,7 @@ import numpy as np
 
 from sitegen.basics.arrays import Array, worded
 from sitegen.basics.wording import percent
+from sitegen.targets.exact import EXACT
 from sitegen.targets.lookups import targets_in
 from sitegen.targets.measures import Rows
 from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE, away_chance, favoured, likeliest
@@ -76,8 +77,9 @@ def other_chances(forecasts: Rows, teams: TeamNames) -> Array:
     return joined_by(", ", *parts)
 
 
-def on_other_targets(forecasts: Mapping[str, Array]) -> Array:
+def beyond_the_winner(forecasts: Mapping[str, Array]) -> Array:
     """What each forecast says of the targets that are not about the winner."""
-    others = (one for one in targets_in(forecasts) if not one.is_about_the_winner)
-    phrases = (one.statements(forecasts)[1] for one in others)
+    others = [one for one in targets_in(forecasts) if not one.is_about_the_winner]
+    others.sort(key=lambda one: one is not EXACT)  # the score says the most
+    phrases = (one.phrases(forecasts) for one in others)
     return joined_by(" · ", np.full(len(forecasts["pick"]), "", dtype=object), *phrases)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sitegen.basics.problems import UserError
-from sitegen.basics.wording import DASH, choose
+from sitegen.basics.wording import DASH, choose, quoted
 from sitegen.figures import boards, breakdowns, dots, margins, penalties, reliability, trends
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import NO_TABLE, Table
@@ -15,8 +15,15 @@ from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.periods import UNITS
-from sitegen.targets.lookups import METRICS
+from sitegen.targets import TARGETS
+from sitegen.targets.chance import Chance
+from sitegen.targets.lookups import METRICS, TARGET_OF
 from sitegen.targets.margin import MARGIN
+from sitegen.targets.measures import Metric
+from sitegen.targets.number import Number
+from sitegen.targets.target import Target
+from sitegen.targets.three_way import THREE_WAY, ThreeWay
+from sitegen.targets.total import TOTAL
 from sitegen.targets.winner import WINNER
 
 _TABLES = {
@@ -32,12 +39,15 @@ class Catalogue:
     def __init__(self, labels: Labels, private: bool = False) -> None:
         self._labels, self._narrowing = labels, Narrowing(labels.analysis, private)
 
-    def _view(self, **where: Any) -> tuple[View | None, str]:
+    def _view(self, target: Target | None, **where: Any) -> tuple[View | None, str]:
         """The view of the matches asked for, or None if there are none; and words for them."""
         narrowed = self._narrowing.to(**where)
         if not len(narrowed.sample):
             return None, ""
         view = View(self._labels, narrowed.scope, self._narrowing.standings(narrowed))
+        if target and target not in view.standings.targets:
+            return None, ""
+        view = view.on(target) if target and not target.is_about_the_winner else view
         return view.coloured(), narrowed.words
 
     def _model(self, view: View, name: str | None) -> str:
@@ -51,16 +61,21 @@ class Catalogue:
         model: str | None = None,
         title: str | None = None,
         period: str | None = None,
+        target: str | None = None,
         **where: Any,
     ) -> list[Chart]:
         """One chart, or the two that belong together; none if there are too few matches."""
         self._check(name, by, period)
-        view, words = self._view(**where)
+        about = _charted_target(name, target)
+        view, words = self._view(about, **where)
         charts = penalties.penalty_charts() if name == "penalty" else []
         if view and not charts:
             one = self._model(view, model)
             view = view if model is None else view.coloured(one)
-            charts = self._charts(view, name, by, one, None if model is None else one, period)
+            if name in METRICS:
+                charts = self._of_metric(view, METRICS[name], by, model and one, period)
+            else:
+                charts = _of_model(view, name, one, about)
             is_of_one_model = model is not None or name not in METRICS
             if is_of_one_model and name != "calibration" and by != "model":  # those name it already
                 words = ", ".join(filter(None, (view.names[one], words)))
@@ -76,7 +91,9 @@ class Catalogue:
 
     def _check(self, name: str, by: str, period: str | None) -> None:
         """Refuses a chart that does not exist, or options that it cannot take."""
-        choose(name, (*METRICS, "calibration", "margins", "lead_time", "penalty"), "chart")
+        choose(
+            name, (*METRICS, "calibration", "margins", "totals", "lead_time", "penalty"), "chart"
+        )
         if by != "time":
             self._narrowing.division(by)
         if name not in METRICS and (by != "time" or period):
@@ -86,17 +103,10 @@ class Catalogue:
             if by != "time":
                 raise UserError("period= is for a chart over time, so leave by= out.")
 
-    def _charts(
-        self, view: View, name: str, by: str, one: str, only: str | None, period: str | None
+    def _of_metric(
+        self, view: View, metric: Metric, by: str, only: str | None, period: str | None
     ) -> list[Chart]:
-        if name == "calibration":
-            found = reliability.calibration(view, one, WINNER)
-            return [found.figure] if found and found.figure else []
-        if name == "margins":
-            return margins.number_charts(view, one, MARGIN)
-        if name == "lead_time":
-            return lead_time_charts(view, one)
-        metrics = [METRICS[name]]
+        metrics = [metric]
         if "round" in (by, period) and len(view.sample.grouping("season_number").labels) > 1:
             raise UserError('A chart by "round" needs one season: give competition= and season=.')
         if period in UNITS[2:] and np.isnat(view.sample["date"]).any():
@@ -109,14 +119,20 @@ class Catalogue:
             return trends.so_far(view, metrics, only)
         return breakdowns.breakdown(view, self._narrowing.division(by), metrics, only)
 
-    def table(self, name: str = "leaderboard", by: str | None = None, **where: Any) -> Table:
+    def table(
+        self,
+        name: str = "leaderboard",
+        by: str | None = None,
+        target: str | None = None,
+        **where: Any,
+    ) -> Table:
         choose(name, (*_TABLES, "penalty"), "table")
         if name == "penalty":
             return penalties.penalty_table()
         divisions = [] if by in (None, "model") else [self._narrowing.division(by)]
         if divisions and name == "benchmark":
             raise UserError('by= goes with table("leaderboard") or table("metrics").')
-        if not (view := self._view(**where)[0]):
+        if not (view := self._view(_target(target), **where)[0]):
             return NO_TABLE
         if divisions:
             metrics = view.standings.metrics if name == "metrics" else boards.main_metrics(view)
@@ -129,15 +145,42 @@ class Catalogue:
             key: metric for metric in METRICS.values() for key in (metric.key, metric.naive) if key
         }
         choose(name, (*metrics, "matches"), "figure")
-        if not (view := self._view(**where)[0]):
+        target = TARGET_OF[metrics[name]] if name in metrics else None
+        if not (view := self._view(target, **where)[0]):
             return DASH
         record = view.summary[self._model(view, model)]
         if name == "matches":
             return f"{view.standings.matches if model is None else record.n:,}"
-        if metrics[name] not in view.standings.metrics:
-            return DASH
         estimate = record.of(metrics[name])
         return metrics[name].show(estimate.value if name in METRICS else estimate.naive)
 
-    def finding(self, **where: Any) -> str:
-        return view.findings.headline.text if (view := self._view(**where)[0]) else NOTHING_SCORED
+    def finding(self, target: str | None = None, **where: Any) -> str:
+        view, _ = self._view(_target(target), **where)
+        return view.findings.headline.text if view else NOTHING_SCORED
+
+
+def _target(name: str | None) -> Target | None:
+    targets = {target.key: target for target in TARGETS} | {"draw": THREE_WAY}
+    if name is not None:
+        choose(name, [*targets], "target")
+    return targets.get(name or "")
+
+
+def _charted_target(chart: str, asked_for: str | None) -> Target | None:
+    """The target that a chart is about. Most charts' names say it."""
+    target = _target(asked_for)
+    if chart in METRICS:
+        return TARGET_OF[METRICS[chart]]
+    if chart == "calibration" and not isinstance(target or WINNER, Chance | ThreeWay):
+        raise UserError(f"{quoted(str(asked_for))} is no chance, so it has no calibration chart.")
+    of_numbers: dict[str, Target] = {"margins": MARGIN, "totals": TOTAL}
+    return of_numbers.get(chart, target)
+
+
+def _of_model(view: View, name: str, model: str, target: Target | None) -> list[Chart]:
+    if name == "lead_time":
+        return lead_time_charts(view, model)
+    if isinstance(target, Number):
+        return margins.number_charts(view, model, target)
+    found = reliability.calibration(view, model, target or WINNER)
+    return [found.figure] if found and found.figure else []

@@ -11,6 +11,8 @@ from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.ranking import Ranking, Unranked, own_ranking
 from sitegen.scoring.standings import Standings
+from sitegen.targets.exact import EXACT, EXACT_SCORE
+from sitegen.targets.lookups import TARGET_OF
 from sitegen.targets.measures import Loss
 from sitegen.targets.pick import ACCURACY, PICK
 
@@ -129,7 +131,9 @@ class Findings:
     def _on(self, ranking: Ranking) -> str:
         """The words that name a ranking's measure, wherever there is more than one."""
         standings = self._standings
-        is_one_of_many = len(standings.rankings) > 1 or standings.rules.target
+        is_one_of_many = (
+            len(standings.rankings) > 1 or not TARGET_OF[ranking.loss].is_about_the_winner
+        )
         return f" on {ranking.loss.subject}" if is_one_of_many else ""
 
     def _subject(self, model: str, leader: str) -> str:
@@ -180,6 +184,11 @@ class Findings:
                 f"{f', counting a draw as {worth}' if worth else ''} "
                 f"(the naive pick: {ACCURACY.show(picks.naive)})"
             )
+        if self._standings.main_targets == [EXACT] and (tips := record.of(EXACT_SCORE)).n:
+            parts.append(
+                f"called {EXACT_SCORE.show(tips.value)} of {counted(tips.n, 'score')} exactly "
+                f"(always tipping the commonest: {EXACT_SCORE.show(tips.naive)})"
+            )
         if skill := self._standings.first_skill(model):
             article = "an" if skill.in_sentence.startswith(("R", "o")) else "a"
             parts.append(
@@ -189,6 +198,10 @@ class Findings:
 
     def of_model(self, model: str) -> str:
         standings, name = self._standings, self._names[model]
+        if model not in standings.main_order:
+            own = (standings.on(target) for target in standings.other_targets)
+            if theirs := next((one for one in own if model in one.models), None):
+                return Findings(theirs, self._names).of_model(model)
         ranking = own_ranking(model, standings.rankings)
         if ranking.unranked.get(model) is Unranked.SILENT:
             return f"{name} is shown apart, because it gives no {ranking.loss.subject}."

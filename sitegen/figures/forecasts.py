@@ -20,8 +20,8 @@ from sitegen.basics.arrays import (
 from sitegen.basics.wording import percent, spoken, spoken_time
 from sitegen.figures.calls import (
     TeamNames,
+    beyond_the_winner,
     joined_by,
-    on_other_targets,
     on_the_winner,
     other_chances,
 )
@@ -168,7 +168,9 @@ class Forecasts:
         of_match = [calls[first:last] for first, last in pairwise([*starts, len(rows)])]
         mean, winner = _average(own, match), self._winner[positions]
         has_many = np.bincount(match) > MOST_IN_VIEW
-        agreed = self._consensus(own, mean, teams, winner) if has_many.any() else None
+        consensus = np.full(len(starts), None)
+        if has_many.any():
+            consensus[has_many] = self._consensus(own, mean, teams, winner)[has_many]
         between, after = zip(*map(labels.result_words, positions.tolist()), strict=True)
         return named_rows(
             Match,
@@ -180,7 +182,7 @@ class Forecasts:
             when=map(spoken, labels.day[positions].tolist()),
             is_upset=_is_upset(mean, winner),
             calls=of_match,
-            consensus=np.where(has_many, agreed, None),
+            consensus=consensus,
             round=[None] * len(starts),
         )
 
@@ -193,7 +195,7 @@ class Forecasts:
         stamps: Array,
     ) -> list[Call]:
         """A Call for each forecast. `bylines` has a row of its model's name and swatch."""
-        text, others = on_the_winner(own, teams, self._margin_spec), on_other_targets(own)
+        text, others = on_the_winner(own, teams, self._margin_spec), beyond_the_winner(own)
         leads = text != ""  # or else the other targets do
         worth = np.fmax(credits * 2, -1).astype(int)
         home = np.round(100 * or_zero(own["home_prob"])).astype(int)

@@ -190,7 +190,8 @@ def statements(sample: Sample, loss: Loss) -> tuple[Array, Array]:
 def _disagreements(
     view: View, names: tuple[str, str], both: tuple[Sample, Sample], loss: Loss
 ) -> Table:
-    apart = np.abs(np.subtract(*(forms(sample, loss)[0] for sample in both))).round(6)
+    one, other = (forms(sample, loss)[0] for sample in both)
+    apart = np.abs(one - other).sum(axis=0).round(6)
     widest = np.argsort(-apart, kind="stable")[:_DISAGREEMENTS]
     own = [sample.take(widest[apart[widest] > 0]) for sample in both]
     errors, said = [losses(one, loss) for one in own], [statements(one, loss) for one in own]

@@ -21,8 +21,9 @@ from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.ranking import Ranking, own_ranking
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
-from sitegen.targets.lookups import LOSSES
-from sitegen.targets.pick import MISSES
+from sitegen.targets.margin import MARGIN
+from sitegen.targets.pick import PICK
+from sitegen.targets.winner import WINNER
 
 
 def _name(scope: Scope) -> Cell:
@@ -49,7 +50,7 @@ def leaders(view: View, scopes: Sequence[Scope]) -> Table:
     columns = [*names, metric_column(metric), MATCHES]
     rows = []
     for scope in scopes:
-        standings = view.analysis.standings(scope)
+        standings = view.standings_in(scope)
         own, record = standings.ranking.loss.headline, standings.summary[standings.order[0]]
         partial = f"on {counted(record.n, 'match')}" if record.n < standings.matches else ""
         figure = metric_cell(own, record)
@@ -68,9 +69,11 @@ def leaders(view: View, scopes: Sequence[Scope]) -> Table:
 def winners(view: View, seasons: Sequence[Scope]) -> Table:
     """Who came first in each season, on each measure."""
     standings = [view.analysis.standings(season) for season in seasons]
-    present = (loss for loss in LOSSES.values() if loss.score in view.standings.metrics)
-    in_order = sorted(present, key=lambda loss: loss is MISSES)
-    firsts = {loss: [one.first_on(loss) for one in standings] for loss in in_order}
+    firsts = {}
+    for target in sorted(view.standings.targets, key=lambda one: one is PICK):
+        own = standings if target.is_about_the_winner else [one.on(target) for one in standings]
+        for loss in target.losses[: 2 if target in (WINNER, MARGIN) else 1]:
+            firsts[loss] = [one.first_on(loss) for one in own]
     firsts = {loss: found for loss, found in firsts.items() if any(found)}
 
     def cell(models: list[str]) -> Cell:

@@ -10,9 +10,11 @@ from sitegen.figures.boards import main_metrics
 from sitegen.figures.data import Cell, Note
 from sitegen.figures.view import View
 from sitegen.scoring.benchmark import benchmark_losses
+from sitegen.scoring.pairs import losses
 from sitegen.scoring.ranking import Unranked
 from sitegen.scoring.standings import SMALL_SAMPLE
 from sitegen.targets.chance import Chance
+from sitegen.targets.exact import EXACT
 from sitegen.targets.lookups import TARGET_OF
 from sitegen.targets.measures import Metric
 from sitegen.targets.number import Number
@@ -23,9 +25,26 @@ _MOST_NAMED = 3
 
 def notes(view: View, only: str | None = None) -> list[Note]:
     """The notes about every model, or about `only` one."""
-    models = [only] if only else view.standings.models
+    models = (
+        [only] if only else [m for m in view.standings.models if m in view.standings.main_order]
+    )
     found = [*(() if only else _on_ranking(view)), *_on_figures(view, models)]
     return [Note([Cell(note)]) if isinstance(note, str) else note for note in found]
+
+
+def about_naive(view: View) -> str:
+    """What the naive model on a leaderboard knows, and so what skill means there."""
+    if not any(target.is_about_the_winner for target in view.standings.main_targets):
+        if not any(metric.is_skill for metric in view.standings.main_metrics):
+            return "The naive model always predicts the commonest result."
+        knows = "knows only what usually happens"
+    else:
+        knows = (
+            "knows only how home sides usually do"
+            if view.labels.sides.has_home
+            else "tosses a coin"
+        )
+    return f"Skill is the gain on a naive model that {knows}: 0 is no better, and higher is better."
 
 
 def _names(view: View, models: Sequence[str]) -> str:
@@ -39,6 +58,12 @@ def _on_ranking(view: View) -> Iterator[str]:
             "The models forecast different matches, so the order compares each pair on the "
             "matches that both forecast. It can differ from the order of their own averages, "
             "which are not like for like."
+        )
+    is_compared = ~np.isnan(losses(view.sample, ranking.loss))
+    if (view.sample.scored_on(TARGET_OF[ranking.loss]) & ~is_compared).any():
+        yield (
+            "The models' lines differ. Their own figures cover every line, but they are compared "
+            "only on each match's commonest one."
         )
     chances = view.standings.chances(ranking)
     if chances and max(chances.values()) > chances[ranking.order[0]] + 0.01:
@@ -56,7 +81,8 @@ def _on_ranking(view: View) -> Iterator[str]:
                 "matches."
             )
     for why in Unranked:
-        models = [model for model, reason in ranking.unranked.items() if reason is why]
+        listed = (model for model in ranking.unranked if model in view.standings.main_order)
+        models = [model for model in listed if ranking.unranked[model] is why]
         if models and len(view.standings.models) > 1:
             cause = f"gives no {ranking.loss.subject}" if why is Unranked.SILENT else why.reason
             each = "each" if len(models) > 1 else "it"
@@ -65,11 +91,13 @@ def _on_ranking(view: View) -> Iterator[str]:
 
 def _on_figures(view: View, models: Sequence[str]) -> Iterator[str | Note]:
     summary, marks = view.summary, view.standings.marks
-    if any(summary[m].n < SMALL_SAMPLE for m in models) and not view.sample["no_home"].all():
+    is_small = any(summary[model].n < SMALL_SAMPLE for model in models)
+    if is_small and view.standings.rules.target is not EXACT and not view.sample["no_home"].all():
+        about_winner = TARGET_OF[view.standings.ranking.loss].is_about_the_winner
+        known = "home record and mean margin" if about_winner else "average"
         yield (
             "Skill over few matches reads low, because the naive model knows those very matches' "
-            "home record and mean margin. Over six matches, even a good model often scores "
-            "below zero."
+            f"{known}. Over six matches, even a good model often scores below zero."
         )
     apart = view.standings.backtests
     if those := [m for m in models if apart and m in apart.models]:

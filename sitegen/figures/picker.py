@@ -31,7 +31,7 @@ class Picker:
 
     def __init__(self, view: View) -> None:
         self._view, sample = view, view.sample
-        self.losses = [ranking.loss for ranking in view.standings.rankings]
+        self.losses = view.standings.every_loss
         starts = sample.match_starts
         in_time = np.argsort(sample["date"][starts], kind="stable")
         self._matches = sample["match"][starts][in_time]
@@ -77,7 +77,7 @@ class Picker:
                 found[loss.key] = {
                     "match": self._place[rows].tolist(),
                     "loss": np.round(values[rows] * SCALE).astype(np.int64).tolist(),
-                    "said": np.round(said[rows] * SCALE).astype(np.int64).tolist(),
+                    "said": np.round(said[:, rows] * SCALE).astype(np.int64).tolist(),
                     "side": side[rows].tolist(),
                     "figure": _listed(figure[rows]),
                     "against": [

@@ -170,12 +170,13 @@ class Rounds:
 
     @cached_property
     def _heads(self) -> dict[str, Cell]:
-        return {model: model_head(self._view, model) for model in self._view.standings.order}
+        return {model: model_head(self._view, model) for model in self._view.standings.main_order}
 
     def scores(self, round_: Round) -> Table:
         """The round's figures for each model, against the whole season's naive model."""
         played = self._played[round_.number]
-        naive, records = played.naive, played.records
+        naive, listed = played.naive, self._heads
+        records = {model: record for model, record in played.records.items() if model in listed}
         heads = [self._heads[model] for model in records]
         if self._grey_winner(played):
             heads[0] = heads[0]._replace(swatch=SPARE)

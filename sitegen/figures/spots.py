@@ -65,7 +65,7 @@ class Spots:
         rows = []
         for at, label in enumerate(label for label in labels if label in kept):
             record, gap = summary[label, model], found.gaps[division][str(label)]
-            against = _gap_cell(gap if record.n > 1 else math.nan, spots.get(label, ""))
+            against = _gap_cell(gap if record.n > 1 else math.nan, spots.get(str(label), ""))
             figures = (metric_cell(metric, record) for metric in metrics)
             head = group_head(view, division, label, at)
             rows.append(Row([head, count(record.n), against, *figures]))

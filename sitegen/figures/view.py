@@ -20,6 +20,7 @@ from sitegen.scoring.periods import Periods, choose_periods
 from sitegen.scoring.standings import Standings
 from sitegen.scoring.summary import Summary
 from sitegen.settings.columns import RESULT
+from sitegen.targets.target import Target
 
 FEWEST_FOR_A_TEAM_PAGE = 10
 
@@ -167,13 +168,14 @@ class View:
         other.labels = self.labels.led_by([*subjects, *leaders, *self.standings.order])
         return other
 
-    def of_other_targets(self) -> list[View]:
-        """A view of the standings on each target that the main leaderboard leaves out."""
-        standings, views = self.standings, []
-        for target in (one for one in standings.targets if one not in standings.main_targets):
-            own = self.analysis.standings(self.scope, target)
-            views.append(View(self.labels, self.scope, own, self.on_paper))
-        return views
+    def standings_in(self, scope: Scope) -> Standings:
+        """Another scope's standings, on this view's own target if it has one."""
+        standings, target = self.analysis.standings(scope), self.standings.rules.target
+        return standings.on(target) if target else standings
+
+    def on(self, target: Target) -> View:
+        """The view of the standings on one target alone."""
+        return View(self.labels, self.scope, self.standings.on(target), self.on_paper)
 
     @property
     def periods(self) -> Periods | None:

@@ -6,11 +6,12 @@ import pandas as pd
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.matching.forecasts import figures_of, same_values
+from sitegen.matching.forecasts import figures_of, same_values, says_who_wins
 from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.matching.status import Status
 from sitegen.reading.rows import Rows
 from sitegen.settings.columns import RESULT
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns
 
 
 def defer_to_archives(
@@ -33,8 +34,13 @@ def defer_to_archives(
     pairs = live.reset_index(names="live").merge(
         forecasts[forecasts["frozen"]], on=["match", "model"], suffixes=("", "_frozen")
     )
+    # An old archive had no room for more than the winner, so nothing else can differ from it.
+    further = [name for name in figure_columns(live) if name not in WINNER_COLUMNS]
+    pairs.loc[pairs["winner_only_frozen"], further] = np.nan
     agreeing = pairs[same_values(figures_of(pairs), figures_of(pairs, "_frozen"))]
-    differing = live.index.difference(agreeing["live"].tolist())
+    in_old_archive = forecasts["match"][forecasts["frozen"] & forecasts["winner_only"]]
+    may_differ = says_who_wins(live) | ~live["match"].isin(in_old_archive)
+    differing = live.index[may_differ].difference(agreeing["live"].tolist())
     problems.warnings.add_each(
         "predictions that differ from an archive",
         differing[~forecasts.loc[differing, "recorded"]],  # nobody can mend the record

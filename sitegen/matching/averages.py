@@ -10,9 +10,15 @@ from sitegen.basics.arrays import mean_by
 from sitegen.basics.names import name_key, natural_key, tidy
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import did_you_mean, quoted
-from sitegen.matching.forecasts import MADE, MARKS, with_derived, with_model_marks
+from sitegen.matching.forecasts import MADE, MARKS, says_who_wins, with_derived, with_model_marks
 from sitegen.settings.config import MatchingSettings
-from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks, targets_in
+from sitegen.targets.lookups import (
+    DERIVED,
+    WINNER_COLUMNS,
+    figure_columns,
+    priced_marks,
+    targets_in,
+)
 
 
 def check_model_names(
@@ -65,6 +71,8 @@ def with_averages(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.Dat
     for key in order:
         chosen = forecasts["model"].isin([spelling[member] for member in needs[key]])
         members = forecasts[chosen & forecasts["stands"] & ~forecasts["frozen"]]
+        if _would_repeat_one_winner(forecasts[chosen]):
+            members = members.assign(**dict.fromkeys(WINNER_COLUMNS, np.nan))
         average = _average(members.sort_values(["match", "model"])).assign(model=spelling[key])
         average = average.reindex(columns=forecasts.columns).astype(forecasts.dtypes)
         forecasts = pd.concat(
@@ -72,6 +80,12 @@ def with_averages(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.Dat
             ignore_index=True,
         )
     return forecasts
+
+
+def _would_repeat_one_winner(members: pd.DataFrame) -> bool:
+    """Whether only one of several members forecasts the winner, so that there is no average."""
+    does = says_who_wins(members).groupby(members["model"], observed=True).any()
+    return len(does) > 1 and does.sum() == 1
 
 
 def _average(members: pd.DataFrame) -> pd.DataFrame:
@@ -88,5 +102,7 @@ def _average(members: pd.DataFrame) -> pd.DataFrame:
         stands_for_version=True,
         version_number=0,
         **dict.fromkeys(MADE, np.nan),
-        **dict.fromkeys(["earlier", "frozen", "quoted", *priced_marks(members)], False),
+        **dict.fromkeys(
+            ["earlier", "frozen", "quoted", "winner_only", *priced_marks(members)], False
+        ),
     )

@@ -30,7 +30,7 @@ from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks
 
 _HANDED_ON = [
     *("match", "model", "version", "version_number", *MADE, *MARKS, *DERIVED, *ROLES),
-    *("frozen", "recorded", "quoted"),
+    *("frozen", "recorded", "quoted", "winner_only"),
 ]
 
 
@@ -54,6 +54,11 @@ class Dataset:
     own: pd.DataFrame  # the author's own columns, for each forecast
     record: Sequence[RecordFile] = ()
     amendments: Sequence[Amendment] = ()  # which only the published site remembers
+
+    @property
+    def has_old_record(self) -> bool:
+        """Whether any forecast went on record in a format that holds only the winner."""
+        return bool((self.forecasts["recorded"] & self.forecasts["winner_only"]).any())
 
     @property
     def has_record(self) -> bool:
@@ -132,6 +137,7 @@ def match_sheets(
     hints.warn_of_unmatched(rows, stated, forecasts, links, settings, problems)
     hints.warn_of_misspelt_names(rows, matches, settings, problems)
     hints.object_to_unread_results(rows, matches, forecasts, problems)
+    hints.warn_of_missing_scores(rows, matches, forecasts, problems)
     hints.warn_of_undated_flips(rows, matches, forecasts, problems)
     averages.check_model_names(forecasts, settings, problems)
     problems.stop_on_errors()

@@ -55,4 +55,5 @@ def _second_legs(rows: pd.DataFrame, matches: pd.DataFrame) -> pd.Index:
         meetings(decided), on=["one", "other", "competition"], suffixes=("", "_first")
     )
     just_before = (pairs["day"] - pairs["day_first"]).between(3, _DAYS_BETWEEN_LEGS)
-    return pd.Index(pairs.loc[just_before & (pairs["side"] != pairs["side_first"]), "row"].unique())
+    second_legs = pairs[just_before & (pairs["side"] != pairs["side_first"])]
+    return second_legs.set_index("row").index.unique()

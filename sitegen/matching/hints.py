@@ -11,6 +11,7 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.names import loose_key, name_key
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import did_you_mean, quoted
+from sitegen.matching.forecasts import says_who_wins
 from sitegen.matching.keys import UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.links import Links
 from sitegen.matching.status import Status
@@ -167,6 +168,22 @@ def object_to_unread_results(
             f"with columns = {{ winner = {header} }}; `sitegen init --from` proposes how. If it "
             f"is no result, set unused = [{header}] there.",
         )
+
+
+def warn_of_missing_scores(
+    rows: Rows, matches: pd.DataFrame, forecasts: pd.DataFrame, problems: Problems
+) -> None:
+    """Warns of forecasts of the scoring alone, where a result gives no more than the margin."""
+    lacks_scores = np.append(matches["outcome"].notna() & matches["home_score"].isna(), False)
+    own = forecasts[lacks_scores[forecasts["match"]] & forecasts["stands"] & ~forecasts["frozen"]]
+    problems.warnings.add_each(
+        "results with no scores",
+        own.index[~says_who_wins(own) & ~own["quoted"]],
+        lambda row: (
+            f"{rows.place(row)}: the forecast of {rows.fixture(row)} cannot be scored on anything, "
+            "since the result has no scores. Add home_score and away_score to it."
+        ),
+    )
 
 
 def warn_of_undated_flips(

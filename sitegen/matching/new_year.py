@@ -14,11 +14,11 @@ _DAYS_OF_WINTER_BREAK = 45
 def refuse_stale_years(rows: Rows, confirmed: Confirmed, problems: Problems) -> None:
     table = rows.table
     dated = table[table["day"].notna() & table["home"].notna() & ~table["frozen"]]
-    dates = pd.Series(as_dates(dated["day"].to_numpy()), dated.index)
-    if not {1, 12} <= set(dates.dt.month.unique()):
+    dates = pd.DatetimeIndex(as_dates(dated["day"].to_numpy()))
+    if not {1, 12} <= set(dates.month.unique()):
         return
     dated = dated[["file", "row", "competition", "season", "home", "away", "predicts", "outcome"]]
-    dated = dated.assign(date=dates, year=dates.dt.year, month=dates.dt.month)
+    dated = dated.assign(date=dates, year=dates.year, month=dates.month)
     found = dated.loc[[*_steps_back_to_january(dated), *_forecast_a_year_later(dated)]]
     problems.errors.add_each(
         "dates a year early",

@@ -13,7 +13,7 @@ from sitegen.matching.forecasts import CLAIMED, MADE, MARKS, figures_of, same_va
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
 from sitegen.reading.rows import Rows
-from sitegen.targets.lookups import figure_columns
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns
 
 LATER, ON_RECORD, OTHER = range(3)
 
@@ -70,6 +70,23 @@ class _Beside:
 
     def any_in(self, group: Array, condition: Array) -> Array:
         return np.isin(group, group[condition])
+
+
+def with_old_records_completed(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """Gives a forecast in the first format of record the figures that it had no room for.
+
+    They come from its copy in data/, which says the same of the winner.
+    """
+    is_old = forecasts["recorded"] & forecasts["winner_only"] & ~forecasts["frozen"]
+    further = [name for name in figure_columns(forecasts) if name not in WINNER_COLUMNS]
+    if not (further and is_old.any()):
+        return forecasts
+    keys = forecasts[["match", "model", "version", *WINNER_COLUMNS]].round(9)
+    copies = keys.join(forecasts[further])[~forecasts["recorded"] & ~forecasts["frozen"]]
+    copies = copies.drop_duplicates(list(keys.columns), keep="last")
+    completed = forecasts.copy()
+    completed.loc[is_old, further] = keys[is_old].merge(copies, how="left")[further].to_numpy()
+    return completed
 
 
 def recordable(forecasts: pd.DataFrame) -> pd.DataFrame:

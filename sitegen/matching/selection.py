@@ -19,6 +19,7 @@ from sitegen.matching.recorded import (
     unscored_copies,
     warn_of_renamed_models,
     weigh,
+    with_old_records_completed,
 )
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
@@ -37,6 +38,7 @@ def select(
 
     Those that the record holds too are marked `is_copy`.
     """
+    forecasts = with_old_records_completed(forecasts)
     forecasts, contenders = _in_contention(rows, forecasts, matches, problems)
     if contenders["recorded"].any():
         kick_off = Times.of(matches).take(contenders["match"].to_numpy())

@@ -6,12 +6,12 @@ import pandas as pd
 
 from sitegen.basics.names import natural_key
 from sitegen.reading.vocabulary import meanings_of, plain_words
-from sitegen.settings.config import MatchingSettings
+from sitegen.settings.config import Naming
 
 _AGE_GROUP = re.compile(r"(?i)\b(?:u|under)[ -]?([12]\d)s?\b")
 
 
-def with_squads_apart(matches: pd.DataFrame, settings: MatchingSettings) -> pd.DataFrame:
+def with_squads_apart(matches: pd.DataFrame, settings: Naming) -> pd.DataFrame:
     """A name that stands for several teams gets a label, such as "Owls (women)"."""
     places = matches[["competition", "level"]].astype(object).fillna("")
     squad_in = {
@@ -31,7 +31,7 @@ def with_squads_apart(matches: pd.DataFrame, settings: MatchingSettings) -> pd.D
     )
 
 
-def _squad(competition: str, level: str, settings: MatchingSettings) -> str:
+def _squad(competition: str, level: str, settings: Naming) -> str:
     """Which of a club's teams plays in a competition: as set, or else as its name says."""
     if (stated := settings.competition(competition).squad) is not None:
         return stated

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from sitegen.basics.arrays import codes
@@ -18,7 +19,7 @@ from sitegen.matching.moves import Schedule, is_within_days
 from sitegen.matching.status import Status
 from sitegen.reading.dates import DAY
 from sitegen.reading.orientation import turn
-from sitegen.targets.lookups import figure_columns
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns
 
 _DAYS_ROUND_A_SEASON = 45
 _HAD_STARTED = "which may have started when it was made"
@@ -47,7 +48,7 @@ class Forecast(NamedTuple):
     is_true: bool  # neither hindsight nor a backtest
     made_day: float
     made: float  # in seconds, or NaN if it has no time of day
-    figures: list[float]  # chance, draw, margin and pick, for the teams in alphabetical order
+    figures: list[float]  # its pick and then the rest, for the teams in alphabetical order
 
     def repeats(self, other: Forecast) -> bool:
         """Whether the other has its figures. It may have more, as an archive has derived ones."""
@@ -56,7 +57,7 @@ class Forecast(NamedTuple):
 
     @property
     def is_only_a_pick(self) -> bool:
-        return all(map(math.isnan, self.figures[:-1]))
+        return all(map(math.isnan, self.figures[1:]))
 
 
 def place_strays(
@@ -85,6 +86,10 @@ def place_strays(
 def _as_forecasts(rows: pd.DataFrame) -> Iterator[Forecast]:
     facing = rows.copy()
     turn(facing, codes(rows["home"]) > codes(rows["away"]))
+    # A forecast of the winner is known by that alone, since an old record holds no more.
+    figures = facing[figure_columns(facing)]
+    of_winner = figures.columns.isin(WINNER_COLUMNS)
+    figures.loc[figures.loc[:, of_winner].notna().any(axis=1), ~of_winner] = np.nan
     columns = {
         "row": rows.index,
         "key": as_keys(key_columns(rows)),
@@ -95,7 +100,7 @@ def _as_forecasts(rows: pd.DataFrame) -> Iterator[Forecast]:
         "is_true": ~(rows["hindsight"] | rows["backtest"]),
         "made_day": rows["made_day"],
         "made": rows["made_day"] * DAY + rows["made_time"] - rows["made_offset"].fillna(0),
-        "figures": facing[figure_columns(facing)].to_numpy().tolist(),
+        "figures": figures.to_numpy().tolist(),
     }
     return map(Forecast, *(columns[name] for name in Forecast._fields), strict=True)
 
@@ -203,7 +208,7 @@ class _Placer:
         if not stray.is_true or day == UNSTATED:
             return False
         if not math.isnan(stray.made + kick_off):
-            return stray.made > kick_off
+            return bool(stray.made > kick_off)
         if not stray.on_record:
             return stray.made_day > day
         # `record` took it before its own date, but perhaps after a match earlier that same day.

@@ -78,6 +78,14 @@ def moneyline_as_decimal_odds(text: str) -> float:
     return 1 + (line / 100 if line > 0 else -100 / line)
 
 
+def any_odds(text: str) -> float:
+    """Decimal odds, from either kind. It is for prices near evens, which are never 100 to 1."""
+    is_decimal = abs(_price(text)) < 100
+    if is_decimal and _price(text) < 1:
+        raise ValueError("is neither decimal odds, such as 1.91, nor a moneyline, such as -110.")
+    return decimal_odds(text) if is_decimal else moneyline_as_decimal_odds(text)
+
+
 def outcome(text: str) -> float:
     value = _TRUTH[word] if (word := name_key(text)) in _TRUTH else number(text)
     if value not in (0, 0.5, 1) and not math.isnan(value):

@@ -8,10 +8,10 @@ import pandas as pd
 from sitegen.basics.arrays import Array, codes
 from sitegen.basics.names import name_key, natural_key
 from sitegen.settings.config import ReadingSettings
-from sitegen.targets.lookups import figure_columns, targets_in
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns, targets_in
 from sitegen.targets.target import Target
 
-MARKET = "market"
+MARKET, DEFAULT_MODEL = "market", "Model"
 PRICE = "price:"  # before the name of a target's column, for the figure that prices imply
 
 
@@ -27,7 +27,7 @@ def credit_prices(table: pd.DataFrame, settings: ReadingSettings) -> pd.DataFram
     for target in (one for one in targets_in(table) if one.priced_mark):
         if not (has_price := table[PRICE + target.columns[0]].notna().to_numpy()).any():
             continue
-        goes = has_price & (quotes_the_market | _has_own_figures(table, target))
+        goes = has_price & (quotes_the_market | _is_the_markets(table, target))
         stays = has_price & ~goes & ~target.is_stated(table)
         quotes_the_market |= np.isin(model, model[goes])
         for name in target.columns:
@@ -50,8 +50,8 @@ def price_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name.startswith(PRICE)]
 
 
-def _has_own_figures(table: pd.DataFrame, priced: Target) -> Array:
-    """Whether each row's model forecasts for itself, so that a price beside it is the market's."""
+def _is_the_markets(table: pd.DataFrame, priced: Target) -> Array:
+    """Whether a price in each row is the market's, as it is where the row's model has its own."""
     model = codes(table["model"])
     is_market = np.array([*(name_key(n) == MARKET for n in table["model"].cat.categories), False])
     frozen = table["frozen"].to_numpy()
@@ -64,7 +64,11 @@ def _has_own_figures(table: pd.DataFrame, priced: Target) -> Array:
 
     targets = targets_in(table)
     if priced.overrules_prices is None:
-        return ever_states(targets)
+        # With no name and no price on the winner, a row is only a result that has a line beside it.
+        on_winner = table[[PRICE + name for name in WINNER_COLUMNS if PRICE + name in table]]
+        is_bookmaker = np.isin(model, model[on_winner.notna().any(axis=1)])
+        is_nobody = (table["model"] == DEFAULT_MODEL).to_numpy() & ~is_bookmaker
+        return np.asarray(ever_states(targets) | is_nobody)
     ignores_the_winner = ~ever_states(one for one in targets if one.is_about_the_winner)
     overrules = ever_states(one for one in targets if one.key in priced.overrules_prices)
     return np.asarray(overrules | (ever_states(targets) & ignores_the_winner))

@@ -14,6 +14,7 @@ from sitegen.reading.sheets import Sheet
 from sitegen.reading.stack import StackedSheets
 from sitegen.settings.columns import header_key
 from sitegen.targets import TARGETS
+from sitegen.targets.lookups import WINNER_COLUMNS, targets_in
 from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE
 
 SMALLEST_IMPLIED_DRAW = 0.02
@@ -26,19 +27,26 @@ class Quantities:
 
     def __init__(self, stack: StackedSheets, pick: Array) -> None:
         self._stack, self._pick = stack, pick
-        self._pair = cache(stack.pair)
+        # Several targets may read one column, whose faults are told only once.
+        self.number, self.pair = cache(self._number), cache(stack.pair)
         self.unpriced = np.zeros(len(stack), dtype=bool)  # rows whose prices are incomplete
 
-    def number(self, header: str, least: float = -math.inf) -> Array:
+    def _number(self, header: str, least: float = -math.inf) -> Array:
         values = self._stack.values(header, cells.number)
-        self._stack.report_cell(header, values < least, lambda _: f"cannot be below {least:g}.")
+        self.refuse(header, values < least, f"cannot be below {least:g}.")
         return values
 
     def chance(self, header: str) -> Array:
         return _probability(self._stack, header)
 
-    def pair(self, header: str, partner: str) -> tuple[Array, Array]:
-        return self._pair(header, partner)
+    def refuse(self, header: str, rows: Array, cause: str) -> None:
+        self._stack.report_cell(header, rows, lambda _: cause)
+
+    def implied_chance(self, price: str, other_price: str) -> Array:
+        """The chance that the first of two opposite prices implies, less the bookmaker's margin."""
+        one, other = (self._stack.values(name, cells.any_odds) for name in (price, other_price))
+        self.unpriced |= np.isnan(one) != np.isnan(other)
+        return np.asarray(other / (one + other))
 
     def home_and_draw_chances(self) -> tuple[Array, Array]:
         return _stated_probabilities(self._stack)
@@ -80,9 +88,13 @@ def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
     found: dict[str, Array] = {}
     for target in TARGETS:
         prices = {PRICE + name: values for name, values in target.prices(quantities).items()}
-        figures = target.read(quantities) | prices
-        if target.is_about_the_winner or not all(np.isnan(one).all() for one in figures.values()):
-            found |= figures | {mark: stack.flags(mark, cells.truth) for mark in target.marks}
+        found |= target.read(quantities) | prices
+    # A project has the columns of all the targets beyond the winner, or of none.
+    beyond = [name for name in found if name.removeprefix(PRICE) not in WINNER_COLUMNS]
+    if all(np.isnan(found[name]).all() for name in beyond):
+        found = {name: values for name, values in found.items() if name not in beyond}
+    for target in targets_in(found):
+        found |= {mark: stack.flags(mark, cells.truth) for mark in target.marks}
     return found | {"unpriced": quantities.unpriced}
 
 

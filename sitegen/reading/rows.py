@@ -17,7 +17,7 @@ from sitegen.reading import cells, dates, quantities, voids
 from sitegen.reading.extra_time import with_score_that_counts
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
-from sitegen.reading.market import credit_prices, price_columns
+from sitegen.reading.market import DEFAULT_MODEL, credit_prices, price_columns
 from sitegen.reading.orientation import put_home_first, sides_named
 from sitegen.reading.outcomes import NEITHER_SIDE, results
 from sitegen.reading.sheets import Sheet
@@ -27,11 +27,10 @@ from sitegen.settings import columns
 from sitegen.settings.config import ReadingSettings
 from sitegen.targets.lookups import figure_columns
 
-DEFAULT_MODEL = "Model"
 FIXTURE = ("home", "away", "day", "round", "match_id")
 _UNDECIDED = ("tba", "tbc", "tbd")
 _BYES = ("bye", "byeweek", "byeround", "spielfrei", "exempt", "descansa", "riposo", "vrij")
-_FLAGS = ("hindsight", "backtest", "scored", "stands_for_version", "recorded")
+_FLAGS = ("hindsight", "backtest", "scored", "stands_for_version", "recorded", "winner_only")
 _EARLIEST_ZONE = timedelta(hours=14)
 
 

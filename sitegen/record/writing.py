@@ -15,8 +15,7 @@ from sitegen.basics.wording import counted
 from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.matching.forecasts import MARKS
 from sitegen.reading.dates import DAY, clock_seconds
-from sitegen.reading.market import MARKET
-from sitegen.reading.rows import DEFAULT_MODEL
+from sitegen.reading.market import DEFAULT_MODEL, MARKET
 from sitegen.reading.stored import record_format
 from sitegen.reading.stored.record_format import RecordFile
 from sitegen.reporting.stored_rows import stored_predictions

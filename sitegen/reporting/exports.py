@@ -20,8 +20,12 @@ from sitegen.scoring.scores import MARK_COLUMNS
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.summary import Summary, summarise
 from sitegen.scoring.versions import Versions
+from sitegen.targets import TARGETS
 from sitegen.targets.lookups import LOSSES, TARGET_OF
+from sitegen.targets.margin import MARGIN
 from sitegen.targets.pick import PICK
+from sitegen.targets.three_way import THREE_WAY
+from sitegen.targets.winner import WINNER
 
 SCOPE_COLUMNS = ("scope", "level", "competition", "season")  # for the fields of a Scope
 A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row
@@ -84,13 +88,20 @@ def groups_frame(analysis: Analysis, teams: Iterable[str]) -> pd.DataFrame:
     return as_frame(["group"], names, _groups(analysis, teams) if analysis.samples else ())
 
 
+def _without_traces(analysis: Analysis, names: Iterable[str]) -> list[str]:
+    """Leaves out the columns that only a project with chances of a draw has."""
+    of_draws = ("naive_rps", "rps_skill", "brier_three_way")
+    has_draws = THREE_WAY in analysis.targets
+    return [name for name in names if has_draws or not name.startswith(of_draws)]
+
+
 def _names_apart(analysis: Analysis) -> list[str]:
     """Each count and metric again, for live forecasts alone and for backtests alone."""
     names = dict.fromkeys(
         name for metric in analysis.sample.metrics for name in (TARGET_OF[metric].count, metric.key)
     )
     kinds = ("live", "backtest") if analysis.has_backtests else ()
-    return [f"{name}_{kind}" for kind in kinds for name in names]
+    return [f"{name}_{kind}" for kind in kinds for name in _without_traces(analysis, names)]
 
 
 def _mark_names(analysis: Analysis) -> Sequence[str]:
@@ -98,11 +109,12 @@ def _mark_names(analysis: Analysis) -> Sequence[str]:
 
 
 def _benchmark_names(analysis: Analysis) -> list[str]:
-    return benchmark_columns(analysis.sample.targets) if analysis.benchmark else []
+    targets = (one for one in TARGETS if one in (WINNER, MARGIN, *analysis.targets))
+    return benchmark_columns(targets) if analysis.benchmark else []
 
 
 def _summary_names(analysis: Analysis) -> list[str]:
-    return [*summarise(analysis.sample.take(slice(0)), ["model"]).columns()]
+    return _without_traces(analysis, summarise(analysis.sample.take(slice(0)), ["model"]).columns())
 
 
 def metric_names(analysis: Analysis) -> list[str]:
@@ -112,6 +124,7 @@ def metric_names(analysis: Analysis) -> list[str]:
         *(f"n_{name}" for name in _mark_names(analysis)),
         *(f"{name}_benchmark" for name in _benchmark_names(analysis)),
         "chance_best",
+        *(f"{target.key}_chance_best" for target in analysis.other_targets),
         *_names_apart(analysis),
     ]
 
@@ -129,8 +142,10 @@ def metrics(analysis: Analysis, labels: Sequence[Hashable], standings: Standings
     for name in _benchmark_names(analysis):
         figures = [against[model][name] if model in against else np.nan for model in models.labels]
         columns[f"{name}_benchmark"] = np.array(figures)
-    chances = standings.chances(standings.ranking) if standings.models else {}
-    columns["chance_best"] = np.array([chances.get(model, np.nan) for model in models.labels])
+    contests = {f"{one.key}_chance_best": standings.on(one) for one in analysis.other_targets}
+    for name, own in ({"chance_best": standings} | contests).items():
+        chances = own.chances(own.ranking) if own.models else {}
+        columns[name] = np.array([chances.get(model, np.nan) for model in models.labels])
     return Lines(labels, columns | _figures_apart(analysis, whole, [models]))
 
 
@@ -141,7 +156,7 @@ def comparisons(labels: Sequence[Hashable], standings: Standings) -> Lines:
     models, parts = np.array(standings.models, dtype=object), []
     fewest = FEWEST_FOR_VERDICT if len(models) > A_CROWD else 1
     usual = [one.losses[0] for one in standings.targets if one.losses and one is not PICK]
-    for loss in dict.fromkeys([*usual, *(ranking.loss for ranking in standings.rankings)]):
+    for loss in {loss.key: loss for loss in (*usual, *standings.every_loss)}.values():
         pairs = standings.pairs(loss)
         met = np.nonzero(np.triu(pairs.n >= fewest))
         figures = ((pairs.verdicts if n == "verdict" else pairs.field(n))[met] for n in _OF_A_PAIR)
@@ -156,7 +171,7 @@ def _versions(of_model: Versions) -> Iterator[Lines]:
     """The comparisons of a model's versions in each scope, with the newer version first."""
     match = of_model.sample["match"]
     shared = of_model.sample.take(np.bincount(match)[match] > 1)
-    loss_of = {loss.key: loss for loss in LOSSES.values()}
+    loss_of = {loss.key: loss for loss in LOSSES}
     samples = by_scope(shared)
     each = standings_of_each([*samples.values()], of_model.standings.rules)
     for (scope, sample), standings in zip(samples.items(), each, strict=True):

@@ -11,7 +11,7 @@ from sitegen.matching.forecasts import MADE, MARKS
 from sitegen.matching.selection import ROLES
 from sitegen.reading.dates import iso
 from sitegen.settings.columns import GROUP, RESULT
-from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks
+from sitegen.targets.lookups import DERIVED, WINNER_COLUMNS, figure_columns, priced_marks
 from sitegen.targets.sides import AWAY, DRAW, HOME
 
 ROLE_COLUMNS = ["scored", *ROLES[1:]]
@@ -42,8 +42,10 @@ def stored_predictions(dataset: Dataset) -> pd.DataFrame:
     stored = stored_matches(dataset).iloc[forecasts["match"]].set_axis(forecasts.index)
     stored[["model", "version"]] = forecasts[["model", "version"]]
     stored["predicted_at"] = _moments(forecasts, MADE)
-    stored[figure_columns(forecasts)] = forecasts[figure_columns(forecasts)]
-    stored["pick"] = np.where(pick == DRAW, "draw", None)
+    for name in figure_columns(forecasts):
+        if name in WINNER_COLUMNS or forecasts[name].notna().any():
+            stored[name] = forecasts[name]
+    stored["pick"] = pd.Series("draw", pick.index, dtype=object).where(pick == DRAW)
     for side, name in (HOME, "home"), (AWAY, "away"):
         stored.loc[pick == side, "pick"] = stored[name][pick == side].astype(object).fillna(name)
     marks = [*MARKS, *DERIVED, *(["recorded"] if dataset.has_record else [])]

@@ -21,8 +21,12 @@ from sitegen.scoring.scores import draw_rules, score
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
 from sitegen.settings.config import ScoringSettings
-from sitegen.targets.lookups import METRICS
+from sitegen.targets.lookups import METRICS, TARGET_OF
+from sitegen.targets.margin import MARGIN
+from sitegen.targets.measures import Metric
+from sitegen.targets.pick import PICK
 from sitegen.targets.target import Target
+from sitegen.targets.winner import WINNER
 
 
 class Scope(NamedTuple):
@@ -37,6 +41,8 @@ class Scope(NamedTuple):
 
 
 OVERALL = Scope("all")
+_ALWAYS = {metric.key for target in (PICK, WINNER, MARGIN) for metric in target.metrics}
+_ALWAYS |= {"rps", "log_loss_three_way"}
 _PASSES_KEPT = 14  # which is all of them, unless the models are a crowd
 
 
@@ -130,15 +136,33 @@ class Analysis:
     def scopes(self, kind: str) -> list[Scope]:
         return [scope for scope in self.samples if scope.kind == kind]
 
+    @property
+    def parts(self) -> list[Scope]:
+        """What a project divides into: its competitions or, if it has one, its seasons."""
+        competitions = self.scopes("competition")
+        return competitions if len(competitions) > 1 else self.scopes("season")[::-1]
+
     def season_number(self, season: Scope) -> int:
         return int(self.samples[season]["season_number"][0])
 
-    def standings(self, scope: Scope, target: Target | None = None) -> Standings:
-        """A scope's standings: the main ones, or those on a `target` that some model has there."""
+    def standings(self, scope: Scope) -> Standings:
         scopes, at = self._passes[scope]
-        if target is None and scopes == (OVERALL,):
-            return self._overall
-        return self._pass(scopes, target)[at]
+        return self._overall if scopes == (OVERALL,) else self._pass(scopes)[at]
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        """The targets that some prediction is scored on."""
+        return [target for target in self.sample.targets if self.sample.scored_on(target).any()]
+
+    @property
+    def other_targets(self) -> list[Target]:
+        """Those of its targets that have a page of their own."""
+        return [target for target in self.targets if not target.is_about_the_winner]
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """The metrics that the site explains: those that it always has, and its targets' too."""
+        return [m for m in self.sample.metrics if m.key in _ALWAYS or TARGET_OF[m] in self.targets]
 
     @cached_property
     def _overall(self) -> Standings:
@@ -155,7 +179,7 @@ class Analysis:
             scope: first_with.setdefault((len(sample), *sample.positions[[0, -1]]), scope)
             for scope, sample in self.samples.items()
         }
-        places = {}
+        places: dict[Scope, tuple[tuple[Scope, ...], int]] = {}
         for _, of_a_kind in groupby(first_with.values(), key=lambda scope: scope.kind):
             scopes = list(of_a_kind)
             for those in in_passes([self.samples[scope] for scope in scopes]):
@@ -163,10 +187,10 @@ class Analysis:
                 places |= {scope: (together, at) for at, scope in enumerate(together)}
         return {scope: places[other] for scope, other in stand_in.items()}
 
-    def _work_out(self, scopes: Sequence[Scope], target: Target | None) -> list[Standings]:
-        samples = [self.samples[scope] for scope in scopes]
-        samples = [one.take(one.scored_on(target) if target else slice(None)) for one in samples]
-        return [*standings_of_each(samples, self.rules._replace(target=target))]
+    def _work_out(self, scopes: Sequence[Scope]) -> list[Standings]:
+        # Samples of their own, whose columns go when the pass does.
+        samples = [self.samples[scope].take(slice(None)) for scope in scopes]
+        return [*standings_of_each(samples, self.rules)]
 
     def find(
         self, level: str | None = None, competition: str | None = None, season: str | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from sitegen.basics.arrays import Array
 from sitegen.scoring.intervals import ALPHA, FEWEST_FOR_VERDICT, Z, draw_share, sequence_radius
 
-Reading = Literal["overconfident", "underconfident", "leans home", "leans away"]
+Reading = Literal["overconfident", "underconfident", "too high", "too low"]
 FEWEST_FOR_DIAGRAM = 20
 MOST_TO_RESAMPLE = 1000
 RESAMPLES = 200
@@ -19,7 +19,7 @@ _CHERNOFF = 0.9982  # the 97.5% point of Chernoff's distribution
 
 
 class Band(NamedTuple):
-    """A row of the plain table: forecasts that gave the favourite from `low` to `low` + 10%."""
+    """A row of the plain table: forecasts that gave a chance from `low` to `low` + 10%."""
 
     low: int
     said: float
@@ -38,7 +38,7 @@ class Calibration:
     miscalibration: float
     discrimination: float
     uncertainty: float
-    favourites: list[Band]
+    bands: list[Band]
     readings: dict[Reading, bool]  # and whether each is proved, or only probable
 
 
@@ -53,7 +53,8 @@ def _isotonic(means: Array, weights: Array) -> Array:
     return np.repeat(totals / weights, sizes)
 
 
-def calibrate(p: Array, y: Array) -> Calibration:
+def calibrate(p: Array, y: Array, has_sides: bool = True) -> Calibration:
+    """How well chances came true. With `has_sides` they are a home side's, and name a favourite."""
     values, which, counts = np.unique(p, return_inverse=True, return_counts=True)
     fitted = _isotonic(np.bincount(which, y) / counts, counts)
     recalibrated, uncertainty = ((fitted[which] - y) ** 2).mean(), y.var()
@@ -72,8 +73,8 @@ def calibrate(p: Array, y: Array) -> Calibration:
         miscalibration=max(float(((p - y) ** 2).mean() - recalibrated), 0),
         discrimination=max(float(uncertainty - recalibrated), 0),
         uncertainty=float(uncertainty),
-        favourites=_favourites(p, y),
-        readings=_readings(p, y, draws),
+        bands=_bands(*_of_the_favourite(p, y)) if has_sides else _bands(p, y),
+        readings=_readings(p, y, draws, middle=0.5 if has_sides else p.mean()),
     )
 
 
@@ -113,9 +114,12 @@ def _asymptotic_band(
     return grid, (grid - half).clip(0, 1), (grid + half).clip(0, 1)
 
 
-def _favourites(p: Array, y: Array) -> list[Band]:
+def _of_the_favourite(p: Array, y: Array) -> tuple[Array, Array]:
     decided = np.abs(p - 0.5) > 1e-9
-    said, got = np.maximum(p, 1 - p)[decided], np.where(p > 0.5, y, 1 - y)[decided]
+    return np.maximum(p, 1 - p)[decided], np.where(p > 0.5, y, 1 - y)[decided]
+
+
+def _bands(said: Array, got: Array) -> list[Band]:
     tenth = np.minimum(np.floor(np.round(said * 10, 9)), 9)
     bands = []
     for low in np.unique(tenth):
@@ -125,11 +129,11 @@ def _favourites(p: Array, y: Array) -> list[Band]:
     return bands
 
 
-def _readings(p: Array, y: Array, draws: float) -> dict[Reading, bool]:
-    """Proved by the verdicts' sequence, or probable by a single test (Spiegelhalter, 1986)."""
+def _readings(p: Array, y: Array, draws: float, middle: float) -> dict[Reading, bool]:
+    """Its faults: proved by the verdicts' sequence, or probable by one test (Spiegelhalter)."""
     tests: tuple[tuple[Array, Reading, Reading, float], ...] = (
-        (p - 0.5, "underconfident", "overconfident", Z),
-        (np.ones(len(p)), "leans away", "leans home", _Z_OF_A_LEAN),
+        (p - middle, "underconfident", "overconfident", Z),
+        (np.ones(len(p)), "too low", "too high", _Z_OF_A_LEAN),
     )
     found = {}
     for weight, above, below, z in tests if len(p) >= FEWEST_FOR_VERDICT else ():

@@ -38,7 +38,7 @@ def chance_best(seats: Seats, loss: Array, first: Array, second: Array) -> Array
 
     It fits loss = match effect + model effect, and counts the winners in draws of the latter. Every
     seat must be filled, and shared matches must link a contest's models. `first` and `second` are
-    as `Loss.forms` gives them.
+    as `pairs.forms` gives them.
     """
     (contests, size), tables = seats.shape, Tables(seats)
     match = run_numbers(seats.contest, seats.match)
@@ -53,14 +53,15 @@ def chance_best(seats: Seats, loss: Array, first: Array, second: Array) -> Array
         """For each two models, the sum over matches of their values' product."""
         return tables.sums(lambda made, x: {"sum": x.mT @ x}, x=values)["sum"]
 
-    apart = 2 * np.bincount(seats.contest, centred(first) * centred(second))
+    parts = [centred(one) * centred(other) for one, other in zip(first, second, strict=True)]
+    apart = 2 * np.bincount(seats.contest, np.sum(parts, axis=0))
     gap = apart / np.bincount(contest_of_match, count - 1).clip(1)
     made = np.bincount(cell).reshape(contests, size, 1) * np.eye(size)
     # Adding ones pins the mean effect at 0, which differences alone leave free.
     inverse = np.linalg.inv(made - products(count[match] ** -0.5) + 1)
     effects = np.matvec(inverse, np.bincount(cell, centred(loss)).reshape(contests, size))
     noise = inverse @ products(centred(loss - effects.ravel()[cell])) @ inverse
-    alike = products(centred(first)).round(10)
+    alike = np.sum([products(centred(part)) for part in first], axis=0).round(10)
     chances = np.full((contests, size), 1 / size)
     for at in where((contested > 1) & (gap >= 1e-20)):
         chances[at] = _share_of_wins(effects[at], noise[at], alike[at], gap[at], contested[at])

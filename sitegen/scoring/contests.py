@@ -9,7 +9,7 @@ import numpy as np
 from sitegen.basics.arrays import Array, where
 from sitegen.scoring.chances import chance_best
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.pairs import Comparisons, losses
+from sitegen.scoring.pairs import Comparisons, forms, losses
 from sitegen.scoring.ranking import Rankings, Traits, rank
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.scores import MARK_COLUMNS
@@ -57,9 +57,11 @@ class Contests:
     for every contest when it is first needed.
     """
 
-    def __init__(self, wholes: Sequence[Sample], rules: Rules) -> None:
+    def __init__(
+        self, wholes: Sequence[Sample], rules: Rules, set_aside: Sequence[Array] | None = None
+    ) -> None:
         self.wholes, self.rules = wholes, rules
-        self.set_aside = [self._backtests_of_live_models(whole) for whole in wholes]
+        self.set_aside = set_aside or [self._backtests_of_live_models(whole) for whole in wholes]
         self.samples = [
             whole.take(~aside) if aside.any() else whole
             for whole, aside in zip(wholes, self.set_aside, strict=True)
@@ -78,8 +80,18 @@ class Contests:
             Grouping(self._seats.contest, range(contests)),
             Grouping(self._seats.seat, range(self.width)),
         ]
+        self.on = cache(self._on)
         self.comparisons = cache(partial(Comparisons, self._rows, self._seats))
         self.rankings, self.chances_best = cache(self._rankings), cache(self._chances_best)
+
+    def _on(self, target: Target) -> Contests:
+        """The same contests on one target alone."""
+        rows = [whole.scored_on(target) for whole in self.wholes]
+        return Contests(
+            [whole.take(own) for whole, own in zip(self.wholes, rows, strict=True)],
+            self.rules._replace(target=target),
+            [aside[own] for aside, own in zip(self.set_aside, rows, strict=True)],
+        )
 
     def _backtests_of_live_models(self, whole: Sample) -> Array:
         if not whole["backtest"].any():
@@ -150,11 +162,11 @@ class Contests:
     def _chances_best(self, loss: Loss) -> Array:
         """Each ranked model's chance of being the best, where three or more are ranked."""
         seats, is_ranked = self._seats, self.rankings(loss).is_ranked
-        values, (first, second) = losses(self._rows, loss), loss.forms(self._rows, seats.contest)
+        values, (first, second) = losses(self._rows, loss), forms(self._rows, loss, seats.contest)
         sizes, found = is_ranked.sum(axis=1), np.full(seats.shape, np.nan)
         for size in {size for size in sizes.tolist() if size > 2}:
             those = is_ranked & (sizes == size)[:, None]
             rows = those[seats.contest, seats.seat] & ~np.isnan(values)
             own = seats.take(rows).renumbered(those)
-            found[those] = chance_best(own, values[rows], first[rows], second[rows]).ravel()
+            found[those] = chance_best(own, values[rows], first[:, rows], second[:, rows]).ravel()
         return found

@@ -20,7 +20,15 @@ from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
 
-INTERNAL = ("match", "season_number", "round_number", "draw_credit", "three_way", "side")
+INTERNAL: tuple[str, ...] = (
+    "match",
+    "season_number",
+    "round_number",
+    "draw_credit",
+    "three_way",
+    "side",
+)
+INTERNAL += ("tips_a_score", "on_usual_line")
 OPTIONS = ("level", "competition", "season", "since", "until", "models")
 
 
@@ -84,7 +92,7 @@ class Narrowing:
     ) -> Narrowed:
         """The matches asked for. Each of `groups` is a division's group, as in weather="wet"."""
         analysis = self._analysis
-        options = (*OPTIONS, "model", "by", *(one.name for one in analysis.divisions))
+        options = (*OPTIONS, "model", "by", "target", *(one.name for one in analysis.divisions))
         for name in groups:
             if header_key(name) not in self._by_key:
                 choose(name, options, "option")

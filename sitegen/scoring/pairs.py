@@ -1,6 +1,6 @@
 """Each pair of models, compared on the matches that both forecast."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -71,11 +71,15 @@ class Comparisons:
     @cached_property
     def table(self) -> Array:
         """The fields of a Pair, along a last axis. A ranking needs none of this."""
-        first, second = self._loss.forms(self._rows, self._contest)
-        values = {"loss": self._values, "first": first[self._known], "second": second[self._known]}
+        first, second = forms(self._rows, self._loss, self._contest)
+        values = {"loss": self._values}
         if self._loss.outcome:
             values["drawn"] = self._rows[self._loss.outcome][self._known] == 0.5
-        return pair_fields(self.n, self.mean_loss, self._tables.sums(spreads, **values))
+        each_part = [
+            self._tables.sums(spreads, **values, first=one[self._known], second=other[self._known])
+            for one, other in zip(first, second, strict=True)
+        ]
+        return pair_fields(self.n, self.mean_loss, _of_all_parts(each_part))
 
 
 class Pairs:
@@ -100,13 +104,31 @@ class Pairs:
 
 
 def losses(rows: Rows, loss: Loss) -> Array:
-    """Each forecast's loss, from the scores that the rows have."""
-    return loss.of(rows[loss.score.column])
+    """Each forecast's loss, from the scores that the rows have; NaN if it cannot be compared."""
+    values = loss.of(rows[loss.score.column])
+    return np.where(rows[loss.only_where], values, np.nan) if loss.only_where else values
 
 
-def forms(rows: Rows, loss: Loss) -> tuple[Array, Array]:
-    """`Loss.forms`, for rows that are all of one contest."""
-    return loss.forms(rows, np.zeros(len(rows["outcome"]), dtype=int))
+def forms(rows: Rows, loss: Loss, contest: Array | None = None) -> tuple[Array, Array]:
+    """A loss's two forms of each forecast, with a row for each part. The default is one contest."""
+    contest = np.zeros(len(rows["outcome"]), dtype=int) if contest is None else contest
+    first, second = loss.forms(rows, contest)
+    return np.atleast_2d(first), np.atleast_2d(second)
+
+
+def gaps(one: Sequence[Array], other: Sequence[Array]) -> Array:
+    """How far apart two forecasts of each match are, from their `forms`."""
+    return np.asarray(((one[0] - other[0]) * (one[1] - other[1])).sum(axis=0))
+
+
+def _of_all_parts(each_part: Sequence[dict[str, Array]]) -> dict[str, Array]:
+    """The `spreads` of whole forecasts, from those of their parts."""
+    first, *others = each_part
+    for part in others:
+        first = first | {
+            name: first[name] + part[name] for name in ("gap", "floor") if name in part
+        }
+    return first
 
 
 def _totals(made: Array, loss: Array) -> dict[str, Array]:
@@ -194,16 +216,14 @@ def pair_fields(n: Array, mean_loss: Array, sums: Mapping[str, Array]) -> Array:
 
 def pair_of(own: Rows, theirs: Rows, loss: Loss) -> Pair:
     """Compares two forecasts of each of the same matches, which need not have been scored."""
-
-    def side_by_side(of: Callable[[Rows], Array]) -> Array:
-        return np.column_stack([of(own), of(theirs)])
-
-    values = side_by_side(lambda rows: loss.of(loss.score.score(rows)))
-    first = side_by_side(lambda rows: forms(rows, loss)[0])
-    second = side_by_side(lambda rows: forms(rows, loss)[1])
-    drawn = side_by_side(lambda rows: rows[y] == 0.5) if (y := loss.outcome) else None
+    values = np.stack([loss.of(loss.score.score(rows)) for rows in (own, theirs)], axis=-1)
+    first, second = np.stack([forms(own, loss), forms(theirs, loss)], axis=-1)
     made = np.ones(values.shape)
-    totals, sums = _totals(made, values), spreads(made, values, first, second, drawn)
+    drawn = made * (own[loss.outcome] == 0.5)[:, None] if loss.outcome else None
+    totals = _totals(made, values)
+    sums = _of_all_parts(
+        [spreads(made, values, *part, drawn) for part in zip(first, second, strict=True)]
+    )
     n, *rest = pair_fields(totals["n"], ratio(totals["loss"], totals["n"]), sums)[0, 1].tolist()
     return Pair(int(n), *rest)
 

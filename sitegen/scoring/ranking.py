@@ -12,7 +12,10 @@ from sitegen.matching.calendar import as_days
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.pairs import Comparisons
 from sitegen.scoring.sample import Sample
+from sitegen.targets.lookups import TARGET_OF
 from sitegen.targets.measures import Loss
+from sitegen.targets.three_way import THREE_WAY
+from sitegen.targets.winner import WINNER
 
 _PERFECT = 1e-9  # stands in for a mean loss of 0, which has no logarithm
 _YEAR = 366
@@ -67,9 +70,16 @@ class Rankings(NamedTuple):
         return Ranking(self.loss, sorted(place, key=place.__getitem__), place, unranked)
 
 
-def own_ranking(model: str, rankings: list[Ranking]) -> Ranking:
+def own_ranking(model: str, rankings: Sequence[Ranking]) -> Ranking:
     """The first ranking that is on the kind of forecast that the model makes."""
     return next((r for r in rankings if r.unranked.get(model) is not Unranked.SILENT), rankings[0])
+
+
+def without_repeats(rankings: list[Ranking]) -> list[Ranking]:
+    """Leaves out a second ranking on the chances of winning, unless it ranks some further model."""
+    on_chances = [one for one in rankings if TARGET_OF[one.loss] in (WINNER, THREE_WAY)]
+    repeats = [one for one in on_chances[1:] if one.place.keys() <= on_chances[0].place.keys()]
+    return [one for one in rankings if one not in repeats]
 
 
 def fewest_to_rank(most: Array) -> Array:

@@ -20,7 +20,7 @@ class Yardstick:
     """What forecasts are held against, with an entry for each. It is NaN where there is nothing."""
 
     loss: Array
-    said: tuple[Array, Array]  # as `Loss.forms` gives it
+    said: tuple[Array, Array]  # as `pairs.forms` gives it
 
 
 class Field:
@@ -35,7 +35,7 @@ class Field:
         self._counts, values = counts, values[counts]
         # A match would look easier, and a model worse, where only its best rivals took part.
         effect = _model_effects(self._match, self._model, values)[self._model]
-        said = (form[counts] for form in forms(sample, loss))
+        said = np.vstack(forms(sample, loss))[:, counts]
         self._terms = np.stack([np.ones(len(values)), values - effect, effect, *said])
 
     def at(self, matches: Array) -> Yardstick:
@@ -83,7 +83,8 @@ def running_leads(
 
 
 def _yardstick(totals: Array, model: Array) -> Yardstick:
-    loss, effect, first, second = ratio(totals[1:], totals[0])
+    means = ratio(totals[1:], totals[0])
+    loss, effect, (first, second) = means[0], means[1], np.split(means[2:], 2)
     return Yardstick(loss + mean_by(model, effect)[model], (first, second))
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from sitegen.basics.arrays import Array, run_starts, split_by
 from sitegen.targets.lookups import targets_in
-from sitegen.targets.measures import Metric, Rows
+from sitegen.targets.measures import Metric
 from sitegen.targets.target import Target
 
 
@@ -112,8 +112,8 @@ class Sample:
     def take(self, rows: Array | slice) -> Sample:
         return Sample(self._whole, _compact(self.positions[rows]))
 
-    def saying(self, columns: Mapping[str, Array]) -> Rows:
-        """The same matches, with other forecasts in place of these columns."""
+    def saying(self, columns: Mapping[str, Array]) -> Sample:
+        """The same rows with other values in these columns, which `take` would not keep."""
         other = Sample(self._whole, self._rows)
         other._values = self._values | dict(columns)
         return other

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sitegen.basics.arrays import codes
 from sitegen.matching.calendar import as_dates
 from sitegen.matching.forecasts import MARKS
 from sitegen.reading.dates import DAY
@@ -48,6 +49,8 @@ def score(
     rows = {
         **{name: forecasts[name].to_numpy() for name in figure_columns(forecasts)},
         **{name: played[name].to_numpy() for name in RESULT},
+        "match": forecasts["match"].to_numpy(),
+        "model": codes(forecasts["model"]),
         "draw_credit": rule.map(DRAW_CREDIT).to_numpy(dtype=float),
         "three_way": (rule == "three-way").to_numpy(),
     }

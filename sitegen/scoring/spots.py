@@ -9,7 +9,7 @@ lazy from scipy.special import ndtri
 
 from sitegen.basics.arrays import Array, or_zero, ratio, where
 from sitegen.scoring.groups import TEAM, Division, rows_and_groups
-from sitegen.scoring.pairs import forms, losses
+from sitegen.scoring.pairs import forms, gaps, losses
 from sitegen.scoring.rivals import Field
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.standings import Standings
@@ -70,11 +70,11 @@ class _Differences:
         self.known = ~np.isnan(self.own + self.theirs)
         mine = forms(sample, loss)
         first, second = np.where(with_rivals, rivals.said, forms(naive, loss))
-        self.apart = np.where(self.known, (mine[0] - first) * (mine[1] - second), 0)
+        self.apart = np.where(self.known, gaps(mine, (first, second)), 0)
         # Two things make a gap wide with no fault of the model's: a match that is close, and a
         # bold forecast. Each is fitted out, or strong teams and big favourites would stand out.
-        midway = (mine[0] + first) / 2
-        closeness = (midway * (1 - midway)) ** 2 if loss.outcome else np.zeros(len(first))
+        midway = (mine[0][0] + first[0]) / 2
+        closeness = (midway * (1 - midway)) ** 2 if loss.outcome else np.zeros(len(midway))
         self.residuals = {
             True: self._beyond(self.apart),
             False: self._beyond(np.where(with_rivals, closeness, self.apart)),
@@ -214,7 +214,7 @@ class _Hunt:
             spots = [self._spot(model, place)] if place else []
             if spots and (other := self._clearest(rest, model, -1 if spots[0].is_weak else 1)):
                 spots.append(self._spot(model, other))
-            gaps = {
+            in_groups = {
                 division: dict(
                     zip(groups.labels, self._whole[division].gap[model].tolist(), strict=True)
                 )
@@ -222,4 +222,4 @@ class _Hunt:
             }
             has_rivals = bool(differences.has_rivals[model])
             tested = int(self._tested[:, model].sum())
-            yield Search(differences.loss, has_rivals, tested, spots, gaps)
+            yield Search(differences.loss, has_rivals, tested, spots, in_groups)

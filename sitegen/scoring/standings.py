@@ -13,7 +13,7 @@ from sitegen.scoring.chances import PROVED, within_limits
 from sitegen.scoring.contests import Contests, Rules, in_passes
 from sitegen.scoring.groups import Division, divided
 from sitegen.scoring.pairs import Pair, Pairs, pair_of
-from sitegen.scoring.ranking import Ranking, retired
+from sitegen.scoring.ranking import Ranking, retired, without_repeats
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.summary import (
     Scored,
@@ -24,10 +24,12 @@ from sitegen.scoring.summary import (
     summarise,
 )
 from sitegen.targets import TARGETS
-from sitegen.targets.lookups import LOSSES, TARGET_OF
+from sitegen.targets.lookups import RANK_BY, TARGET_OF
+from sitegen.targets.margin import MARGIN
 from sitegen.targets.measures import Loss, Metric
 from sitegen.targets.pick import ACCURACY, MISSES, PICK
 from sitegen.targets.target import Target
+from sitegen.targets.three_way import RPS
 
 SMALL_SAMPLE = 30
 
@@ -56,6 +58,7 @@ class Standings:
         self.whole, self.sample = contests.wholes[at], contests.samples[at]
         self.set_aside, self.models = contests.set_aside[at], contests.models[at]
         self.matches = int(self.sample.match_starts.sum())
+        self._on: dict[Target, Standings] = {}
         self._pairs: dict[Loss, Pairs] = {}
         self._divided: dict[Division, Summary] = {}
         self._chances: dict[Loss, dict[str, float]] = {}
@@ -64,6 +67,12 @@ class Standings:
     def of(cls, sample: Sample, rules: Rules | None = None) -> Standings:
         """The standings of one sample alone."""
         return cls(Contests([sample], rules or Rules()), 0)
+
+    def on(self, target: Target) -> Standings:
+        """The standings on one target alone, among the forecasts that have it."""
+        if target not in self._on:
+            self._on[target] = Standings(self._contests.on(target), self._at)
+        return self._on[target]
 
     def within(self, rows: Array) -> Standings:
         return Standings.of(self.sample.take(rows), self.rules._replace(live_models=None))
@@ -112,8 +121,16 @@ class Standings:
 
     @cached_property
     def main_targets(self) -> list[Target]:
-        """The targets that its leaderboard and charts show: the winner's, if it has any."""
-        return [one for one in self.targets if one.is_about_the_winner] or self.targets[:1]
+        """The targets that its leaderboard and charts show: the winner's, and any that decides."""
+        deciding = TARGET_OF[self.ranking.loss]
+        return [one for one in self.targets if one.is_about_the_winner or one is deciding]
+
+    @cached_property
+    def main_order(self) -> list[str]:
+        """The models in order, less those that forecast none of the main targets."""
+        counts = (self.summary.arrays[one.metrics[0]].n for one in self.main_targets)
+        has_any = dict(zip(self.models, sum(counts, np.zeros(len(self.models))), strict=True))
+        return [model for model in self.order if has_any[model]] or self.order
 
     @cached_property
     def main_metrics(self) -> list[Metric]:
@@ -121,7 +138,9 @@ class Standings:
 
     def first_skill(self, model: str) -> Metric | None:
         """The first measure of skill that a model has a figure for."""
-        skills = (metric for metric in self.metrics if metric.is_skill)
+        deciding = TARGET_OF[self.ranking.loss]
+        in_order = deciding.metrics if deciding is not MARGIN else ()
+        skills = (metric for metric in (*in_order, *self.metrics) if metric.is_skill)
         return next((m for m in skills if math.isfinite(self.summary[model].of(m).value)), None)
 
     def summary_by(
@@ -193,27 +212,54 @@ class Standings:
     def rankings(self) -> list[Ranking]:
         """One ranking for each of the main targets that needs one, and the deciding one first.
 
-        That is the one that `rank_by` names, or else the one that ranks the most models.
+        That is the one that `rank_by` names; or else by RPS, where enough of the models forecast
+        draws; or else the one that ranks the most models.
         """
         usual = [loss for loss, ranks in self._contests.usual_losses.items() if ranks[self._at]]
+        if RPS in usual and np.isnan(self.sample["draw_credit"]).any():
+            usual.remove(RPS)  # the author has asked for draws to be left out
         if not usual or (MISSES not in usual and self._some_only_pick(usual)):
             usual.append(MISSES)
         rankings = [self.ranking_on(loss) for loss in usual]
-        rankings.sort(key=lambda one: (one.loss is MISSES, -len(one.order)))
-        wanted = LOSSES.get(self.rules.rank_by or "")
+        most = max(len(one.order) for one in rankings if one.loss is not MISSES or len(usual) == 1)
+        enough = max(most / 2, min(most, 2))
+
+        def precedence(one: Ranking) -> tuple[bool, bool, int]:
+            return (
+                not (one.loss is RPS and len(one.order) >= enough),
+                one.loss is MISSES,
+                -len(one.order),
+            )
+
+        rankings.sort(key=precedence)
+        wanted = RANK_BY.get(self.rules.rank_by or "")
         if wanted and wanted.score in self.metrics and (chosen := self.ranking_on(wanted)).order:
-            return [chosen, *(r for r in rankings if TARGET_OF[r.loss] is not TARGET_OF[wanted])]
-        return rankings
+            rankings = [
+                chosen,
+                *(r for r in rankings if TARGET_OF[r.loss] is not TARGET_OF[wanted]),
+            ]
+        return without_repeats(rankings)
 
     def _some_only_pick(self, usual: Sequence[Loss]) -> bool:
         """Whether any model gives picks, and none of the figures that these losses are on."""
         figures = sum(self.summary.arrays[loss.score].n for loss in usual)
         picks = self.summary.arrays[ACCURACY].n
-        return PICK in self.main_targets and bool(((figures == 0) & (picks > 0)).any())
+        return PICK in self.targets and bool(((figures == 0) & (picks > 0)).any())
 
     @property
     def ranking(self) -> Ranking:
         return self.rankings[0]
+
+    @property
+    def other_targets(self) -> list[Target]:
+        """The targets that have standings of their own."""
+        return [one for one in self.targets if not (one.is_about_the_winner or self.rules.target)]
+
+    @property
+    def every_loss(self) -> list[Loss]:
+        """The losses that it ranks on, and the one that ranks each of its other targets."""
+        others = (self.on(target).ranking for target in self.other_targets)
+        return [*dict.fromkeys(ranking.loss for ranking in (*self.rankings, *others))]
 
     def first_on(self, loss: Loss) -> list[str]:
         """The winner on any measure, or those level; none, if there is no contest."""

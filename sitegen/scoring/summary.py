@@ -11,6 +11,7 @@ import numpy as np
 from sitegen.basics.arrays import Array, named_rows, ratio
 from sitegen.scoring.intervals import fieller, wilson
 from sitegen.scoring.sample import By, Sample
+from sitegen.targets.chance import Chance
 from sitegen.targets.lookups import TARGET_OF
 from sitegen.targets.measures import Metric, Rows
 from sitegen.targets.target import Target
@@ -180,18 +181,35 @@ def _estimates(
     return found
 
 
+class _Usual:
+    """What is usual in each row's group, among the matches that have a score."""
+
+    def __init__(self, sample: Sample, by: By, scores: Array) -> None:
+        self._group, groupings = sample.combined(by)
+        self._shape = [len(grouping.labels) for grouping in groupings]
+        self._scores, self._no_home = scores, sample["no_home"]
+
+    def mean(self, values: Array, no_home: float | Array | None = None) -> Array:
+        if no_home is None or not self._no_home.any():
+            return np.asarray(
+                _Means(self._group, self._shape, self._scores).of(values)[self._group]
+            )
+        means = _Means(self._group, self._shape, np.where(self._no_home, np.nan, self._scores))
+        return np.where(self._no_home, no_home, means.of(values)[self._group])
+
+    def commonest(self, values: Array) -> Array:
+        known = ~np.isnan(self._scores)
+        distinct, which = np.unique(values[known], return_inverse=True)
+        cells, counts = np.unique(self._group[known] * len(distinct) + which, return_counts=True)
+        group, value = np.divmod(cells[np.argsort(counts, kind="stable")], len(distinct) or 1)
+        found = np.full(math.prod(self._shape), np.nan, dtype=values.dtype)
+        found[group] = distinct[value]  # each group's commonest comes last, and so stays
+        return np.asarray(found[self._group])
+
+
 def naive_forecasts(sample: Sample, target: Target, by: By, covered: Scored | None = None) -> Rows:
     """The sample's matches as a naive model forecasts them, with one such model for each group."""
-    group, groupings = sample.combined(by)
-    shape = [len(grouping.labels) for grouping in groupings]
-    scores, has_no_home = (covered or sample)[target.metrics[0].column], sample["no_home"]
-
-    def usual(values: Array, no_home: float | None = None) -> Array:
-        if no_home is None or not has_no_home.any():
-            return np.asarray(_Means(group, shape, scores).of(values)[group])
-        means = _Means(group, shape, np.where(has_no_home, np.nan, scores)).of(values)
-        return np.where(has_no_home, no_home, means[group])
-
+    usual = _Usual(sample, by, (covered or sample)[target.metrics[0].column])
     return sample.saying(target.naive(sample, usual))
 
 
@@ -205,9 +223,12 @@ def naive_scores(
     wanted = [one for one in (sample.metrics if metrics is None else metrics) if one.against_naive]
     scores: dict[str, Array] = {}
     for target in dict.fromkeys(TARGET_OF[metric] for metric in wanted):
-        forecasts = naive_forecasts(sample, target, by, covered)
         own = {metric.column: metric.score for metric in wanted if metric in target.metrics}
-        scores |= {column: score(forecasts) for column, score in own.items()}
+        if np.isnan(unscored := (covered or sample)[target.metrics[0].column]).all():
+            scores |= dict.fromkeys(own, unscored)
+        else:
+            forecasts = naive_forecasts(sample, target, by, covered)
+            scores |= {column: score(forecasts) for column, score in own.items()}
     return scores
 
 
@@ -215,9 +236,14 @@ def each_match_once(sample: Sample) -> tuple[Sample, Scored]:
     """The naive model's sample, and which scores cover each match: those that any model has."""
     first = np.flatnonzero(sample.match_starts)
     covered: dict[str, Array] = {}
+    outcomes = {}
     for target in sample.targets:
-        is_covered = np.logical_or.reduceat(sample.scored_on(target), first)
-        covered |= dict.fromkeys(
-            (metric.column for metric in target.metrics), np.where(is_covered, 0, np.nan)
-        )
-    return sample.take(first), covered
+        is_scored = sample.scored_on(target)
+        marks = np.where(np.logical_or.reduceat(is_scored, first), 0, np.nan)
+        covered |= dict.fromkeys((metric.column for metric in target.metrics), marks)
+        if isinstance(target, Chance) and target.only_where and is_scored.any():
+            # What happened depends on the forecast's own terms, so the usual ones are taken.
+            usual = np.where(sample[target.only_where], sample[target.actual], np.nan)
+            outcomes[target.actual] = happened = np.fmax.reduceat(usual, first)
+            marks[np.isnan(happened)] = np.nan
+    return sample.take(first).saying(outcomes), covered

@@ -11,7 +11,7 @@ from sitegen.basics.arrays import Array
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.chances import chance_better
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.pairs import forms, losses
+from sitegen.scoring.pairs import forms, gaps, losses
 from sitegen.scoring.rivals import Field
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.scores import score
@@ -64,7 +64,7 @@ class Versions:
     def _against(self, field: Field) -> dict[str, Relative]:
         own, said = losses(self.sample, self.loss), forms(self.sample, self.loss)
         other = field.at(self.sample["match"])
-        apart = (said[0] - other.said[0]) * (said[1] - other.said[1])
+        apart = gaps(said, other.said)
 
         def relative(rows: Array) -> Relative:
             if (n := int(rows.sum())) < 2 or not other.loss[rows].sum() > 0:

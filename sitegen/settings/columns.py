@@ -16,6 +16,7 @@ EXTRA_TIME = ("extra_time", "regular_home_score", "regular_away_score")
 FIGURES = tuple(
     dict.fromkeys(name for one in TARGETS for name in (*one.columns, *one.other_headers))
 )
+TERMS = tuple(name for one in TARGETS for name in one.terms)  # which several models may share
 ABOUT_FORECAST = ("version", "predicted_at", "hindsight", "backtest")
 # A column with one of these headers is read with no setting.
 STANDARD = (*MATCH, *RESULT, *EXTRA_TIME, "model", *ABOUT_FORECAST, *FIGURES)
@@ -25,10 +26,11 @@ _OTHER_RESULTS = (
     *("score", "winner", "loser", "winner_score", "loser_score", "winner_margin"),
     *("home_won", "drawn", "away_won", "correct", "regular_score"),
 )
-_OTHER_FORECASTS = ("pick_prob", "pick_margin", "predicted_score")
+_OTHER_FORECASTS: tuple[str, ...] = ("pick_prob", "pick_margin", "predicted_score")
+_OTHER_FORECASTS += tuple(name for one in TARGETS for name in one.mapped_headers)
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
 ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
-FORECAST = (*FIGURES, *_OTHER_FORECASTS)
+FORECAST = tuple(name for name in (*FIGURES, *_OTHER_FORECASTS) if name not in TERMS)
 LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}

@@ -26,7 +26,7 @@ from sitegen.basics.problems import UserError
 from sitegen.basics.wording import did_you_mean, listed, quoted
 from sitegen.settings import columns
 from sitegen.system.files import read_text
-from sitegen.targets.lookups import LOSSES
+from sitegen.targets.lookups import METRICS, RANK_BY
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
@@ -77,8 +77,10 @@ def _timezone(name: str) -> str:
 
 
 def _measure(name: str) -> str:
-    if name not in LOSSES:
-        raise ValueError(f"{quoted(name)} cannot rank models. Choose from {listed(LOSSES)}.")
+    if name not in RANK_BY:
+        why = " since errors either way cancel out of it" if name in METRICS else ""
+        known = listed(key for key in METRICS if key in RANK_BY)
+        raise ValueError(f"{quoted(name)} cannot rank models{why}. Choose from {known}.")
     return name
 
 
@@ -126,7 +128,8 @@ Cells = Annotated[list[Cell], BeforeValidator(_as_list), Field(min_length=1)]
 ValueByColumn = Annotated[dict[str, Cell], AfterValidator(_columns_among(_COLUMNS))]
 HeadersByColumn = Annotated[dict[str, Cells], AfterValidator(_columns_among(_COLUMNS))]
 HeadersByForecastColumn = Annotated[
-    dict[str, Cells], AfterValidator(_columns_among((*columns.FORECAST, *columns.ABOUT_FORECAST)))
+    dict[str, Cells],
+    AfterValidator(_columns_among((*columns.FORECAST, *columns.TERMS, *columns.ABOUT_FORECAST))),
 ]
 
 

@@ -4,16 +4,19 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted, listed, spoken
+from sitegen.figures.calls import beyond_the_winner
 from sitegen.matching.dataset import Dataset, match_sheets
 from sitegen.matching.status import Status
 from sitegen.reading.sheets import read_sheets
 from sitegen.reading.sources import describe_files
 from sitegen.settings.config import parse_settings
 from sitegen.starter.proposal import Draft
+from sitegen.targets.lookups import figure_columns, targets_in
 from sitegen.targets.sides import AWAY, HOME
 
 
@@ -56,6 +59,8 @@ def _understood(dataset: Dataset) -> Iterator[str]:
             "margins": own["predicted_margin"].notna(),
             "picks": own["pick"] != 0,
         }
+        beyond = (one for one in targets_in(own) if not one.is_about_the_winner)
+        kinds |= {one.forecasts: own[one.columns[0]].notna() for one in beyond}
         gives = " and ".join(kind for kind, stated in kinds.items() if stated.any())
         matches_scored = counted(int(own["outcome"].notna().sum()), "match")
         yield f"  {name} gives {gives}: {matches_scored} scored."
@@ -85,6 +90,9 @@ def _spelt_out(row: pd.Series[float]) -> str:
         )
     if row["pick"]:
         said.append("picked " + {HOME: home, AWAY: away}.get(int(row["pick"]), "a draw"))
+    if not said:
+        figures = {name: np.array([row[name]]) for name in figure_columns(row)}
+        said.append(f"said {beyond_the_winner(figures)[0]}")
     ending = {1.0: f"{home} won", 0.5: "they drew", 0.0: f"{away} won"}.get(
         row["outcome"], "it is still to come"
     )

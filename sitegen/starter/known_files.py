@@ -63,6 +63,11 @@ def follow(tables: Sequence[Table], draft: Draft) -> Proposal:
     for table in tables if recipe.get("one_season_a_file") else ():
         _note_season_starts(recipe, table, draft)
     own = {name: table for name, table in models.items() if has(*table.values())}
+    if line := recipe.get("over_line"):
+        for name, table in own.items():
+            if has(*(prices := (f"{name}>{line}", f"{name}<{line}"))):
+                table["over_odds"], table["under_odds"] = prices
+                source.setdefault("set", {})["over_line"] = line
     return Proposal(recipe["name"], [], source, columns, own, list(recipe.get("notes", [])))
 
 

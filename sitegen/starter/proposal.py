@@ -17,7 +17,7 @@ title = "Forecast accuracy"
 # The site's address, for the feed and the 404 page:
 # url = "https://name.github.io/repo/"
 
-# The measure that names the leader: brier, log_loss, rmse, mae or accuracy.
+# The measure that names the leader: brier, rps, log_loss, rmse, accuracy and so on.
 # rank_by = "brier"
 """
 _GROUPS = """\

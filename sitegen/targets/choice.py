@@ -29,3 +29,8 @@ class Choice(Target):
         chances, happened = self.ways(rows)
         with np.errstate(divide="ignore"):
             return np.asarray(0 - np.log((chances * happened).sum(axis=0)))
+
+    def brier(self, rows: Rows) -> Array:
+        """The squared gaps between the chances and what happened, summed: 0 to 2 (Brier, 1950)."""
+        chances, happened = self.ways(rows)
+        return np.asarray(((chances - happened) ** 2).sum(axis=0))

@@ -7,7 +7,12 @@ from sitegen.targets.measures import Loss, Metric
 from sitegen.targets.target import Target
 
 METRICS = {metric.key: metric for target in TARGETS for metric in target.metrics}
-LOSSES = {loss.score.key: loss for target in TARGETS for loss in target.losses}  # as `rank_by`
+LOSSES = [loss for target in TARGETS for loss in target.losses]
+# Any metric but a bias, which errors on either side can cancel out of.
+RANK_BY = {loss.headline.key: loss for loss in LOSSES} | {
+    loss.score.key: loss for loss in reversed(LOSSES)
+}
+WINNER_COLUMNS = [name for one in TARGETS if one.is_about_the_winner for name in one.columns]
 TARGET_OF: dict[Metric | Loss, Target] = {metric: one for one in TARGETS for metric in one.metrics}
 TARGET_OF |= {loss: one for one in TARGETS for loss in one.losses}
 DERIVED = tuple(target.derived_mark for target in TARGETS if target.derived_mark)

@@ -23,8 +23,8 @@ class Margin(Number):
 
     def read(self, cells: Cells) -> Columns:
         home, away = cells.pair("predicted_home_score", "predicted_away_score")
-        stated = cells.number("predicted_margin")
-        return {"predicted_margin": first_known(stated, home - away, cells.margin_by_pick())}
+        stated, of_scores = cells.number("predicted_margin"), (home - away).round(12)
+        return {"predicted_margin": first_known(stated, of_scores, cells.margin_by_pick())}
 
     def prices(self, cells: Cells) -> Columns:
         return {"predicted_margin": 0 - cells.number("home_spread")}
@@ -39,7 +39,7 @@ class Margin(Number):
 
     def naive(self, rows: Rows, usual: Usual) -> Columns:
         """The home side's mean margin."""
-        return {"predicted_margin": usual(rows["actual_margin"], no_home=0)}
+        return {"predicted_margin": usual.mean(rows["actual_margin"], no_home=0)}
 
     def statements(self, rows: Rows) -> tuple[Array, Array]:
         margin = rows["predicted_margin"]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -64,7 +64,7 @@ class Metric:
 
     @property
     def in_sentence(self) -> str:
-        return self.label if self.label.startswith(("Brier", "R")) else lower_first(self.label)
+        return in_sentence(self.label)
 
     def show(self, value: float) -> str:
         return shown(value, self.spec)
@@ -87,10 +87,12 @@ class Loss:
     score: Metric  # whose column holds it, and whose key `rank_by` takes
     # Two forms of each forecast, given the rows and their contests. The product of two models'
     # differences in them is their gap: about the most that either can expect to gain on the other.
+    # If a forecast has several parts, each form has a row for each, and their gaps are added.
     forms: Forms
     root: float = 1  # the power that turns a ratio of mean losses into a ratio of scores
     # For a loss on a chance, whose slope in y is twice the second form: the column of y.
     outcome: str | None = None
+    only_where: str | None = None  # a column that says which forecasts can be compared
 
     @property
     def saved(self) -> str:
@@ -104,5 +106,24 @@ class Loss:
         return np.minimum(scores, -math.log(NEAREST_TO_CERTAIN)) if self.outcome else scores
 
 
-def lower_first(text: str) -> str:
-    return text[:1].lower() + text[1:]
+def skill_on(score: Metric, key: str, label: str, what: str, on_leaderboard: int) -> Metric:
+    """The share of the naive model's `score`, which is called `what`, that a model removes."""
+    return replace(
+        score,
+        key=key,
+        label=label,
+        explanation=f"How much of the naive model's {what} the model removes: 0 is no better, 1 is "
+        "perfect.",
+        formula=f"1 − {what} / naive {what}",
+        spec="+.3f",
+        better="higher",
+        against_naive="skill",
+        has_interval=True,
+        on_leaderboard=on_leaderboard,
+        is_charted=True,
+    )
+
+
+def in_sentence(label: str) -> str:
+    """A label as it stands within a sentence, where only a name keeps its capital."""
+    return label if label.startswith(("Brier", "RMSE", "RPS")) else label[:1].lower() + label[1:]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 lazy import numpy as np
 
-from sitegen.targets.measures import Loss, Metric, Rows, lower_first
+from sitegen.targets.measures import Loss, Metric, Rows, skill_on
 from sitegen.targets.target import Cells, Columns, Target, Usual
 lazy from sitegen.basics.arrays import Array, mean_by, worded
 
@@ -21,16 +21,15 @@ class Number(Target):
 
     def __init__(self) -> None:
         noun, symbol = self.noun, self.symbol
-        prefix = "" if self.is_about_the_winner else f"{self.key}_"
         self.said = self.columns[0]
         self.rmse = Metric(
-            key=f"{prefix}rmse",
-            label=self._label("RMSE"),
+            key=self.key_of("rmse"),
+            label=self.label_of("RMSE"),
             explanation=f"The typical error in the predicted {noun}, with large misses weighing "
             "more.",
             formula=f"√ mean of (predicted {noun} − {symbol})²",
             spec=".2f",
-            column=f"{prefix}squared_error",
+            column=self.key_of("squared_error"),
             score=self._squared_error,
             from_mean=lambda mean, n: np.sqrt(mean),
             against_naive="beside",
@@ -38,36 +37,33 @@ class Number(Target):
             is_charted=True,
         )
         self.skill = replace(
-            self.rmse,
-            key=f"{prefix}rmse_skill",
-            label=self._label("RMSE skill"),
-            explanation=f"How much of the naive model's {noun} error the model removes: 0 is no "
-            "better, 1 is perfect.",
+            skill_on(
+                self.rmse,
+                self.key_of("rmse_skill"),
+                self.label_of("RMSE skill"),
+                f"{noun} error",
+                5,
+            ),
             formula="1 − RMSE / naive RMSE",
-            spec="+.3f",
-            better="higher",
-            against_naive="skill",
-            has_interval=True,
-            on_leaderboard=5,
             is_charted=False,
         )
         self.mae = Metric(
-            key=f"{prefix}mae",
-            label=self._label("Mean error"),
+            key=self.key_of("mae"),
+            label=self.label_of("Mean error"),
             explanation=f"The average distance between the predicted and the actual {noun} (MAE).",
             formula=f"mean of |predicted {noun} − {symbol}|",
             spec=".2f",
-            column=f"{prefix}absolute_error",
+            column=self.key_of("absolute_error"),
             score=self._absolute_error,
         )
         self.bias = Metric(
-            key=f"{prefix}bias",
-            label=self._label("Bias"),
+            key=self.key_of("bias"),
+            label=self.label_of("Bias"),
             explanation=f"The average lean of the {noun}s: above zero {self.too_high}.",
             formula=f"mean of (predicted {noun} − {symbol})",
             spec="+.2f",
             better="nearer zero",
-            column=f"{prefix}error",
+            column=self.key_of("error"),
             score=self._error,
         )
         self.metrics = [self.rmse, self.skill, self.mae, self.bias]
@@ -95,11 +91,6 @@ class Number(Target):
             ),
         ]
 
-    def _label(self, measure: str) -> str:
-        if self.is_about_the_winner:
-            return measure
-        return f"{self.noun.capitalize()} {measure if 'RMSE' in measure else lower_first(measure)}"
-
     def _error(self, rows: Rows) -> Array:
         return np.asarray(rows[self.said] - rows[self.actual])
 
@@ -121,7 +112,7 @@ class Number(Target):
 
     def naive(self, rows: Rows, usual: Usual) -> Columns:
         """The mean of what happened."""
-        return {self.said: usual(rows[self.actual])}
+        return {self.said: usual.mean(rows[self.actual])}
 
     def statements(self, rows: Rows) -> tuple[Array | None, Array]:
         return None, worded(lambda x: f"{self.noun} {round(x, 2):g}", rows[self.said])

@@ -81,10 +81,10 @@ class Pick(Choice):
 
     def naive(self, rows: Rows, usual: Usual) -> Columns:
         """The commonest result. Where there is no home side, it tosses a coin."""
-        side = np.where(usual(rows["outcome"], no_home=0) < 0.5, AWAY, HOME)
+        side = np.where(usual.mean(rows["outcome"], no_home=0) < 0.5, AWAY, HOME)
         if rows["three_way"].any():
-            as_draws = usual(correct(np.array(DRAW), rows), no_home=0)
-            side = np.where(as_draws > usual(correct(side, rows), no_home=0), DRAW, side)
+            as_draws = usual.mean(correct(np.array(DRAW), rows), no_home=0)
+            side = np.where(as_draws > usual.mean(correct(side, rows), no_home=0), DRAW, side)
         return {"side": np.where(rows["no_home"], 0, side)}
 
     def statements(self, rows: Rows) -> tuple[Array, Array]:

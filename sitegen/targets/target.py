@@ -6,7 +6,7 @@ from typing import Protocol
 
 lazy import numpy as np
 
-from sitegen.targets.measures import Loss, Metric, Rows
+from sitegen.targets.measures import Loss, Metric, Rows, in_sentence
 lazy from sitegen.basics.arrays import Array
 
 type Columns = dict[str, Array]
@@ -20,6 +20,8 @@ class Cells(Protocol):
     def pair(self, header: str, partner: str) -> tuple[Array, Array]: ...
     def home_and_draw_chances(self) -> tuple[Array, Array]: ...
     def home_and_draw_prices(self) -> tuple[Array, Array]: ...
+    def implied_chance(self, price: str, other_price: str) -> Array: ...
+    def refuse(self, header: str, rows: Array, cause: str) -> None: ...
     def pick(self) -> Array: ...
     def chance_by_pick(self) -> Array: ...
     def margin_by_pick(self) -> Array: ...
@@ -32,12 +34,13 @@ class Mean(Protocol):
 
 
 class Usual(Protocol):
-    """Gives each row the mean of some values over the matches that its naive model knows.
+    """Tells each row what is usual among the matches that its naive model knows."""
 
-    A figure that depends on which side is at home says what it is where there is `no_home` side.
-    """
+    def mean(self, values: Array, no_home: float | Array | None = None) -> Array:
+        """The mean; or, for a figure that depends on who is at home, `no_home` where nobody is."""
 
-    def __call__(self, values: Array, /, no_home: float | None = None) -> Array: ...
+    def commonest(self, values: Array) -> Array:
+        """The commonest value."""
 
 
 class Target:
@@ -47,6 +50,8 @@ class Target:
     noun: str  # as a sentence names it
     columns: tuple[str, ...]  # that hold a forecast; the first is filled whenever there is one
     other_headers: tuple[str, ...] = ()  # from which `read` and `prices` can fill those
+    mapped_headers: tuple[str, ...] = ()  # likewise, but only where the settings map them
+    terms: tuple[str, ...] = ()  # those of its columns that only set the question, as a line does
     # Such targets share the leaderboard, and are in every export. Any other has standings of its
     # own, and leaves no trace in a project that does not forecast it.
     is_about_the_winner = False
@@ -69,8 +74,22 @@ class Target:
         return f"{self.noun.capitalize()}s"
 
     @property
+    def forecasts(self) -> str:
+        """What a model is said to give."""
+        return f"{self.noun}s"
+
+    @property
     def marks(self) -> list[str]:
         return [mark for mark in (self.derived_mark, self.priced_mark) if mark]
+
+    def key_of(self, measure: str) -> str:
+        """The name of one of its form's metrics. Only the winner's and the margin's are bare."""
+        return measure if self.is_about_the_winner else f"{self.key}_{measure}"
+
+    def label_of(self, measure: str) -> str:
+        if self.is_about_the_winner:
+            return measure
+        return f"{self.noun.capitalize()} {in_sentence(measure)}"
 
     def read(self, cells: Cells) -> Columns:
         """Its columns, from the author's files."""
@@ -114,3 +133,7 @@ class Target:
     def statements(self, rows: Rows) -> tuple[Array | None, Array]:
         """The side that each forecast favours, if sides come into it, and the words that follow."""
         raise NotImplementedError
+
+    def phrases(self, forecasts: Rows) -> Array:
+        """What each forecast says of it, as that is shown beside a match."""
+        return self.statements(forecasts)[1]

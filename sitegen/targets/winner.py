@@ -48,6 +48,7 @@ class Winner(Chance):
             is_charted=False,
         )
         self.metrics = [*self.metrics, bits]
+        self.losses = [*self.losses, replace(self.losses[1], subject="bits", headline=bits)]
 
     def read(self, cells: Cells) -> Columns:
         home, draw = cells.home_and_draw_chances()
@@ -81,7 +82,7 @@ class Winner(Chance):
 
     def naive(self, rows: Rows, usual: Usual) -> Columns:
         """How often the home side won."""
-        return {"p": usual(rows["outcome"], no_home=0.5)}
+        return {"p": usual.mean(rows["outcome"], no_home=0.5)}
 
     def statements(self, rows: Rows) -> tuple[Array, Array]:
         side, chance = likeliest(rows)

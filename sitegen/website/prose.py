@@ -14,6 +14,7 @@ from sitegen.basics import limits
 from sitegen.basics.names import name_key, slugs, tidy
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import did_you_mean
+from sitegen.figures.data import Standing
 from sitegen.reading.stored import archive_format
 from sitegen.system.files import list_files, read_text
 from sitegen.website.comments import split_comments
@@ -171,7 +172,7 @@ class Content:
             return None
         by_key = {name_key(slug): pages[name] for name, slug in slugs(pages).items()}
         by_key |= {name_key(name): path for name, path in pages.items()}
-        if folder == "teams":  # any other file there is a page of its own
+        if folder in ("teams", "targets"):  # any other file there is a page of its own
             return by_key.get(name_key(subject)) or by_key.get(slugs([subject])[subject])
         if name_key(subject) not in by_key and pages:
             self._problems.warnings.add(
@@ -188,6 +189,8 @@ class Content:
             return site.model_paths
         if folder == "teams" and site.team_paths:
             return site.team_paths | {"index": "teams/index.html"}
+        if folder == "targets" and (others := site.analysis.other_targets):
+            return {target.key: site.path(Standing(target.key)) for target in others}
         if folder in ("competitions", "levels"):
             return {scope.title: site.paths[scope] for scope in site.analysis.scopes(folder[:-1])}
         return None

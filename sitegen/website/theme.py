@@ -57,8 +57,9 @@ def _written(macro: Macro, value: Hashable, addresses: Addresses | None) -> str:
 
 def _compiled_templates(kind: str) -> jinja2.BytecodeCache | None:
     """Where Jinja keeps the templates that it has compiled, if there is such a place."""
-    folder = cache_folder()
-    return folder and jinja2.FileSystemBytecodeCache(str(folder), f"{kind}-{__version__}-%s")
+    if (folder := cache_folder()) is None:
+        return None
+    return jinja2.FileSystemBytecodeCache(str(folder), f"{kind}-{__version__}-%s")
 
 
 class Theme:
@@ -73,7 +74,7 @@ class Theme:
         self._anchors: set[str] = set()  # that its charts have taken
         self._used: set[str] = set()  # the author's templates that have been loaded
         self._checked: set[str] = set()
-        self._macros_of = cache(lambda name: self._macros.get_template(name).module)
+        self._macros_of: Callable[[str], Any] = cache(lambda n: self._macros.get_template(n).module)
         # The cache is shared by every project, so an author's templates stay out of it.
         has_own = any(label.endswith((".html", ".xml", ".svg")) for label in self._overrides)
         built_in = jinja2.FileSystemLoader(BUILT_IN)

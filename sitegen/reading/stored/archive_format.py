@@ -11,6 +11,7 @@ from sitegen.basics.problems import UserError
 from sitegen.settings.config import DrawRule
 
 VERSION = 3
+LAST_WITH_WINNER_ONLY = 2  # those could hold no predicted score, total or the like
 FOLDER = "content/archive"
 MANIFEST = "manifest.json"
 REPORT = "index.html"

@@ -55,11 +55,14 @@ def archive_sheets(archive: Archive, settings: ReadingSettings, problems: Proble
 
 def _sheet(archive: Archive, name: str, settings: ReadingSettings) -> Sheet:
     cells = read_columns(archive.folder / name)
+    size = len(next(iter(cells.values()), []))
+    if archive.manifest.format <= archive_format.LAST_WITH_WINNER_ONLY:
+        cells["winner_only"] = ["true"] * size
     return Sheet(
         label=f"{archive.label}/{name}",
         source=PLAIN,
         format="archive",
-        size=len(next(iter(cells.values()), [])),
+        size=size,
         cells=dict(cells),
         lists_matches=name == archive_format.RESULTS,
         frozen=True,

@@ -16,7 +16,8 @@ from sitegen.settings.config import ReadingSettings
 from sitegen.system.files import list_files
 from sitegen.system.spreadsheets import read_columns
 
-VERSION = 1
+VERSION = 2
+WINNER_ONLY = "1"  # the format that could hold no predicted score, total or the like
 FOLDER = "content/record"
 SITE_FOLDER = "record"
 AMENDMENTS = f"{SITE_FOLDER}/amendments.json"
@@ -68,10 +69,10 @@ def find_record(project: Path, problems: Problems) -> list[RecordFile]:
 def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
     """A file of the record, as predictions made at its time, whatever they claimed before."""
     cells = read_columns(file.path)
-    if (stated := set(cells.get("record_format", ()))) - {str(VERSION)}:
+    if unknown := set(cells.get("record_format", ())) - {WINNER_ONLY, str(VERSION)}:
         raise UserError(
-            f"{file.label} is in record format {max(stated)}, and this sitegen reads {VERSION}. "
-            "Upgrade sitegen."
+            f"{file.label} is in record format {max(unknown)}, and this sitegen reads up to "
+            f"{VERSION}. Upgrade sitegen."
         )
     if not all(map(cells.get, _NEEDED)) or set(cells["recorded_at"]) != {stamp(file.time)}:
         raise UserError(
@@ -83,5 +84,6 @@ def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
         "claimed_at": cells["predicted_at"],
         "predicted_at": cells["recorded_at"],
         "recorded": ["true"] * size,
+        "winner_only": [str(format == WINNER_ONLY) for format in cells["record_format"]],
     }
     return Sheet(file.label, PLAIN, "record", size, dict(cells), own=stored_groups(cells, settings))

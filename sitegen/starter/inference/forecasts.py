@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sitegen.basics.wording import quoted
 from sitegen.reading.market import MARKET
+from sitegen.settings.columns import header_key
 from sitegen.starter.inference.chances import as_chances, find_sideless_chances, speaks_of_chance
 from sitegen.starter.inference.column import Column
 from sitegen.starter.inference.forecast import NEVER, OWN, Forecast, is_new_and_about_the_winner
@@ -18,6 +19,7 @@ from sitegen.starter.inference.models import group_by_model, map_models
 from sitegen.starter.inference.picks import find_picks, find_tipsters
 from sitegen.starter.inference.score_results import margin_in_cell
 from sitegen.starter.proposal import COLUMNS, Option, Question
+from sitegen.targets import TARGETS
 
 
 def find_forecasts(log: Log, sided: list[Forecast]) -> None:
@@ -43,6 +45,25 @@ def find_forecasts(log: Log, sided: list[Forecast]) -> None:
         for forecast in finder(log, left(), found):
             admit(forecast)
     map_models(log, group_by_model(log, found))
+    _keep_standard_columns(log)
+
+
+def _keep_standard_columns(log: Log) -> None:
+    """Maps the columns beyond the winner that have sitegen's own names, such as predicted_total."""
+    beyond = (target for target in TARGETS if not target.is_about_the_winner)
+    names = {name for target in beyond for name in (*target.columns, *target.other_headers)}
+    own = {header_key(c.name): c for c in log.free if header_key(c.name) in names and c.is_numeric}
+    if "over_line" not in own:
+        own.pop("over_prob", None)  # which would stop the build
+    first_model = next(iter(log.proposal.models.values()), None)
+    for name, column in own.items():
+        if first_model is None:
+            log.map(name, column)
+        else:
+            first_model[name] = column.name
+            log.take(column)
+        if name != "total_line":
+            log.forecasts.append(column.numbers)
 
 
 def ask_if_none(logs: list[Log]) -> None:

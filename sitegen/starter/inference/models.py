@@ -5,8 +5,7 @@ from collections.abc import Container
 import numpy as np
 import pandas as pd
 
-from sitegen.reading.market import MARKET
-from sitegen.reading.rows import DEFAULT_MODEL
+from sitegen.reading.market import DEFAULT_MODEL, MARKET
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.forecast import CHANCE, MARGIN, OWN, PICK, Forecast
 from sitegen.starter.inference.log import Log

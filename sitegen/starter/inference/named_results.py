@@ -122,9 +122,9 @@ def _flagged(flags: dict[int, Array]) -> Array | None:
     if HOME in flags and AWAY in flags:
         if_none_is_set = np.nan if DRAW in flags else 0.5
         outcome = np.where(total == 0, if_none_is_set, 0.5 + (flags[HOME] - flags[AWAY]) / 2)
-        return np.where(np.isnan(flags[HOME]), np.nan, outcome)
+        return np.asarray(np.where(np.isnan(flags[HOME]), np.nan, outcome))
     outcome = flags[HOME] if HOME in flags else 1 - flags[AWAY]
-    return np.asarray(np.where(flags[DRAW] == 1, 0.5, outcome) if DRAW in flags else outcome)
+    return np.asarray(np.where(flags.get(DRAW, 0) == 1, 0.5, outcome))
 
 
 def _follow_the_forecasts(log: Log, twins: dict[int, Column], flags: dict[Column, Array]) -> bool:

@@ -75,7 +75,8 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         files=files,
         has_rivals=len(site.model_paths) > 1,
         has_versions=bool(layout.versions),
-        metrics=site.analysis.sample.metrics,
+        metrics=site.analysis.metrics,
+        other_targets=site.analysis.other_targets,
         counts=Table(
             "What became of each prediction",
             [column("Predictions", words=True), column("Count")],

@@ -11,6 +11,7 @@ from sitegen.figures.data import Table
 from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.margins import number_charts
 from sitegen.figures.notes import notes
+from sitegen.figures.other_targets import on_other_targets
 from sitegen.figures.picker import Picker
 from sitegen.figures.spots import Spots
 from sitegen.figures.versions import retraining
@@ -21,6 +22,7 @@ from sitegen.targets.margin import MARGIN
 from sitegen.targets.measures import Metric
 from sitegen.targets.number import Number
 from sitegen.targets.pick import ACCURACY
+from sitegen.targets.three_way import THREE_WAY
 from sitegen.targets.winner import WINNER
 from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
@@ -73,8 +75,7 @@ class _ModelPages:
         self._layout, self._whole, analysis = layout, whole, layout.site.analysis
         self.models, self._spots = whole.standings.models, Spots(whole)
         self._levels = [*map(layout.view, analysis.scopes("level"))]
-        competitions = analysis.scopes("competition")
-        self._parts = competitions if len(competitions) > 1 else analysis.scopes("season")[::-1]
+        self._parts = analysis.parts
         self._placed = {
             scope: listings.Placed.of(analysis, scope)
             for scope in (OVERALL, *analysis.scopes("level"), *self._parts)
@@ -104,6 +105,8 @@ class _ModelPages:
             "verdicts": [*filter(None, verdicts)],
             "calibration": reliability.calibration(view, model, WINNER),
             "calibration_by_level": [*filter(None, by_level)],
+            "draws": reliability.calibration(view, model, THREE_WAY),
+            "other_targets": [*on_other_targets(view, model)],
             "margins": number_charts(view, model, MARGIN),
             "lead_time": lead_time_charts(view, model),
             "on_record": f"{recorded:,} of {n:,}" if analysis.has_record else "",

@@ -33,7 +33,8 @@ def scoring(layout: Layout) -> Iterator[File]:
             "Every model is measured against a naive one, on the same matches, with an allowance "
             "for luck.",
         ),
-        metrics=analysis.sample.metrics,
+        metrics=analysis.metrics,
+        targets=[target.key for target in analysis.targets],
         models={name: analysis.settings.model(key) for key, name in names.items()},
         some_have_no_home=analysis.matches["no_home"].any(),
         benchmark=names.get(analysis.benchmark or "", ""),

@@ -8,7 +8,7 @@ from sitegen.figures import boards, head_to_head, listings, trends
 from sitegen.figures.breakdowns import breakdown, misjudged_teams
 from sitegen.figures.dots import each_model
 from sitegen.figures.highlights import upsets_and_calls
-from sitegen.figures.notes import notes
+from sitegen.figures.notes import about_naive, notes
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
@@ -33,6 +33,7 @@ def standings_context(view: View) -> Context:
         "leaderboard": boards.leaderboard(view),
         "backtests": boards.backtests(view),
         "is_contested": len(view.standings.ranking.order) > 1,
+        "about_naive": about_naive(view),
         "notes": notes(view),
         "all_metrics": boards.all_metrics(view),
         "metrics": view.standings.metrics,

@@ -35,7 +35,7 @@ def pages(layout: Layout) -> Iterator[File]:
         else f"Of {counted(len(ratings), 'team')}, none is clearly over- or under-rated."
     )
     if not teams.can_be_rated:
-        finding = f"With picks alone, none of the {len(ratings):,} teams can be called over-rated."
+        finding = "No model gives a chance of winning or a margin, so no team can be rated."
     yield layout.render(
         "teams.html",
         Page(TEAMS.path, TEAMS.label, finding, has_charts=False),
