@@ -236,7 +236,7 @@ def test_with_picks_alone_no_team_is_said_to_be_well_rated(project):
     picks = PREDICTIONS.assign(pick=np.where(PREDICTIONS["home_prob"] > 0.5, "H", "A"))
     project.write("data/results.csv", RESULTS)
     project.write("data/a.csv", picks[["date", "home", "away", "model", "pick"]]).ok("build")
-    assert sentences(project.page("teams/index.html"), "finding")[0].startswith("With picks alone")
+    assert sentences(project.page("teams/index.html"), "finding")[0].endswith("can be rated.")
 
 
 def test_groups_in_the_api():

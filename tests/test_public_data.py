@@ -22,7 +22,7 @@ def copy_of(folder, project):
     return project
 
 
-@pytest.mark.parametrize("group", ["core", "draws", "input", "joins", "record", "slips"])
+@pytest.mark.parametrize("group", ["core", "draws", "input", "joins", "record", "slips", "goals"])
 def test_worked_cases(shared, group):
     command = [sys.executable, shared / "run_cases.py", shared / "cases" / group]
     done = subprocess.run(

@@ -77,9 +77,11 @@ def other_chances(forecasts: Rows, teams: TeamNames) -> Array:
     return joined_by(", ", *parts)
 
 
-def beyond_the_winner(forecasts: Mapping[str, Array]) -> Array:
-    """What each forecast says of the targets that are not about the winner."""
+def beyond_the_winner(forecasts: Mapping[str, Array], in_brief: bool = False) -> Array:
+    """What each forecast says of the other targets; or, in brief, of the first that it has."""
     others = [one for one in targets_in(forecasts) if not one.is_about_the_winner]
     others.sort(key=lambda one: one is not EXACT)  # the score says the most
-    phrases = (one.phrases(forecasts) for one in others)
-    return joined_by(" · ", np.full(len(forecasts["pick"]), "", dtype=object), *phrases)
+    text = np.full(len(forecasts["pick"]), "", dtype=object)
+    for phrase in (one.phrases(forecasts) for one in others):
+        text = np.where(text == "", phrase, text) if in_brief else joined_by(" · ", text, phrase)
+    return text

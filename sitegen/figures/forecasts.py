@@ -30,7 +30,7 @@ from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.times import Times
 from sitegen.reading.dates import DAY
-from sitegen.targets.lookups import DERIVED, figure_columns, targets_in
+from sitegen.targets.lookups import DERIVED, figure_columns, says_who_wins, targets_in
 from sitegen.targets.measures import Rows
 from sitegen.targets.sides import (
     AWAY,
@@ -193,9 +193,13 @@ class Forecasts:
         credits: Array,
         bylines: Array,
         stamps: Array,
+        in_brief: bool = False,
     ) -> list[Call]:
         """A Call for each forecast. `bylines` has a row of its model's name and swatch."""
-        text, others = on_the_winner(own, teams, self._margin_spec), beyond_the_winner(own)
+        text, others = (
+            on_the_winner(own, teams, self._margin_spec),
+            beyond_the_winner(own, in_brief),
+        )
         leads = text != ""  # or else the other targets do
         worth = np.fmax(credits * 2, -1).astype(int)
         home = np.round(100 * or_zero(own["home_prob"])).astype(int)
@@ -223,19 +227,21 @@ class Forecasts:
             credits=np.where(is_judged, side == winner, np.nan),
             bylines=np.full((len(side), 2), ["", None]),
             stamps=np.full(len(side), ""),
+            in_brief=True,
         )
         found = np.full(len(side), None)
-        for at in where(agreement != ""):
+        for at in where(np.bincount(run_numbers(own["match"]), ~own["hindsight"])):
             text, notes = calls[at].text or "Split", calls[at].notes
             notes = f"{notes[:1].upper()}{notes[1:]}. {agreement[at]}" if notes else agreement[at]
-            found[at] = calls[at]._replace(text=text, notes=notes)
+            found[at] = calls[at]._replace(text=text, notes=notes.strip())
         return found
 
 
 def _agreement(own: Mapping[str, Array], mean: Rows, teams: TeamNames) -> tuple[Array, Array]:
     """The side that each match's models favour, or 0; and how far they agree, in words."""
     starts, match = where(run_starts(own["match"])), run_numbers(own["match"])
-    picked, counts = np.where(own["pick"] == DRAW, 0, own["pick"]), ~own["hindsight"]
+    picked = np.where(own["pick"] == DRAW, 0, own["pick"])
+    counts = says_who_wins(own) & ~own["hindsight"]
     leans = favoured(picked, win_probability(own) - 0.5, own["predicted_margin"]) * counts
     votes = np.bincount(match, leans)
     favourite = favoured(win_probability(mean) - 0.5, mean["predicted_margin"], votes)

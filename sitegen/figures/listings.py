@@ -118,6 +118,8 @@ def _place(model: str, rankings: list[Ranking]) -> Cell:
 def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
     """One model's figures in each scope that it has a part in."""
     metrics = [metric for metric in main_metrics(view) if view.summary[model].of(metric).n]
+    if not metrics:
+        return NO_TABLE
     rows = []
     for scope, summary, rankings in scopes:
         if model in summary.labels[0]:

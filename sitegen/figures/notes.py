@@ -36,7 +36,7 @@ def about_naive(view: View) -> str:
     """What the naive model on a leaderboard knows, and so what skill means there."""
     if not any(target.is_about_the_winner for target in view.standings.main_targets):
         if not any(metric.is_skill for metric in view.standings.main_metrics):
-            return "The naive model always predicts the commonest result."
+            return "The naive model always tips the commonest score."
         knows = "knows only what usually happens"
     else:
         knows = (

@@ -67,9 +67,11 @@ def calibration(view: View, model: str, target: Target) -> Calibrated | None:
     else:
         event, said, happened = _event(own, target)
         fit = calibrate(said, happened, has_sides=False)
-        subject = _Subject(f"{name} on {event}", "what happened", f"The chance of {event}")
+        subject = _Subject(
+            f"Calibration of {name}: {event}", "what happened", f"The chance of {event}"
+        )
         reading = (
-            f"It gave {event} {percent(said.mean())} on average, and that happened in "
+            f"Its chance of {event} was {percent(said.mean())} on average, and that happened in "
             f"{percent(happened.mean())} of {counted(fit.n, 'match')}. "
         ) + _reading(fit, _OF_AN_EVENT).replace("{}", event)
         bands = _how_often(fit, event)

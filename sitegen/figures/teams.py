@@ -1,7 +1,6 @@
 """One team: whether the models over- or under-rate it, and its results beside their forecasts."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +14,16 @@ from sitegen.figures.boards import (
     model_head,
     plain_heads,
 )
-from sitegen.figures.data import Cell, Column, Row, Table, column, count, metric_column, notes_of
+from sitegen.figures.data import (
+    Cell,
+    Part,
+    Table,
+    column,
+    count,
+    metric_column,
+    notes_of,
+    table_of_parts,
+)
 from sitegen.figures.forecasts import Forecasts, Matches
 from sitegen.figures.view import View
 from sitegen.scoring.groups import TEAM
@@ -38,7 +46,7 @@ class Teams:
         self.can_be_rated = bool(self._bias.by_model)
         self._metrics = main_metrics(view)[:2]
         self._summary = view.standings.by_division(TEAM)
-        self._heads = {model: model_head(view, model) for model in view.standings.order}
+        self._heads = {model: model_head(view, model) for model in view.standings.main_order}
         self._plain_heads = plain_heads(view)
         place = np.array([view.standings.order.index(model) for model in view.standings.models])
         day = or_zero(view.labels.day[sample["match"]])
@@ -89,11 +97,6 @@ class Teams:
             f"Over {counted(estimate.n, 'match')}, its {what} was on average {way} forecast."
         )
 
-    @cached_property
-    def _columns(self) -> list[Column]:
-        about = f"{self._bias.unit}, per match. Below zero, the team was under-rated."
-        return [MODEL, MATCHES, column("Over-rated by", about), *map(metric_column, self._metrics)]
-
     def _bias_cell(self, estimate: Estimate | None) -> Cell:
         if not (estimate and estimate.n):
             return Cell(DASH)
@@ -101,13 +104,21 @@ class Teams:
         return Cell(shown(estimate.value, self._spec), (interval,))
 
     def models(self, team: str) -> Table:
-        rows, at = [], self._number[team]
-        for model, head in self._heads.items():
-            if (record := self._summary[team, model]).n:
-                bias = self._bias.by_model[model][at] if model in self._bias.by_model else None
-                figures = (metric_cell(metric, record) for metric in self._metrics)
-                rows.append(Row([head, count(record.n), self._bias_cell(bias), *figures]))
-        return Table("Each model on this team", self._columns, rows)
+        at = self._number[team]
+        records = {m: record for m in self._heads if (record := self._summary[team, m]).n}
+        parts = [
+            Part(MODEL, [self._heads[model] for model in records]),
+            Part(MATCHES, [count(record.n) for record in records.values()]),
+        ]
+        if self.can_be_rated:
+            about = f"{self._bias.unit}, per match. Below zero, the team was under-rated."
+            biases = (self._bias.by_model.get(model) for model in records)
+            cells = [self._bias_cell(own[at] if own else None) for own in biases]
+            parts.append(Part(column("Over-rated by", about), cells))
+        for metric in self._metrics:
+            cells = [metric_cell(metric, record) for record in records.values()]
+            parts.append(Part(metric_column(metric), cells))
+        return table_of_parts("Each model on this team", parts)
 
     def recent(self, teams: Sequence[str]) -> list[Matches]:
         """Each of these teams' latest matches."""

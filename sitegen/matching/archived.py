@@ -6,12 +6,12 @@ import pandas as pd
 from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.matching.forecasts import figures_of, same_values, says_who_wins
+from sitegen.matching.forecasts import figures_of, same_values
 from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.matching.status import Status
 from sitegen.reading.rows import Rows
 from sitegen.settings.columns import RESULT
-from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns, says_who_wins
 
 
 def defer_to_archives(

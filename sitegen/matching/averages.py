@@ -10,13 +10,14 @@ from sitegen.basics.arrays import mean_by
 from sitegen.basics.names import name_key, natural_key, tidy
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import did_you_mean, quoted
-from sitegen.matching.forecasts import MADE, MARKS, says_who_wins, with_derived, with_model_marks
+from sitegen.matching.forecasts import MADE, MARKS, with_derived, with_model_marks
 from sitegen.settings.config import MatchingSettings
 from sitegen.targets.lookups import (
     DERIVED,
     WINNER_COLUMNS,
     figure_columns,
     priced_marks,
+    says_who_wins,
     targets_in,
 )
 
@@ -84,7 +85,7 @@ def with_averages(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.Dat
 
 def _would_repeat_one_winner(members: pd.DataFrame) -> bool:
     """Whether only one of several members forecasts the winner, so that there is no average."""
-    does = says_who_wins(members).groupby(members["model"], observed=True).any()
+    does = members.assign(does=says_who_wins(members)).groupby("model", observed=True)["does"].any()
     return len(does) > 1 and does.sum() == 1
 
 

@@ -12,7 +12,6 @@ from sitegen.reading.orientation import turn
 from sitegen.reading.rows import Rows
 from sitegen.reading.sides import UNKNOWN
 from sitegen.settings.config import MatchingSettings
-from sitegen.targets import TARGETS
 from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks, targets_in
 from sitegen.targets.sides import TOLERANCE, favoured, win_probability
 
@@ -28,13 +27,6 @@ _KEPT = (
 def figures_of(forecasts: pd.DataFrame, suffix: str = "") -> Array:
     """What each forecast says, as a row of numbers. A merge may have given the columns a suffix."""
     return forecasts[[name + suffix for name in figure_columns(forecasts)]].to_numpy(dtype=float)
-
-
-def says_who_wins(forecasts: pd.DataFrame) -> pd.Series[bool]:
-    """Whether each forecast has a pick, a chance of winning or a margin."""
-    about_winner = (target for target in TARGETS if target.is_about_the_winner)
-    stated = [target.is_stated(forecasts) for target in about_winner]
-    return pd.Series(np.any(stated, axis=0), forecasts.index)
 
 
 def same_values(one: Array, other: Array) -> Array:

@@ -11,12 +11,12 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.names import loose_key, name_key
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import did_you_mean, quoted
-from sitegen.matching.forecasts import says_who_wins
 from sitegen.matching.keys import UNSTATED, MatchKey, as_keys, key_columns
 from sitegen.matching.links import Links
 from sitegen.matching.status import Status
 from sitegen.reading.rows import FIXTURE, Rows, fixture_in_words, latest_day_begun
 from sitegen.settings.config import MatchingSettings
+from sitegen.targets.lookups import says_who_wins
 
 # A name that no match has used for this long may be another name for a team that is playing.
 _DAYS_OF_ABSENCE = 90

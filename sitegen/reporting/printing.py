@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 from typing import Any
 
-from sitegen.figures.boards import leaderboard, main_metrics
+from sitegen.figures.boards import leaderboard, main_metrics, other_targets
 from sitegen.figures.breakdowns import by_group_and_model
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.view import Labels, View
@@ -75,7 +76,9 @@ def _standings(
 
 def _leaderboard(view: View, when: str) -> str:
     title = ", ".join(filter(None, (view.scope.title, when)))
-    return terminal.titled(f"{title}: {view.findings.headline.text}", leaderboard(view))
+    boards = [(f"{title}: {view.findings.headline.text}", leaderboard(view))]
+    boards += [(f"{one.name.text}: {one.finding}", one.leaderboard) for one in other_targets(view)]
+    return "\n".join(starmap(terminal.titled, boards))
 
 
 def _by_group(view: View, divisions: Sequence[Division], where: str) -> str:

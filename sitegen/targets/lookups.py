@@ -2,9 +2,12 @@
 
 from collections.abc import Container
 
+lazy import numpy as np
+
 from sitegen.targets import TARGETS
-from sitegen.targets.measures import Loss, Metric
+from sitegen.targets.measures import Loss, Metric, Rows
 from sitegen.targets.target import Target
+lazy from sitegen.basics.arrays import Array
 
 METRICS = {metric.key: metric for target in TARGETS for metric in target.metrics}
 LOSSES = [loss for target in TARGETS for loss in target.losses]
@@ -31,3 +34,9 @@ def figure_columns(table: Container[str]) -> list[str]:
 def priced_marks(table: Container[str]) -> list[str]:
     """The columns of a table that say whether a figure came from a price."""
     return [target.priced_mark for target in targets_in(table) if target.priced_mark]
+
+
+def says_who_wins(forecasts: Rows) -> Array:
+    """Whether each forecast has a pick, a chance of winning or a margin."""
+    about_winner = (target for target in TARGETS if target.is_about_the_winner)
+    return np.asarray(np.any([target.is_stated(forecasts) for target in about_winner], axis=0))

@@ -65,14 +65,16 @@ class Number(Target):
             better="nearer zero",
             column=self.key_of("error"),
             score=self._error,
+            on_leaderboard=0 if self.is_about_the_winner else 6,
         )
         self.metrics = [self.rmse, self.skill, self.mae, self.bias]
+        error = f"{noun} error" if self.is_about_the_winner else "error"
         self.losses = [
             Loss(
                 key=self.rmse.column,
                 subject=f"{noun}s",
                 error=self.rmse.in_sentence,
-                unit=f"squared {noun} error",
+                unit=f"squared {error}",
                 spec="+.2f",
                 headline=self.skill,
                 score=self.rmse,
@@ -83,7 +85,7 @@ class Number(Target):
                 key=self.mae.column,
                 subject=self.mae.in_sentence,
                 error=self.mae.in_sentence,
-                unit=f"{noun} error",
+                unit=error,
                 spec="+.2f",
                 headline=self.mae,
                 score=self.mae,
@@ -115,4 +117,4 @@ class Number(Target):
         return {self.said: usual.mean(rows[self.actual])}
 
     def statements(self, rows: Rows) -> tuple[Array | None, Array]:
-        return None, worded(lambda x: f"{self.noun} {round(x, 2):g}", rows[self.said])
+        return None, worded(lambda x: f"predicted {self.noun} {round(x, 2):g}", rows[self.said])

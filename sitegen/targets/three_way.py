@@ -68,7 +68,7 @@ class ThreeWay(Choice):
         # With d for the chance of a draw, RPS is (p − y)² + (d − [a draw])² / 4. The Brier score
         # is the same with the weights 2 and 1.5.
         self.losses = [
-            loss_on_chances(rps, skill, "win, draw or loss", _weighted(1, 0.25), "outcome"),
+            loss_on_chances(rps, skill, "three-way chances", _weighted(1, 0.25), "outcome"),
             loss_on_chances(log_loss, log_loss, log_loss.in_sentence, _log_odds, "outcome"),
             loss_on_chances(brier, brier, brier.in_sentence, _weighted(2, 1.5), "outcome"),
         ]
