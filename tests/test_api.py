@@ -15,8 +15,9 @@ from pytest import approx
 from support import PREDICTIONS, REPOSITORY, RESULTS, RIVAL, run, simulated_league, tree
 
 import sitegen
-from sitegen.targets.lookups import METRICS
-from sitegen.targets.three_way import THREE_WAY
+from sitegen.targets import MARGIN, PICK, TOTAL, WINNER
+
+SAMPLE_TARGETS = PICK, WINNER, MARGIN, TOTAL
 
 
 def frame(text):
@@ -165,9 +166,10 @@ def test_a_notebook_shows_the_finding_and_leaderboard_as_text():
         *(
             (name, {})
             for name in (
-                *(m for m in METRICS if METRICS[m] not in THREE_WAY.metrics),
+                *(metric.key for target in SAMPLE_TARGETS for metric in target.metrics),
                 "calibration",
                 "margins",
+                "totals",
                 "penalty",
             )
         ),

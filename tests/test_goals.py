@@ -49,7 +49,7 @@ def football(seed, matches=380, **noise):
     rng = np.random.default_rng(seed)
     rates = np.exp(rng.normal([0.35, 0.1], 0.3, (matches, 2)))
     table = pd.DataFrame(rng.poisson(rates), columns=["home_score", "away_score"]).assign(
-        date=pd.Timestamp(2020, 2, 1) + pd.to_timedelta(np.arange(matches) // 2, "D"),
+        date=pd.Timestamp(2000, 2, 1) + pd.to_timedelta(np.arange(matches) // 2, "D"),
         home=[f"Team {at % 2}" for at in range(matches)],
         away=[f"Team {2 + at % 2}" for at in range(matches)],
     )
@@ -298,7 +298,8 @@ def test_prose_takes_a_target(goals):
 
 def test_the_api_charts_the_calibration_of_a_draw():
     report = sitegen.evaluate(football(5, 100, a=0.1))
-    assert report.chart("calibration", target="draw").title.text == "Calibration of a: a draw"
+    title = report.chart("calibration", target="draw").to_dict()["title"]
+    assert title["text"] == "Calibration of a: a draw"
     with pytest.raises(sitegen.UserError, match="no calibration chart"):
         report.chart("calibration", target="total")
 
@@ -356,7 +357,7 @@ def test_a_record_in_the_first_format_takes_its_scores_from_the_data(project, cl
 
 
 def test_init_keeps_columns_with_sitegens_own_names(project, tmp_path):
-    log = football(6, 60, a=0.1).drop(columns="model").round(3)
+    log = football(6, 60, a=0.1).drop(columns="model").astype({"date": str}).round(3)
     log.assign(total_line=2.5).to_csv(tmp_path / "log.csv", index=False)
     project.ok("init", "--from", tmp_path / "log.csv")
     rows = {row["model"]: row for row in read_csv(project.export()) if row["scope"] == "all"}
