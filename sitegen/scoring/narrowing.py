@@ -20,15 +20,10 @@ from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
 
-INTERNAL: tuple[str, ...] = (
-    "match",
-    "season_number",
-    "round_number",
-    "draw_credit",
-    "three_way",
-    "side",
+INTERNAL = (
+    *("match", "season_number", "round_number", "draw_credit", "three_way", "side"),
+    *("tips_a_score", "on_usual_line"),
 )
-INTERNAL += ("tips_a_score", "on_usual_line")
 OPTIONS = ("level", "competition", "season", "since", "until", "models")
 
 

@@ -26,8 +26,10 @@ _OTHER_RESULTS = (
     *("score", "winner", "loser", "winner_score", "loser_score", "winner_margin"),
     *("home_won", "drawn", "away_won", "correct", "regular_score"),
 )
-_OTHER_FORECASTS: tuple[str, ...] = ("pick_prob", "pick_margin", "predicted_score")
-_OTHER_FORECASTS += tuple(name for one in TARGETS for name in one.mapped_headers)
+_OTHER_FORECASTS = (
+    *("pick_prob", "pick_margin", "predicted_score"),
+    *(name for one in TARGETS for name in one.mapped_headers),
+)
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
 ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
 FORECAST = tuple(name for name in (*FIGURES, *_OTHER_FORECASTS) if name not in TERMS)

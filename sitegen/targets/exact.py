@@ -12,14 +12,15 @@ _HOME, _AWAY = "predicted_home_score", "predicted_away_score"
 
 def _is_exact(rows: Rows) -> Array:
     is_right = (rows[_HOME] == rows["home_score"]) & (rows[_AWAY] == rows["away_score"])
-    return np.where(rows["tips_a_score"], is_right, np.nan)
+    return np.asarray(np.where(rows["tips_a_score"], is_right, np.nan))
 
 
 def _scaled_scores(rows: Rows, contest: Array) -> tuple[Array, Array]:
     """A tip's forms: tips as far apart as results usually are can differ by most of the hits."""
     hit_rate = mean_by(contest, rows["is_exact"])
-    actual = rows["home_score"], rows["away_score"]
-    spread = sum(mean_by(contest, one**2) - mean_by(contest, one) ** 2 for one in actual)
+    home, away = rows["home_score"], rows["away_score"]
+    centre = mean_by(contest, home) ** 2 + mean_by(contest, away) ** 2
+    spread = mean_by(contest, home**2 + away**2) - centre
     tips = np.array([rows[_HOME], rows[_AWAY]])
     return tips, tips * or_zero(ratio(hit_rate, spread))[contest]
 
