@@ -229,7 +229,7 @@ def test_a_renamed_or_newer_file_is_refused(recorded):
     path = recorded.folder / "content/record/2025-04-24T093000Z.csv"
     path = path.rename(path.with_name("2025-04-20T093000Z.csv"))
     recorded.refuses("has been renamed")
-    path.write_text(path.read_text().replace("\n1,", "\n9,"))
+    path.write_text(path.read_text().replace("\n2,", "\n9,"))
     recorded.refuses("format 9", "Upgrade")
 
 

@@ -34,7 +34,7 @@ from sitegen.scoring.ranking import Unranked, fit_strengths
 from sitegen.scoring.sample import Grouping, Sample
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.teams import team_bias
-from sitegen.targets.lookups import LOSSES
+from sitegen.targets.lookups import LOSSES, RANK_BY
 from sitegen.targets.margin import MARGIN, SQUARED_ERROR
 from sitegen.targets.pick import MISSES
 from sitegen.targets.winner import BRIER, WINNER
@@ -184,7 +184,7 @@ def test_the_running_bounds_end_at_the_tables_and_agree_with_scipy():
 
 @pytest.mark.parametrize("rank_by", ["brier", "log_loss"])
 def test_the_variance_is_at_least_that_of_a_truth_midway(rank_by):
-    rng, loss = np.random.default_rng(5), LOSSES[rank_by]
+    rng, loss = np.random.default_rng(5), RANK_BY[rank_by]
     p = rng.uniform(0.6, 0.9, (20_000, 3))  # enough matches to be summed in several parts
     p[:9000, 2] = np.nan
     pair = standings_of(np.ones(len(p)), p).pairs(loss).of("A", "C")
@@ -197,7 +197,7 @@ def test_the_variance_is_at_least_that_of_a_truth_midway(rank_by):
 def test_identical_models_differ_by_exactly_nothing():
     y, p, margin, actual = world(np.random.default_rng(5), 700, [2, 5])
     standings = standings_of(y, p[:, [0, 1, 0]], margin[:, [0, 1, 0]], actual)
-    for loss in LOSSES.values():
+    for loss in filter(lambda loss: loss.score in standings.metrics, LOSSES):
         assert standings.pairs(loss).of("A", "C")[3:] == (0, 0, 0, 0, 0.5)
 
 
@@ -366,7 +366,7 @@ def test_the_consistency_band_holds_a_calibrated_curve(matches, digits):
         (2000, 2, 0, ["overconfident"]),
         (2000, 0.5, 0, ["underconfident"]),
         (20, 2, 0, []),
-        (4000, 1, 0.15, ["leans home"]),
+        (4000, 1, 0.15, ["too high"]),
     ],
 )
 def test_a_reading_needs_evidence(matches, stretch, shift, readings):
@@ -396,7 +396,7 @@ def test_a_forecast_on_an_edge_is_in_the_band_above():
 
 def test_the_plain_table_takes_the_favourites_side():
     fit = calibrate(np.array([0.7, 0.3, 0.25, 0.5, 1.0]), np.array([1, 0.5, 1, 1, 1]))
-    assert [(band.low, band.won, band.drew, band.lost) for band in fit.favourites] == [
+    assert [(band.low, band.won, band.drew, band.lost) for band in fit.bands] == [
         (70, 1, 1, 1),
         (90, 1, 0, 0),
     ]
