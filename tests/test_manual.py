@@ -46,7 +46,7 @@ def test_each_templates_variables_are_listed(tmp_path, monkeypatch):
     sitegen.load(REPOSITORY).build(tmp_path / "site")
     rows = re.findall(r"^\| `(\w+\.html)` \|.*?\|(.*)\|$", page("docs/theming.md"), re.MULTILINE)
     listed = {name: set(re.findall(r"`(\w+)`", variables)) for name, variables in rows}
-    for name in "home.html", "level.html", "competition.html", "season.html":
+    for name in "home.html", "level.html", "competition.html", "season.html", "target.html":
         listed[name] |= listed["standings.html"]
     assert given == {name: listed[name] for name in given}
 
