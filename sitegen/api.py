@@ -13,6 +13,9 @@ import pandas as pd
 lazy import altair as alt
 
 from sitegen.basics.problems import Problems, UserError
+from sitegen.betting import returns
+from sitegen.betting.catalogue import CatalogueWithBets, narrowed
+from sitegen.betting.ledger import settle
 from sitegen.figures.boards import leaderboard
 from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.view import Labels, View
@@ -43,7 +46,7 @@ def evaluate(predictions: Given, results: Given | None = None, **settings: Any) 
         tables = {"results": results, "predictions": predictions}
         files, chosen = given_tables(tables, settings, problems)
         sheets = read_sheets(files, chosen, problems, keep_all=True)
-        return Report(match_sheets(sheets, [], chosen, problems), chosen)
+        return Report(match_sheets(sheets, [], chosen, problems), chosen, problems)
 
 
 def load(project: str | os.PathLike[str] = ".") -> Report:
@@ -55,7 +58,8 @@ def load(project: str | os.PathLike[str] = ".") -> Report:
 def read_project(project: Path, problems: Problems, keep_all: bool = False) -> Report:
     """Scores a project for the commands, which report `problems` in their own way."""
     settings = load_settings(project)
-    return Report(load_dataset(project, settings, problems, keep_all=keep_all), settings, project)
+    dataset = load_dataset(project, settings, problems, keep_all=keep_all)
+    return Report(dataset, settings, problems, project)
 
 
 @contextmanager
@@ -74,12 +78,16 @@ def _reporting() -> Iterator[Problems]:
 class Report:
     """Scored forecasts. `by` takes a column or a list of them; `where` narrows the matches."""
 
-    def __init__(self, dataset: Dataset, settings: Settings, project: Path | None = None) -> None:
-        self.dataset, self._settings, self._project = dataset, settings, project
+    def __init__(
+        self, dataset: Dataset, settings: Settings, problems: Problems, project: Path | None = None
+    ) -> None:
+        self.dataset, self.settings, self._project = dataset, settings, project
+        self.ledger = settle(dataset, settings, problems)
+        problems.stop_on_errors()
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.dataset, self._settings)
+        return Analysis(self.dataset, self.settings)
 
     @cached_property
     def labels(self) -> Labels:
@@ -118,6 +126,10 @@ class Report:
         """The rows of versions.csv."""
         return exports.versions_frame(versions_of(self.analysis).values())
 
+    def bets(self, **where: Any) -> pd.DataFrame:
+        """The rows of bets.csv."""
+        return returns.of_scopes(narrowed(self.ledger, **where))
+
     def _groups(
         self, by: By, **where: Any
     ) -> tuple[list[str], Iterator[tuple[Sequence[Hashable], Standings]]]:
@@ -129,11 +141,12 @@ class Report:
         self, name: str, by: str = "time", **options: Any
     ) -> alt.LayerChart | alt.VConcatChart:
         """Any chart that prose can embed, with the same options, as an Altair chart."""
-        if not (charts := Catalogue(self.labels, private=True).chart(name, by, **options)):
+        catalogue = CatalogueWithBets(self.labels, self.ledger, private=True)
+        if not (charts := catalogue.chart(name, by, **options)):
             raise UserError(
                 f"There are too few scored matches, or groups of them, to chart {name}."
             )
-        return to_altair(charts, Theme(self._project, Problems()).stylesheet(self._settings))
+        return to_altair(charts, Theme(self._project, Problems()).stylesheet(self.settings))
 
     def build(self, out: str | os.PathLike[str] | None = None) -> Path:
         """Writes the site, by default to site/ in the project. Returns its home page's path."""
@@ -147,7 +160,11 @@ class Report:
     def layout(self, theme: Theme, problems: Problems) -> Layout:
         """All that its site's pages are made from. With no project, there is no prose."""
         return Layout(
-            self._project, Site(self.labels, self._settings), theme, chart_scripts(), problems
+            self._project,
+            Site(self.labels, self.settings, self.ledger),
+            theme,
+            chart_scripts(),
+            problems,
         )
 
     def write(self, out: Path, theme: Theme, problems: Problems) -> int:

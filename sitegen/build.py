@@ -47,7 +47,7 @@ def build(
         share=sum(sheet.size for sheet in sheets) <= _MOST_ROWS_TO_SEND,
     )
     sheets.clear()
-    report = Report(replace(dataset, amendments=amendments), settings, project)
+    report = Report(replace(dataset, amendments=amendments), settings, problems, project)
     return Built(totals(dataset.tally), pages=report.write(out, theme, problems))
 
 

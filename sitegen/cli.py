@@ -28,6 +28,7 @@ lazy from sitegen.ratings.predict import predict as run_models
 lazy from sitegen.ratings.report import report, summary
 lazy from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
 lazy from sitegen.record.writing import record as add_to_record
+lazy from sitegen.reporting.bets import about_bets, printed_bets
 lazy from sitegen.reporting.printing import scores
 lazy from sitegen.reporting.terminal import check_report
 lazy from sitegen.settings.config import FILE_NAME, load_settings
@@ -171,8 +172,10 @@ def build(
 def check(project: Project = HERE, strict: Strict = False) -> None:
     """Read and match only: what was found, and what was not scored."""
     with reporting(strict) as problems:
-        dataset = read_project(project, problems).dataset
-        typer.echo("\n".join(check_report(dataset.files, dataset.tally, dataset.remarks)))
+        report = read_project(project, problems)
+        dataset = report.dataset
+        lines = check_report(dataset.files, dataset.tally, dataset.remarks)
+        typer.echo("\n".join([*lines, *about_bets(dataset, report.settings, report.ledger)]))
 
 
 @app.command()
@@ -198,17 +201,22 @@ def score(
     format: Annotated[
         Format, typer.Option(help="csv and json give every column of metrics.csv.")
     ] = Format.table,
+    bets: Annotated[bool, typer.Option("--bets", help="Only the returns on bets.")] = False,
 ) -> None:
     """Print the metrics."""
+    if bets and by:
+        raise typer.BadParameter("--bets cannot be divided with --by.")
     with reporting() as problems:
         first, *others = paths or [HERE]
         if others or first.is_file() or (first.suffix and not first.exists()):
             report = _read_files([first, *others], problems, keep_all=bool(by))
         else:
             report = read_project(first, problems, keep_all=bool(by))
-        sys.stdout.write(
-            scores(report.labels, format, by or [], competition, season, since=since, until=until)
-        )
+        where = {"competition": competition, "season": season, "since": since, "until": until}
+        parts = [] if bets else [scores(report.labels, format, by or [], **where)]
+        if bets or (report.ledger and format is Format.table and not by):
+            parts.append(printed_bets(report.ledger, report.labels, format, **where))
+        sys.stdout.write("\n".join(parts))
 
 
 @app.command()

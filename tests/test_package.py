@@ -10,7 +10,7 @@ from support import REPOSITORY, SITEGEN, tree
 
 LAYERS = [
     *("basics", "system", "targets", "settings", "reading", "matching", "scoring", "figures"),
-    *("reporting", "charts", "website", "archives", "record", "api", "build"),
+    *("betting", "reporting", "charts", "website", "archives", "record", "api", "build"),
     *("publishing", "starter", "ratings", "cli"),
 ]
 

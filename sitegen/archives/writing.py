@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sitegen import __version__
 from sitegen.archives.losses import lost_from_archive
@@ -16,6 +17,7 @@ from sitegen.archives.report import season_report
 from sitegen.basics.names import fingerprinted
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted, listed
+from sitegen.betting.ledger import settle
 from sitegen.charts.static import check_renderer
 from sitegen.figures.forecasts import Forecasts
 from sitegen.figures.view import Labels, View
@@ -25,6 +27,7 @@ from sitegen.reading.stored import archive_format
 from sitegen.reading.stored.archive_format import Archive, Manifest
 from sitegen.reading.stored.archives import find_archives
 from sitegen.reporting import exports
+from sitegen.reporting.bets import stored_bets
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.settings.config import Settings
@@ -65,9 +68,12 @@ def _archive(
     old = _to_replace(project, settings, request, archives) if request.replace else {}
     kept = [archive for archive in archives if archive not in old.values()]
     analysis = Analysis(load_dataset(project, settings, problems, kept), settings)
+    site = Site(Labels(analysis), settings, settle(analysis.dataset, settings, problems))
     chosen = _chosen(analysis, request, problems)
     for scope in chosen:
         _check_season(analysis, scope, old.get(scope), request, problems)
+        if scope in old and not request.drop_missing:
+            _check_bets(site, scope, old[scope], problems)
     problems.stop_on_errors()
     if not chosen:
         yield "There is no finished season that is not archived."
@@ -77,7 +83,7 @@ def _archive(
         )
     else:
         check_renderer()
-        writer = _Writer(project, Site(Labels(analysis), settings), problems)
+        writer = _Writer(project, site, problems)
         jobs = [partial(writer.render, scope, old.get(scope)) for scope in chosen]
         # Each process takes a second to start its renderer.
         with started(jobs, share=len(jobs) > _FEW) as rendered:
@@ -130,6 +136,23 @@ def _check_season(
             "losses",
             f"Replacing {scope.title} would lose {lost} that only its archive holds. Restore the "
             "season's files or, to lose them, add --drop-missing.",
+        )
+
+
+def _bets_of(site: Site, scope: Scope) -> pd.DataFrame:
+    if site.ledger is None:
+        return pd.DataFrame()
+    bets = site.ledger.bets
+    return bets[bets["season_number"] == site.analysis.season_number(scope)]
+
+
+def _check_bets(site: Site, scope: Scope, old: Archive, problems: Problems) -> None:
+    if (lost := (old.manifest.bets or 0) - len(_bets_of(site, scope))) > 0:
+        problems.errors.add(
+            "losses",
+            f"Replacing {scope.title} would lose {counted(lost, 'bet')} that only its archive "
+            "holds. Restore the bets, their prices and the [betting] table or, to lose them, add "
+            "--drop-missing.",
         )
 
 
@@ -207,6 +230,8 @@ class _Writer:
             archive_format.PREDICTIONS: self._files.archive_predictions(scope),
             archive_format.METRICS: to_csv(guarded(metrics)),
         }
+        if len(bets := _bets_of(self._site, scope)):
+            contents[archive_format.BETS] = stored_bets(self._analysis.dataset, bets)
         return _Rendered(scope, folder, contents, self._manifest(view, contents))
 
     def write(self, rendered: _Rendered, old: Archive | None) -> str:
@@ -251,6 +276,7 @@ class _Writer:
                 key: analysis.settings.model(key).model_dump(exclude_defaults=True)
                 for key in standings.models
             },
+            bets=len(_bets_of(self._site, scope)) or None,
             sha256={name: archive_format.checksum(content) for name, content in contents.items()},
         )
 
@@ -270,8 +296,12 @@ def _move_in(draft: Path, folder: Path) -> None:
 
 def _retire(old: Path, successor: Path, bin_: Path) -> None:
     """Throws an old archive away, but first moves the author's own files to its successor."""
+    # A bets.csv that the manifest does not name is the author's own.
+    manifest = old / archive_format.MANIFEST
+    had_bets = manifest.is_file() and f'"{archive_format.BETS}"'.encode() in manifest.read_bytes()
+    own = (*archive_format.FILES, manifest.name, *([archive_format.BETS] if had_bets else []))
     for path in list(old.iterdir()):
-        if path.name not in (*archive_format.FILES, archive_format.MANIFEST):
+        if path.name not in own:
             kept = successor / path.name
             while kept.exists():
                 kept = kept.with_stem(kept.stem + "-old")

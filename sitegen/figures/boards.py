@@ -316,19 +316,19 @@ def benchmark(view: View) -> Table:
     return table_of_parts("Against the benchmark", parts) if parts[1:] else NO_TABLE
 
 
-def _against_the_line(records: Sequence[Mapping[str, int]]) -> Iterator[Part]:
+def _against_the_line(records: Sequence[Mapping[str, float]]) -> Iterator[Part]:
     about = (
         "Taking the side of the benchmark's margin that the model favoured. A push is a result "
         "exactly on that margin."
     )
     for end in "won", "lost", "pushed":
-        cells = [count(own[f"n_{end}"]) if own["n_margin"] else Cell(DASH) for own in records]
+        cells = [Cell(f"{own[f'n_{end}']:,.10g}" if own["n_margin"] else DASH) for own in records]
         yield Part(column(end.capitalize(), about), cells)
     shares = [_share_won(own["n_won"], own["n_lost"]) for own in records]
     yield Part(column("Share won", "Pushes aside, with its 95% interval."), shares)
 
 
-def _share_won(won: int, lost: int) -> Cell:
+def _share_won(won: float, lost: float) -> Cell:
     if not (n := won + lost):
         return Cell(DASH)
     (low,), (high,) = wilson(np.array([won / n]), np.array([n]))

@@ -54,6 +54,14 @@ class Labels:
         other.slots = assign_slots(list(self.names), list(dict.fromkeys(leaders)))
         return other
 
+    def with_models(self, models: Sequence[str]) -> Labels:
+        """The labels of figures about these models, some of which may have made no forecast."""
+        other = copy(self)
+        other.names = self.names | {m: self.analysis.settings.model(m).name or m for m in models}
+        other.slots = assign_slots([*other.names], [*dict.fromkeys([*self.best_first, *models])])
+        other._ids = {key: at for at, key in enumerate(other.names)}
+        return other
+
     def of_versions(self, model: str, versions: list[str]) -> Labels:
         """The labels of figures in which one model's versions take the place of the models."""
         other = copy(self)

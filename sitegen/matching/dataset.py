@@ -11,6 +11,7 @@ from sitegen.basics.arrays import Array, codes, sort_order
 from sitegen.basics.problems import Problems
 from sitegen.matching import averages, calendar, doubts, hints, identity, own, twins
 from sitegen.matching.archived import defer_to_archives
+from sitegen.matching.bets import Wagers, join_wagers
 from sitegen.matching.extra_time import check_extra_time
 from sitegen.matching.forecasts import MADE, MARKS, mixed_signals, orient, with_derived
 from sitegen.matching.links import link_rows
@@ -52,6 +53,7 @@ class Dataset:
     remarks: list[str]  # on each row that was moved or flipped, or that disagrees with itself
     archives: Sequence[Archive]
     own: pd.DataFrame  # the author's own columns, for each forecast
+    wagers: Wagers | None  # unless bets are private
     record: Sequence[RecordFile] = ()
     amendments: Sequence[Amendment] = ()  # which only the published site remembers
 
@@ -153,14 +155,24 @@ def match_sheets(
     )
     remarks = hints.remarks(rows, matches, forecasts, links, mixed)
     extras = own.own_columns_of_forecasts(of_rows, links.listed, forecasts, with_averages, matches)
+    wagers = join_wagers(rows, links, matches, forecasts) if settings.betting else None
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     if to_record:
         matches = matches.assign(**stated[["competition", "level", "season", "round"]])
-    forecasts = with_averages.assign(match=np.argsort(matches.index)[with_averages["match"]])
+    position = np.argsort(matches.index)
+    forecasts = with_averages.assign(match=position[with_averages["match"]])
+    wagers = wagers.renumbered(position) if wagers else None
     order = _order(forecasts)
     forecasts, extras = (table.iloc[order].reset_index(drop=True) for table in (forecasts, extras))
     return Dataset(
-        matches.reset_index(drop=True), forecasts, tally, rows.files, remarks, archives, extras
+        matches.reset_index(drop=True),
+        forecasts,
+        tally,
+        rows.files,
+        remarks,
+        archives,
+        extras,
+        wagers,
     )
 
 

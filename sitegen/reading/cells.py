@@ -53,13 +53,13 @@ def percentage_or_number(text: str) -> float:
     return number(text.rstrip()[:-1]) / 100 if is_percentage(text) else number(text)
 
 
-def _price(text: str) -> float:
+def price(text: str) -> float:
     """Publishers write 0, a dash or an x where there was no price."""
     return math.nan if text.strip() in ("-", "–", "x") else number(text) or math.nan
 
 
 def decimal_odds(text: str) -> float:
-    if (odds := _price(text)) < 1:
+    if (odds := price(text)) < 1:
         raise ValueError(
             "is under 1, so it is not decimal odds. American odds go in home_moneyline and "
             "away_moneyline."
@@ -69,7 +69,7 @@ def decimal_odds(text: str) -> float:
 
 def moneyline_as_decimal_odds(text: str) -> float:
     # No moneyline is under 100, so a comma before three digits can only group thousands.
-    line = _price(re.sub(r"^(\D*\d\d?),(\d{3})\b", r"\1\2", text))
+    line = price(re.sub(r"^(\D*\d\d?),(\d{3})\b", r"\1\2", text))
     if abs(line) < 100:
         raise ValueError(
             "is between -100 and 100, so it is not a moneyline. Decimal odds go in home_odds and "
@@ -80,8 +80,8 @@ def moneyline_as_decimal_odds(text: str) -> float:
 
 def any_odds(text: str) -> float:
     """Decimal odds, from either kind. It is for prices near evens, which are never 100 to 1."""
-    is_decimal = abs(_price(text)) < 100
-    if is_decimal and _price(text) < 1:
+    is_decimal = abs(price(text)) < 100
+    if is_decimal and price(text) < 1:
         raise ValueError("is neither decimal odds, such as 1.91, nor a moneyline, such as -110.")
     return decimal_odds(text) if is_decimal else moneyline_as_decimal_odds(text)
 

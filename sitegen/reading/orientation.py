@@ -14,6 +14,7 @@ from sitegen.reading.stack import StackedSheets
 from sitegen.reading.vocabulary import meanings_of
 from sitegen.settings.columns import FIGURES
 from sitegen.targets.lookups import targets_in
+from sitegen.targets.sides import AWAY, HOME
 
 _VENUES = {"h": 1.0, "vs": 1.0, "vs.": 1.0, "v": 1.0, "a": 0.0, "@": 0.0, "at": 0.0, "n": 0.5}
 _VENUE_WORDS = {"home": 1.0, "away": 0.0, "neutral": 0.5}
@@ -89,11 +90,13 @@ def turn(table: pd.DataFrame, rows: Array) -> None:
     if not rows.any():
         return
     turned = _turned_forecasts(table, "") | _turned_forecasts(table, PRICE)
-    for home, away in ("home", "away"), ("home_score", "away_score"):
+    for home, away in ("home", "away"), ("home_score", "away_score"), ("home_quote", "away_quote"):
         if home in table:
             turned |= {home: table[away], away: table[home]}
     if "outcome" in table:
         turned |= {"actual_margin": 0 - table["actual_margin"], "outcome": 1 - table["outcome"]}
+    if "bet" in table:
+        turned["bet"] = table["bet"].replace({HOME: AWAY, AWAY: HOME})
     for name, values in turned.items():
         table[name] = table[name].mask(rows, values)
 

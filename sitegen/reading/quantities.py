@@ -20,6 +20,8 @@ from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE
 SMALLEST_IMPLIED_DRAW = 0.02
 SMALLEST_BOOK = 0.9
 ROUNDING_ALLOWANCE = 0.02
+# Prices as they were quoted, in decimal odds; and the total that the last two are on.
+QUOTES = ("home_quote", "draw_quote", "away_quote", "over_quote", "under_quote", "line_quote")
 
 
 class Quantities:
@@ -30,6 +32,7 @@ class Quantities:
         # Several targets may read one column, whose faults are told only once.
         self.number, self.pair = cache(self._number), cache(stack.pair)
         self.unpriced = np.zeros(len(stack), dtype=bool)  # rows whose prices are incomplete
+        self.quotes: dict[str, Array] = {}
 
     def _number(self, header: str, least: float = -math.inf) -> Array:
         values = self._stack.values(header, cells.number)
@@ -46,6 +49,7 @@ class Quantities:
         """The chance that the first of two opposite prices implies, less the bookmaker's margin."""
         one, other = (self._stack.values(name, cells.any_odds) for name in (price, other_price))
         self.unpriced |= np.isnan(one) != np.isnan(other)
+        self.quotes |= {_quote(price): one, _quote(other_price): other}
         return np.asarray(other / (one + other))
 
     def home_and_draw_chances(self) -> tuple[Array, Array]:
@@ -57,6 +61,8 @@ class Quantities:
         american = _priced(self._stack, "moneyline", cells.moneyline_as_decimal_odds)
         home = first_known(decimal.home, american.home)
         self.unpriced |= (decimal.is_incomplete | american.is_incomplete) & np.isnan(home)
+        odds = np.where(np.isnan(decimal.home), american.odds, decimal.odds)
+        self.quotes |= dict(zip(QUOTES[:3], np.where(np.isnan(home), np.nan, odds), strict=True))
         return home, np.where(np.isnan(decimal.home), american.draw, decimal.draw)
 
     def pick(self) -> Array:
@@ -82,33 +88,39 @@ class Quantities:
         return np.select([is_level, pick == HOME, pick == AWAY], [0, size, -size], np.nan)
 
 
-def forecasts(stack: StackedSheets, pick: Array) -> dict[str, Array]:
+def _quote(header: str) -> str:
+    return header.removesuffix("_odds") + "_quote"
+
+
+def forecasts(stack: StackedSheets, pick: Array, with_quotes: bool) -> dict[str, Array]:
     """Each target's columns and marks, and the columns again, after PRICE, as prices give them."""
     quantities = Quantities(stack, pick)
     found: dict[str, Array] = {}
     for target in TARGETS:
         prices = {PRICE + name: values for name, values in target.prices(quantities).items()}
         found |= target.read(quantities) | prices
+    quotes = quantities.quotes | {"line_quote": found[PRICE + "over_line"]} if with_quotes else {}
     # A project has the columns of all the targets beyond the winner, or of none.
     beyond = [name for name in found if name.removeprefix(PRICE) not in WINNER_COLUMNS]
     if all(np.isnan(found[name]).all() for name in beyond):
         found = {name: values for name, values in found.items() if name not in beyond}
     for target in targets_in(found):
         found |= {mark: stack.flags(mark, cells.truth) for mark in target.marks}
-    return found | {"unpriced": quantities.unpriced}
+    return found | quotes | {"unpriced": quantities.unpriced}
 
 
 class _Prices(NamedTuple):
     home: Array  # the implied chance
     draw: Array
     is_incomplete: Array
+    odds: Array  # a row each for home, draw and away
 
 
 def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> _Prices:
     names = [f"{side}_{kind}" for side in ("home", "draw", "away")]
     if not stack.has_any(names):
         none = np.full(len(stack), np.nan)
-        return _Prices(none, none, np.zeros(len(stack), dtype=bool))
+        return _Prices(none, none, np.zeros(len(stack), dtype=bool), np.array([none] * 3))
     home, draw, away = (stack.values(name, parse) for name in names)
     filled = [stack.satisfies(name, cells.identifier) for name in names]
     book = 1 / home + 1 / away + np.nan_to_num(1 / draw)
@@ -130,7 +142,8 @@ def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> _Prices:
         ),
         warn=True,
     )
-    return _Prices(1 / home / book, 1 / draw / book, np.any(filled, axis=0) & np.isnan(book))
+    is_incomplete = np.any(filled, axis=0) & np.isnan(book)
+    return _Prices(1 / home / book, 1 / draw / book, is_incomplete, np.array([home, draw, away]))
 
 
 def _stated_probabilities(stack: StackedSheets) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from sitegen.basics.arrays import Array, codes, group_numbers
 from sitegen.basics.names import loose_key, name_key, tidy
 from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
-from sitegen.reading import cells, dates, quantities, voids
+from sitegen.reading import bets, cells, dates, quantities, voids
 from sitegen.reading.extra_time import with_score_that_counts
 from sitegen.reading.games import game_numbers
 from sitegen.reading.instants import align_dates, rows_needing_a_zone
@@ -94,7 +94,8 @@ def latest_day_begun() -> int:
 def type_rows(sheets: Sequence[Sheet], settings: ReadingSettings, problems: Problems) -> Rows:
     stack = StackedSheets(sheets, problems)
     skipped = _dividers(stack) | _byes(stack, settings)
-    stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY))
+    bets.refuse_bets_on_no_match(stack, skipped)
+    stack.blank_out(skipped, (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.BET))
     about = {
         "file": stack.file,
         "row": stack.row,
@@ -113,10 +114,12 @@ def type_rows(sheets: Sequence[Sheet], settings: ReadingSettings, problems: Prob
     stack.report_cell("pick", (pick == UNKNOWN) & has_teams.to_numpy(), lambda _: NEITHER_SIDE)
     ends = with_score_that_counts(stack, results(stack, winner, judged), settings.score_after)
     forecasts = pd.DataFrame(_forecast_columns(stack, pick, settings))
-    table = pd.concat([table, ends, forecasts], axis=1)
+    wagers = pd.DataFrame(bets.bet_columns(stack, table, settings) if settings.betting else {})
+    table = pd.concat([table, ends, forecasts, wagers], axis=1)
     put_home_first(stack, table)
     table["predicts"] = table[figure_columns(table) + price_columns(table)].notna().any(axis=1)
     _skip_undecided_fixtures(table)
+    _mark_bets(table, settings)
     _check(stack, table)
     _name_default_model(table, settings, problems)
     problems.stop_on_errors()
@@ -211,7 +214,7 @@ def _forecast_columns(
         "version": stack.names(["version"], lambda text: cells.identifier(text) and tidy(text))[0],
         **times,
         "other_bet": stack.satisfies("pick", is_other_bet) & np.isnan(pick),
-        **quantities.forecasts(stack, pick),
+        **quantities.forecasts(stack, pick, with_quotes=bool(settings.betting)),
         **{flag: stack.flags(flag, cells.truth) for flag in _FLAGS},
         "earlier": stack.values("earlier", cells.truth),
     }
@@ -222,6 +225,15 @@ def _skip_undecided_fixtures(table: pd.DataFrame) -> None:
     home = codes(table["home"])
     same = (home >= 0) & (home == codes(table["away"]))
     table["lists_match"] &= ~(same & table["outcome"].isna().to_numpy())
+
+
+def _mark_bets(table: pd.DataFrame, settings: ReadingSettings) -> None:
+    """A bet lists its match, unless it has no result of its own and can follow a forecast."""
+    table["has_bet"] = table["bet"].notna() if settings.betting else False
+    if settings.betting:
+        follows_a_forecast = table["predicts"] & table["bet_result"].isna()
+        table["lists_match"] |= table["has_bet"] & ~follows_a_forecast
+        table["bettor"] = table["model"].astype(object).fillna(_default_model(table, settings))
 
 
 def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
@@ -248,7 +260,8 @@ def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
     dated = stack.satisfies("date", cells.identifier) & ~stack.satisfies("date", "NaT".__eq__)
     in_round = (codes(table["season"]) >= 0) & (codes(table["round"]) >= 0)
     placeless = used & ~dated & ~in_round & (match_id < 0)
-    stray = placeless & ~table["predicts"].to_numpy() & table["outcome"].isna().to_numpy()
+    says_more = table["predicts"] | table["has_bet"] | table["outcome"].notna()
+    stray = placeless & ~says_more.to_numpy()
     table["lists_match"] &= ~stray
     stack.report(
         "stray rows",
@@ -278,13 +291,18 @@ def _check(stack: StackedSheets, table: pd.DataFrame) -> None:
     )
 
 
+def _default_model(table: pd.DataFrame, settings: ReadingSettings) -> str:
+    """The name for rows that give none, as the data spell it or an alias renames it."""
+    aliases = settings.model_aliases.items()
+    shown: dict[str, str] = {name_key(name): name for name in table["model"].cat.categories}
+    shown |= {name_key(other): tidy(name) for name, others in aliases for other in others}
+    return shown.get(name_key(DEFAULT_MODEL), DEFAULT_MODEL)
+
+
 def _name_default_model(table: pd.DataFrame, settings: ReadingSettings, problems: Problems) -> None:
     model = table["model"].where(table["predicts"])
     if (unnamed := table["predicts"] & model.isna()).any():
-        aliases = settings.model_aliases.items()
-        shown = {name_key(name): name for name in model.cat.categories}
-        shown |= {name_key(other): tidy(name) for name, others in aliases for other in others}
-        default = shown.get(name_key(DEFAULT_MODEL), DEFAULT_MODEL)
+        default = _default_model(table, settings)
         model = model if default in model.cat.categories else model.cat.add_categories(default)
         model = model.mask(unnamed, default)
     table["model"] = model.cat.remove_unused_categories()

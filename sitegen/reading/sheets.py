@@ -154,8 +154,13 @@ def name_columns(
 ) -> list[Sheet]:
     source, table = file.source, headers.table
     sheet = Sheet(file.label, source, table.format, table.size, {}, {}, table.first_row, table.unit)
-    sheet = _with_columns(replace(sheet, path=file.path), headers, _own_columns(file, headers))
-    allowed = (*file.known, *columns.MAPPED_ONLY)
+    known = (*file.known, *(columns.BET if settings.betting else ()))
+    allowed = (*known, *columns.MAPPED_ONLY)
+    found = _own_columns(source, known, headers)
+    found = {
+        name: own for name, own in found.items() if settings.betting or name not in columns.BET
+    }
+    sheet = _with_columns(replace(sheet, path=file.path), headers, found)
     constants = {k: v for k, v in (file.from_path | source.set).items() if k in allowed}
     sheet = _with_constants(sheet, headers, constants)
     if file.holds_lineups:
@@ -174,7 +179,9 @@ def name_columns(
     has_results = not names.isdisjoint(columns.ANY_RESULT)
     has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
     ignored = _ignored(sheet, headers, settings)
-    if not has_forecasts:
+    if "stake" in names:
+        _refuse_to_group_by_stake(sheet, headers, settings)
+    if not has_forecasts and "bet" not in names:
         _check_for_missed_forecasts(sheet, table, ignored, has_results, problems)
     if has_results and (source.played or source.unplayed):
         sheet = _without_placeholders(sheet, headers, problems)
@@ -205,13 +212,24 @@ def _check_for_missed_forecasts(
     )
 
 
-def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
+def _refuse_to_group_by_stake(sheet: Sheet, headers: Headers, settings: ReadingSettings) -> None:
+    header = sheet.headers.get("stake", "")
+    is_a_group = any(
+        headers.positions(g) == headers.positions(header) != [] for g in settings.groups
+    )
+    if is_a_group and settings.betting and settings.betting.unit != 1:
+        raise UserError(
+            f"`groups` names {quoted(header)}, which would publish sums of money. Remove it from "
+            "there or, if that is what you want, set unit = 1 under [betting]."
+        )
+
+
+def _own_columns(source: Source, known: Sequence[str], headers: Headers) -> dict[str, list[str]]:
     """The headers for each of sitegen's columns. A mapped one no longer means what it says."""
-    source = file.source
     taken = {at for h in (*mapped_headers(source), *source.unused) for at in headers.positions(h)}
     found: dict[str, list[int]] = {}
     for at, key in enumerate(headers.keys):
-        if at not in taken and (name := columns.SYNONYMS.get(key, key)) in file.known:
+        if at not in taken and (name := columns.SYNONYMS.get(key, key)) in known:
             found.setdefault(name, []).append(at)
     not_its_own = ("model", *columns.FORECAST) if source.models else ()
     mapped = {name: names for name, names in source.columns.items() if all(map(headers.has, names))}
@@ -225,7 +243,7 @@ def _own_columns(file: DataFile, headers: Headers) -> dict[str, list[str]]:
 
 
 def _model_sheets(sheet: Sheet, headers: Headers, settings: ReadingSettings) -> list[Sheet]:
-    dropped = {*columns.ANY_RESULT, *columns.FORECAST} - {"winner", "loser"}
+    dropped = {*columns.ANY_RESULT, *columns.FORECAST, *columns.BET} - {"winner", "loser"}
     cells = {name: column for name, column in sheet.cells.items() if name not in dropped}
     shared, sheets = replace(sheet, cells=cells, one_of_many_models=True), []
     for model, mapping in sheet.source.models.items():

@@ -8,6 +8,7 @@ import numpy as np
 from sitegen.scoring.pairs import shared_matches
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings
+from sitegen.targets.lines import share_won
 from sitegen.targets.lookups import TARGET_OF
 from sitegen.targets.margin import SQUARED_ERROR
 from sitegen.targets.measures import Loss
@@ -16,11 +17,14 @@ from sitegen.targets.target import Target
 
 
 class LineRecord(NamedTuple):
-    """How a model did in taking the side of the benchmark's margin that it favoured."""
+    """How a model did in taking the side of the benchmark's margin that it favoured.
 
-    n_won: int
-    n_lost: int
-    n_pushed: int
+    A quarter line is two half bets, so these may end in a half.
+    """
+
+    n_won: float
+    n_lost: float
+    n_pushed: float
 
 
 def benchmark_losses(targets: Iterable[Target]) -> list[Loss]:
@@ -53,6 +57,8 @@ def against_benchmark(standings: Standings, benchmark: str | None) -> dict[str, 
 def record_against_margin(own: Sample, benchmark: Sample) -> LineRecord:
     """A model's record against the benchmark's margins. Where they agree, it takes no side."""
     side = favoured(own["predicted_margin"] - benchmark["predicted_margin"])
-    result = favoured(own["actual_margin"] - benchmark["predicted_margin"])
-    bets = (side * result)[side != 0]
-    return LineRecord(int((bets > 0).sum()), int((bets < 0).sum()), int((bets == 0).sum()))
+    shares = share_won(side * own["actual_margin"], -side * benchmark["predicted_margin"])[
+        side != 0
+    ]
+    won, lost = float(shares.clip(min=0).sum()), float((0 - shares).clip(min=0).sum())
+    return LineRecord(won, lost, len(shares) - won - lost)

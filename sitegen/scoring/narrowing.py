@@ -91,7 +91,7 @@ class Narrowing:
         for name in groups:
             if header_key(name) not in self._by_key:
                 choose(name, options, "option")
-        first, last = _day(since, "since"), _day(until, "until")
+        first, last = day_meant(since, "since"), day_meant(until, "until")
         if first and last and first > last:
             raise UserError(f"since ({first}) is after until ({last}).")
         if not analysis.samples:
@@ -173,7 +173,7 @@ def _group_key(label: object) -> str:
     return name_key(re.sub("[–−]", "-", str(label)))
 
 
-def _day(value: object, option: str) -> date | None:
+def day_meant(value: object, option: str) -> date | None:
     """A year or a month stands for its first day or, for `until`, its last."""
     if value is None:
         return None

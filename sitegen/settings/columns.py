@@ -33,6 +33,8 @@ _OTHER_FORECASTS = (
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)
 ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
 FORECAST = tuple(name for name in (*FIGURES, *_OTHER_FORECASTS) if name not in TERMS)
+# These are read only where the settings have a [betting] table.
+BET = ("bet", "bet_line", "bet_odds", "bet_moneyline", "stake", "closing_odds", "bet_result")
 LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}

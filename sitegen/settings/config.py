@@ -30,7 +30,7 @@ from sitegen.targets.lookups import METRICS, RANK_BY
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
-_COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.LINEUP)
+_COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.BET, *columns.LINEUP)
 QUESTION = "# CHOOSE ONE: "
 DrawRule = Literal["half", "correct", "wrong", "exclude", "three-way"]
 
@@ -196,6 +196,10 @@ class Ratings(_Table):
     margin_sd: Positive | None = None
 
 
+class Betting(_Table):
+    unit: Positive | None = None  # the money in one unit
+
+
 class Naming(_Table):
     """What teams, competitions and models are called, and what is said of each."""
 
@@ -256,6 +260,7 @@ class ReadingSettings(Naming):
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] = "error"
     score_after: ScoreAfter | None = None
     timezone: Timezone | None = None
+    betting: Betting | None = None
 
 
 class MatchingSettings(ReadingSettings):

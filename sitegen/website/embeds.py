@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from sitegen.figures.catalogue import Catalogue
+from sitegen.betting.catalogue import CatalogueWithBets
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 
@@ -12,7 +12,7 @@ from sitegen.website.theme import Theme
 def embeds(
     site: Site, theme: Theme, root: str, anchors: set[str]
 ) -> dict[str, Callable[..., object]]:
-    catalogue = Catalogue(site.labels)
+    catalogue = CatalogueWithBets(site.labels, site.ledger)
 
     def drawn(find: Callable[..., object]) -> Callable[..., Markup]:
         return lambda *names, **options: Markup(

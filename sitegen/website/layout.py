@@ -37,6 +37,7 @@ MODELS = Link("Models", "models/index.html")
 TEAMS = Link("Teams", "teams/index.html")
 COMPARE = Link("Head to head", "compare.html")
 BREAKDOWNS = Link("Breakdowns", "breakdowns/index.html")
+BETTING = Link("Betting", "betting/index.html")
 UPCOMING = Link("Upcoming", "upcoming.html")
 ARCHIVE = Link("Archive", "archive/index.html")
 RECORD = Link("Record", "record/index.html")
@@ -119,6 +120,7 @@ class Layout:
             (TEAMS, bool(self.site.team_paths)),
             (COMPARE, scored and len(analysis.standings(OVERALL).models) > 1),
             (BREAKDOWNS, scored),
+            (BETTING, bool(self.site.ledger)),
             (RECORD, analysis.has_record),
             (ARCHIVE, bool(analysis.dataset.archives)),
             (Link("Scoring", "scoring.html"), True),

@@ -158,7 +158,11 @@ class Content:
         folder, _, subject = stem.rpartition("/")
         if stem.casefold() == "index":
             return "index.html"
-        indexes = {"breakdowns": site.analysis.samples, "archive": site.analysis.dataset.archives}
+        indexes: dict[str, object] = {
+            "breakdowns": site.analysis.samples,
+            "archive": site.analysis.dataset.archives,
+        }
+        indexes["betting"] = site.ledger
         if subject == "index" and indexes.get(folder):
             return f"{stem}.html"
         if stem.startswith(_IN_ARCHIVE):

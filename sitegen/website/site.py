@@ -5,6 +5,8 @@ from functools import cache
 from urllib.parse import quote
 
 from sitegen.basics.names import slugs
+from sitegen.betting.figures import Book
+from sitegen.betting.ledger import Ledger
 from sitegen.figures.data import Download, Model, Round, Standing, Subject, Team
 from sitegen.figures.view import Labels
 from sitegen.reading.stored.archive_format import REPORT
@@ -15,8 +17,11 @@ from sitegen.settings.config import SiteSettings
 class Site:
     """Where each thing is, as a path from the top of the site."""
 
-    def __init__(self, labels: Labels, settings: SiteSettings) -> None:
+    def __init__(
+        self, labels: Labels, settings: SiteSettings, ledger: Ledger | None = None
+    ) -> None:
         self.labels, self.analysis, self.settings = labels, labels.analysis, settings
+        self.ledger, self.book = ledger, Book(ledger.bets, labels) if ledger else None
         slug, in_use = slugs(labels.names), set(self.analysis.dataset.forecasts["model"].unique())
         self.model_paths = {
             model: f"models/{slug[model]}.html" for model in labels.names if model in in_use

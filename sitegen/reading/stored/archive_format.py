@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from sitegen.basics.problems import UserError
 from sitegen.settings.config import DrawRule
@@ -18,6 +18,7 @@ REPORT = "index.html"
 RESULTS = "results.csv"
 PREDICTIONS = "predictions.csv"
 METRICS = "metrics.csv"
+BETS = "bets.csv"  # only where the season had any, and they were not private
 # An archive that is being replaced has this added to its name, and stands in until it is.
 STAND_BY = ".previous"
 FILES = (REPORT, RESULTS, PREDICTIONS, METRICS)
@@ -37,6 +38,7 @@ class Manifest(_Versioned):
     draws: DrawRule
     benchmark: str | None
     models: dict[str, dict[str, object]]
+    bets: int | None = Field(None, exclude_if=lambda count: count is None)
     sha256: dict[str, str]
 
 
@@ -50,12 +52,15 @@ class Archive:
     def site_folder(self) -> str:
         return self.label.removeprefix("content/")
 
-    def damage(self, names: Sequence[str] = FILES) -> list[str]:
+    def files(self, with_bets: bool = True) -> tuple[str, ...]:
+        return (*FILES, BETS) if with_bets and BETS in self.manifest.sha256 else FILES
+
+    def damage(self, names: Sequence[str] = ()) -> list[str]:
         """One message for each file that is missing or has changed since it was frozen."""
         return [
             f"{self.label}/{name} {'has changed' if path.is_file() else 'is missing'} since the "
             "season was archived. Restore it from git, or archive again with --replace."
-            for name in names
+            for name in names or self.files()
             for path in [self.folder / name]
             if not path.is_file() or checksum(path.read_bytes()) != self.manifest.sha256.get(name)
         ]

@@ -46,7 +46,8 @@ def archive_sheets(archive: Archive, settings: ReadingSettings, problems: Proble
     try:
         return [
             _sheet(archive, name, settings)
-            for name in (archive_format.RESULTS, archive_format.PREDICTIONS)
+            for name in archive.files(with_bets=bool(settings.betting))
+            if name not in (archive_format.REPORT, archive_format.METRICS)
         ]
     except UserError as error:
         problems.errors.add("archives", str(error))

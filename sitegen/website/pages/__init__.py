@@ -10,6 +10,7 @@ from sitegen.system.workers import started
 from sitegen.website.layout import Layout
 from sitegen.website.output import Job, staging
 from sitegen.website.pages import (
+    betting,
     data,
     models,
     overview,
@@ -45,6 +46,7 @@ def _jobs(layout: Layout) -> list[Job]:
     apart = (
         *(
             teams.pages,
+            betting.pages,
             data.downloads,
             overview.home,
             models.comparison,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from sitegen.basics.wording import counted
+from sitegen.betting import returns
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.matching.status import Status
 from sitegen.reporting import exports as tables
@@ -30,6 +31,8 @@ def exports(layout: Layout) -> Iterator[File]:
         "groups": tables.groups_frame(analysis, layout.site.labels.paged_teams),
         "versions": tables.versions_frame(layout.versions.values()),
     }
+    if ledger := layout.site.ledger:
+        frames["bets"] = returns.of_scopes(ledger.bets)
     for name, frame in frames.items():
         parts = _in_parts(guarded(frame))
         files[name] = [f"{name}-{at + 1}.csv" if at else f"{name}.csv" for at in range(len(parts))]

@@ -61,11 +61,12 @@ def each(layout: Layout) -> Iterator[File]:
         finding, record = _sentences(whole, model, name)
         page = Page(path, name, finding, [MODELS])
         yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(whole, model))
+        bets = site.book.of_model(model) if site.book else []
         if pages and model in pages.models:
-            about = {"detail": record, "badge": badge, "slug": site.model_slug(model)}
+            about = {"detail": record, "bets": bets, "badge": badge, "slug": site.model_slug(model)}
             yield layout.render("model.html", page, **about | pages.context(model))
         else:
-            yield layout.render("page.html", page)
+            yield layout.render("page.html", page, bets=bets)
 
 
 class _ModelPages:

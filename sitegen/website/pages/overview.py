@@ -25,8 +25,9 @@ _MOST_PLACES = 12
 def home(layout: Layout) -> Iterator[File]:
     site = layout.site
     if not site.analysis.samples:
-        page = Page("index.html", site.settings.title, NOTHING_SCORED)
-        yield layout.render("waiting.html", page, upcoming=layout.upcoming)
+        on_bets = site.book.finding if site.book and len(site.book.figures) else ""
+        page = Page("index.html", site.settings.title, on_bets or NOTHING_SCORED)
+        yield layout.render("waiting.html", page, upcoming=layout.upcoming, has_bets=bool(on_bets))
         return
     view, numbers = layout.view(), site.analysis.matches["round_number"]
     last, *others = (

@@ -75,7 +75,8 @@ def archives(layout: Layout) -> Iterator[File]:
     rows = []
     for archive in layout.site.analysis.dataset.archives:
         folder, manifest = archive.site_folder, archive.manifest
-        for name in (*archive_format.FILES, archive_format.MANIFEST):
+        names = archive.files(with_bets=bool(layout.site.ledger))
+        for name in (*names, archive_format.MANIFEST):
             yield f"{folder}/{name}", (archive.folder / name).read_bytes()
         title = Scope("season", competition=manifest.competition, season=manifest.season).title
         report = Cell(title, (manifest.finding,), link=quote(f"{folder}/{archive_format.REPORT}"))
@@ -84,7 +85,7 @@ def archives(layout: Layout) -> Iterator[File]:
                 n.removesuffix(".csv"),
                 link=archived_download(folder, n),
             )
-            for n in archive_format.FILES[1:]
+            for n in names[1:]
         ]
         rows.append(
             Row([report, count(manifest.matches), Cell("", look="words", links=tuple(files))])
