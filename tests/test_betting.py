@@ -312,15 +312,18 @@ def test_a_large_edge_is_found_and_its_interval_covers_it():
     [
         (
             50,
-            "made 0.0% of the amount staked. Luck could explain that: the true return could be anywhere from −31.7% to +31.7%.",
+            "made 0.0% of the amount staked. Luck could explain that: the true return could be "
+            "anywhere from −31.7% to +31.7%.",
         ),
         (
             80,
-            "made 60.0% of the amount staked. That is profitable beyond luck: the true return is between +28.3% and +91.7%.",
+            "made 60.0% of the amount staked. That is profitable beyond luck: the true return is "
+            "between +28.3% and +91.7%.",
         ),
         (
             20,
-            "lost 60.0% of the amount staked. That is a loss beyond luck: the true return is between −91.7% and −28.3%.",
+            "lost 60.0% of the amount staked. That is a loss beyond luck: the true return is "
+            "between −91.7% and −28.3%.",
         ),
     ],
 )
@@ -365,3 +368,21 @@ def test_the_record_against_a_quarter_line_counts_half_bets(league):
     lines = lines.assign(model="book", predicted_margin=[9.75, -3, 0.25, -8, 12])
     figures = league.write("data/book.csv", lines).settings('benchmark = "book"').metrics()
     assert [figures[f"n_{end}_benchmark"] for end in ("won", "lost", "pushed")] == [1, 1, 1]
+
+
+def test_a_bet_beside_a_column_for_each_model_counts_once(league):
+    log = frame(BETS).assign(one=0.6, two=0.4)
+    models = "[sources.models.a]\nhome_prob = 'one'\n[sources.models.b]\nhome_prob = 'two'"
+    league.write("data/elo.csv", log).settings(f"{ON}[[sources]]\nfiles = 'data/elo.csv'\n{models}")
+    assert rows_of(league).loc[("placed", "all"), ["n_bets", "profit"]].tolist() == [4, 19]
+
+
+def test_undated_bets_with_no_home_side_survive_an_archive(project):
+    log = "season,round,winner,loser,home_prob,bet,bet_odds,bet_result\n"
+    log += "2025,1,Zed,Abe,0.7,Zed,1.5,\n2025,2,Bo,Zed,0.4,Zed,2,\n2025,3,Zed,Cy,0.5,1X,3,won\n"
+    source = "[[sources]]\nfiles = 'data/*'\ncolumns = { winner = 'winner', loser = 'loser' }"
+    project.write("data/log.csv", log).settings(ON + source).ok("archive", "--season", "2025")
+    (project.folder / "data/log.csv").unlink()
+    project.settings(ON).ok("build", "--strict")
+    assert rows_of(project)["profit"]["placed"].to_dict() == {"all": 1.5, "winner": -0.5}
+    assert "Round 1 +0.5 Round 2 −0.5 Round 3 +1.5" in words(project.page("betting/index.html"))

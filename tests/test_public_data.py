@@ -22,7 +22,9 @@ def copy_of(folder, project):
     return project
 
 
-@pytest.mark.parametrize("group", ["core", "draws", "input", "joins", "record", "slips", "goals"])
+@pytest.mark.parametrize(
+    "group", ["core", "draws", "input", "joins", "record", "slips", "goals", "bets"]
+)
 def test_worked_cases(shared, group):
     command = [sys.executable, shared / "run_cases.py", shared / "cases" / group]
     done = subprocess.run(

@@ -130,7 +130,7 @@ def _breakdowns(bets: pd.DataFrame) -> Iterator[Table]:
     """The return on each way of dividing the bets that gives two groups or more."""
     place = "competition" if bets["competition"].nunique() > 1 else "season"
     divisions = {
-        "kind of bet": pd.Categorical(bets["kind"].map(_KINDS), [*_KINDS.values()]),
+        "kind of bet": bets["kind"].map(_KINDS).astype(pd.CategoricalDtype([*_KINDS.values()])),
         "price": _banded(bets["bet_odds"], _PRICES),
         "claimed edge": _banded(bets["claimed_edge"], _EDGES),
         place: bets[place],

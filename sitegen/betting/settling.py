@@ -42,12 +42,12 @@ def by_the_result(bets: pd.DataFrame, matches: pd.DataFrame, loses_on_a_draw: Ar
     is_on_a_team = np.isin(on, (HOME, AWAY))
     on_a_draw = np.where(results["draw_loses"].eq(True), -1, 0)
     to_win = np.where(outcome == 0.5, on_a_draw, on * (2 * outcome - 1))
-    endings = {
-        "a handicap": (is_on_a_team & ~np.isnan(line), share_won(on * margin, line)),
-        "a team": (is_on_a_team, to_win),
-        "the draw": ((on == DRAW) & ~np.isnan(outcome), np.where(outcome == 0.5, 1, -1)),
-        "over": (on == OVER, share_won(home_score + away_score, -line)),
-        "under": (on == UNDER, share_won(-home_score - away_score, line)),
-    }
-    tests, shares = zip(*endings.values(), strict=True)
-    return np.select(tests, shares, np.nan)
+    tests, shares = zip(
+        (is_on_a_team & ~np.isnan(line), share_won(on * margin, line)),
+        (is_on_a_team, to_win),
+        ((on == DRAW) & ~np.isnan(outcome), np.where(outcome == 0.5, 1, -1)),
+        (on == OVER, share_won(home_score + away_score, -line)),
+        (on == UNDER, share_won(-home_score - away_score, line)),
+        strict=True,
+    )
+    return np.asarray(np.select(tests, shares, np.nan))

@@ -118,11 +118,12 @@ def bet_columns(
     """Each row's bet, with its price as decimal odds. `bet` is NaN where a row has none."""
     bet = sides_named(stack, table, "bet", _BetReader(settings.teams))
     stake, ending = stack.values("stake", _money), stack.values("bet_result", _ending)
-    stack.needs("stake", np.isnan(bet) & (stake > 0) & ~stack.satisfies("bet", tidy), "bet")
     bet = np.where(stake == 0, np.nan, bet)
     american = stack.values("bet_moneyline", _moneyline)
     odds = first_known(stack.values("bet_odds", _decimal_odds), american)
-    stack.needs("bet_result", ~stack.satisfies("bet", tidy) & ~np.isnan(ending + odds), "bet")
+    has_only_a_price = ~stack.satisfies("bet", tidy) & ~np.isnan(odds)
+    stack.needs("stake", has_only_a_price & (stake > 0), "bet")
+    stack.needs("bet_result", has_only_a_price & np.isnan(stake) & ~np.isnan(ending), "bet")
     # Beside a moneyline, 150 is a moneyline that has lost its plus sign.
     closing = stack.values("closing_odds", _closing_odds)
     closing = np.where(~np.isnan(american) & (closing >= 100), 1 + closing / 100, closing)

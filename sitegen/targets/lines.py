@@ -19,4 +19,4 @@ def share_won(lead: Array, line: Array) -> Array:
     """
     step = np.where(line % 0.5 == 0.25, 0.25, 0)
     halves = favoured(lead + line - step) + favoured(lead + line + step)
-    return np.where(np.isnan(lead + line), np.nan, halves / 2)
+    return np.asarray(np.where(np.isnan(lead + line), np.nan, halves / 2))

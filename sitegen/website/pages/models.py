@@ -63,7 +63,12 @@ def each(layout: Layout) -> Iterator[File]:
         yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(whole, model))
         bets = site.book.of_model(model) if site.book else []
         if pages and model in pages.models:
-            about = {"detail": record, "bets": bets, "badge": badge, "slug": site.model_slug(model)}
+            about: dict[str, Any] = {
+                "detail": record,
+                "bets": bets,
+                "badge": badge,
+                "slug": site.model_slug(model),
+            }
             yield layout.render("model.html", page, **about | pages.context(model))
         else:
             yield layout.render("page.html", page, bets=bets)
