@@ -129,7 +129,7 @@ def _banded(values: pd.Series[float], bands: dict[float, str]) -> pd.Series[str]
 def _breakdowns(bets: pd.DataFrame) -> Iterator[Table]:
     """The return on each way of dividing the bets that gives two groups or more."""
     place = "competition" if bets["competition"].nunique() > 1 else "season"
-    divisions: dict[str, pd.Series[str]] = {
+    divisions: dict[str, pd.Series[Any]] = {
         "kind of bet": bets["kind"].map(_KINDS).astype(pd.CategoricalDtype([*_KINDS.values()])),
         "price": _banded(bets["bet_odds"], _PRICES),
         "claimed edge": _banded(bets["claimed_edge"], _EDGES),
