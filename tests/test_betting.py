@@ -386,3 +386,12 @@ def test_undated_bets_with_no_home_side_survive_an_archive(project):
     project.settings(ON).ok("build", "--strict")
     assert rows_of(project)["profit"]["placed"].to_dict() == {"all": 1.5, "winner": -0.5}
     assert "Round 1 +0.5 Round 2 −0.5 Round 3 +1.5" in words(project.page("betting/index.html"))
+
+
+def test_bets_are_found_by_the_names_that_the_settings_give(bettor):
+    names = "[competitions.Bay]\naliases = ['Bay Cup']\n[models.Model]\nname = 'Mine'"
+    report = sitegen.load(bettor.settings(ON + names).folder)
+    assert report.bets(competition="bay cup", model="mine")["n_bets"].iat[0] == 4
+    assert report.bets(model="elo").empty
+    with pytest.raises(sitegen.UserError, match=r'No bet has the competition "Bey".*"Bay"'):
+        report.bets(competition="Bey")

@@ -41,19 +41,25 @@ def narrowed(ledger: Ledger | None, **where: Any) -> pd.DataFrame:
             choose(wanted, (PLACED, PAPER), "basis")
             bets = bets[bets["basis"] == wanted]
         elif option in _KEYS:
-            bets = bets[bets[option].isin(_named(ledger.bets[option], option, str(wanted)))]
+            bets = bets[bets[option].isin(_named(ledger, option, str(wanted)))]
         elif day := day_meant(wanted, option):
             days_after = bets["day"] - day.toordinal()
             bets = bets[days_after >= 0 if option == "since" else days_after <= 0]
     return bets
 
 
-def _named(column: pd.Series[str], option: str, wanted: str) -> list[str]:
-    """The spellings of a name. One that has no bets is an error only if it looks mistyped."""
-    known, key = [*column.dropna().unique()], _KEYS[option]
-    found = [name for name in known if key(name) == key(wanted)]
-    if not found and option == "model" and (hint := did_you_mean(wanted, known)):
-        raise UserError(f"No bet is by the model {quoted(wanted)}.{hint}")
+def _named(ledger: Ledger, option: str, wanted: str) -> list[str]:
+    """How the ledger spells a name. A model may have no bet yet, and so no name there."""
+    column, key = ledger.bets[option].astype("category"), _KEYS[option]
+    known = [*column.cat.categories]
+    if option == "model":
+        shown_as = {name_key(ledger.naming.model(name).name or name): name for name in known}
+        wanted = shown_as.get(name_key(wanted), wanted)
+    elif option == "competition":
+        wanted = ledger.naming.unaliased(wanted)
+    found, hint = [name for name in known if key(name) == key(wanted)], did_you_mean(wanted, known)
+    if not found and (hint or option != "model"):
+        raise UserError(f"No bet has the {option} {quoted(wanted)}.{hint}")
     return found
 
 

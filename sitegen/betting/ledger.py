@@ -12,7 +12,7 @@ from sitegen.betting.settling import by_the_result, draw_loses, kinds
 from sitegen.matching.bets import Wagers
 from sitegen.matching.dataset import Dataset
 from sitegen.matching.matches import ARCHIVE_STANDS
-from sitegen.settings.config import MatchingSettings
+from sitegen.settings.config import MatchingSettings, Naming
 from sitegen.targets.lines import ENDINGS, VOID
 
 PLACED, PAPER = "placed", "paper"
@@ -26,13 +26,14 @@ _OF_ITS_MATCH = ["level", "competition", "season", "season_number", "round", "da
 class Ledger:
     """`bets` has a row for each settled bet, in order of play, with its `stake` and `profit`.
 
-    `won` is the share of the stake that won or, below zero, lost. The rest count placed bets.
+    `won` is the share of the stake that won or, below zero, lost. The counts are of placed bets.
     """
 
     bets: pd.DataFrame
     void: int
     open: int
     unsettled: int  # their matches are past, yet nothing says how they ended
+    naming: Naming
 
     def in_words(self) -> str:
         placed, paper = (int((self.bets["basis"] == basis).sum()) for basis in (PLACED, PAPER))
@@ -80,7 +81,8 @@ class _Settler:
             profit=bets["stake"] * bets["won"] * np.where(bets["won"] > 0, bets["bet_odds"] - 1, 1),
         )
         in_order = bets.sort_values(["day", "time", *_SAME_BET], kind="stable", ignore_index=True)
-        return Ledger(in_order, int(is_void.sum()), waiting, int((~has_ending).sum()) - waiting)
+        unsettled = int((~has_ending).sum()) - waiting
+        return Ledger(in_order, int(is_void.sum()), waiting, unsettled, self._settings)
 
     def _as_read(self) -> pd.DataFrame:
         bets = self._wagers.bets

@@ -1,5 +1,6 @@
 """Models that are the average of others, and the check that settings name real models."""
 
+from collections.abc import Iterable
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
@@ -23,7 +24,7 @@ from sitegen.targets.lookups import (
 
 
 def check_model_names(
-    forecasts: pd.DataFrame, settings: MatchingSettings, problems: Problems
+    forecasts: pd.DataFrame, bettors: Iterable[str], settings: MatchingSettings, problems: Problems
 ) -> None:
     in_data = list(forecasts["model"].cat.categories)
     if not in_data:
@@ -40,8 +41,9 @@ def check_model_names(
 
     if settings.benchmark and name_key(settings.benchmark) not in keys:
         problems.errors.add("unknown models", unknown("benchmark", settings.benchmark))
+    may_have_a_table = keys | set(map(name_key, bettors))
     for name, table in settings.models.items():
-        if name_key(name) not in keys:
+        if name_key(name) not in may_have_a_table:
             problems.warnings.add("unknown models", unknown("[models]", name))
         if table.average_of and name_key(name) in live:
             problems.errors.add(

@@ -141,7 +141,9 @@ def match_sheets(
     hints.object_to_unread_results(rows, matches, forecasts, problems)
     hints.warn_of_missing_scores(rows, matches, forecasts, problems)
     hints.warn_of_undated_flips(rows, matches, forecasts, problems)
-    averages.check_model_names(forecasts, settings, problems)
+    wagers = join_wagers(rows, links, matches, forecasts) if settings.betting else None
+    bettors = wagers.bets["bettor"].unique() if wagers else []
+    averages.check_model_names(forecasts, bettors, settings, problems)
     problems.stop_on_errors()
 
     columns = [*_HANDED_ON, *figure_columns(forecasts), *priced_marks(forecasts)]
@@ -155,7 +157,6 @@ def match_sheets(
     )
     remarks = hints.remarks(rows, matches, forecasts, links, mixed)
     extras = own.own_columns_of_forecasts(of_rows, links.listed, forecasts, with_averages, matches)
-    wagers = join_wagers(rows, links, matches, forecasts) if settings.betting else None
     matches = calendar.in_order_of_play(matches.drop(columns="result_row"))
     if to_record:
         matches = matches.assign(**stated[["competition", "level", "season", "round"]])

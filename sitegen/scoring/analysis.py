@@ -119,19 +119,15 @@ class Analysis:
             (loose_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
         }
         keys = (
-            (loose_key(self._unaliased(a.manifest.competition)), season_key(a.manifest.season))
+            (
+                loose_key(self.settings.unaliased(a.manifest.competition)),
+                season_key(a.manifest.season),
+            )
             for a in archives
         )
         return {
             seasons[key]: one for key, one in zip(keys, archives, strict=True) if key in seasons
         }
-
-    def _unaliased(self, competition: str) -> str:
-        aliases = self.settings.competition_aliases.items()
-        return next(
-            (name for name, others in aliases if name_key(competition) in map(name_key, others)),
-            competition,
-        )
 
     def scopes(self, kind: str) -> list[Scope]:
         return [scope for scope in self.samples if scope.kind == kind]
@@ -196,7 +192,7 @@ class Analysis:
         self, level: str | None = None, competition: str | None = None, season: str | None = None
     ) -> list[Scope]:
         """The scopes that a person means by these names; a season alone may be several."""
-        competition = competition and self._unaliased(competition)
+        competition = competition and self.settings.unaliased(competition)
         wanted = {"level": level, "competition": competition, "season": season}
         given = {field: name for field, name in wanted.items() if name is not None}
         if level is not None and len(given) > 1:

@@ -221,6 +221,14 @@ class Naming(_Table):
     def model_aliases(self) -> dict[str, list[str]]:
         return {name: table.aliases for name, table in self.models.items() if table.aliases}
 
+    def unaliased(self, competition: str) -> str:
+        """A competition's present name, if this is one of its aliases."""
+        aliases = self.competition_aliases.items()
+        return next(
+            (name for name, others in aliases if name_key(competition) in map(name_key, others)),
+            competition,
+        )
+
     def competition(self, name: str) -> Competition:
         for key in name_key, loose_key:
             for other, table in self.competitions.items():
