@@ -1,7 +1,9 @@
 """Intervals, verdicts, rankings and calibration: against SciPy, and in seeded simulations."""
 
+import gc
 import math
 import re
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -576,3 +578,16 @@ def test_contests_worked_out_together_are_as_each_is_alone(seed):
             for field in Pair._fields:
                 one, other = (own.pairs(ranking.loss).field(field) for own in (together, alone))
                 assert one == approx(other, nan_ok=True), field
+
+
+def test_standings_are_freed_without_the_garbage_collector():
+    y, p, margin, actual = world(np.random.default_rng(5), 60, [2, 5, 7])
+    gc.disable()  # as the commands do
+    try:
+        standings = standings_of(y, p, margin, actual)
+        standings.chances(standings.ranking)
+        contests = weakref.ref(standings._contests)
+        del standings
+        assert contests() is None
+    finally:
+        gc.enable()

@@ -80,9 +80,26 @@ class Contests:
             Grouping(self._seats.contest, range(contests)),
             Grouping(self._seats.seat, range(self.width)),
         ]
-        self.on = cache(self._on)
         self.comparisons = cache(partial(Comparisons, self._rows, self._seats))
-        self.rankings, self.chances_best = cache(self._rankings), cache(self._chances_best)
+        # A cached method would refer back to its object, which a build would then never free.
+        self._by_target: dict[Target, Contests] = {}
+        self._ranked: dict[Loss, Rankings] = {}
+        self._chances: dict[Loss, Array] = {}
+
+    def on(self, target: Target) -> Contests:
+        if target not in self._by_target:
+            self._by_target[target] = self._on(target)
+        return self._by_target[target]
+
+    def rankings(self, loss: Loss) -> Rankings:
+        if loss not in self._ranked:
+            self._ranked[loss] = self._rankings(loss)
+        return self._ranked[loss]
+
+    def chances_best(self, loss: Loss) -> Array:
+        if loss not in self._chances:
+            self._chances[loss] = self._chances_best(loss)
+        return self._chances[loss]
 
     def _on(self, target: Target) -> Contests:
         """The same contests on one target alone."""
