@@ -13,10 +13,9 @@ from sitegen.matching.bets import Wagers
 from sitegen.matching.dataset import Dataset
 from sitegen.matching.matches import ARCHIVE_STANDS
 from sitegen.settings.config import MatchingSettings, Naming
-from sitegen.targets.lines import ENDINGS, VOID
+from sitegen.targets.lines import VOID, WORD_FOR
 
 PLACED, PAPER = "placed", "paper"
-_WORDS = {share: word for word, share in ENDINGS.items()}
 _SAME_BET = ["match", "model", "bet", "bet_line", "bet_odds", "stake"]
 _KEPT = [*_SAME_BET, "basis", "backtest", "closing_odds", "claimed_edge", "won", "frozen"]
 _OF_ITS_MATCH = ["level", "competition", "season", "season_number", "round", "day", "time"]
@@ -96,8 +95,7 @@ class _Settler:
         )
 
     def _place(self, bets: pd.DataFrame, index: int) -> str:
-        file = self._dataset.files[bets["file"][index]]
-        return f"{file.label}, {file.unit} {bets['row'][index]}"
+        return self._dataset.files[int(bets["file"][index])].place(bets["row"][index])
 
     def _each_once(self, bets: pd.DataFrame) -> pd.DataFrame:
         """A bet that is in two files, or beside two forecasts of its match, is one bet.
@@ -125,18 +123,22 @@ class _Settler:
         scored = pd.Series(by_the_result(bets, self._matches, self._draw_loses), bets.index)
         outcome = bets["match"].map(self._matches["outcome"])
         # Bookmakers differ over a draw, so there the row knows best whether it lost or pushed.
-        by_own_rule = (outcome == 0.5) & (kinds(bets) == "winner") & (scored <= 0) & (stated <= 0)
-        stands = (stated == VOID) | by_own_rule | scored.isna()
-        is_half_either_way = (scored.abs() == 0.5) & (stated * scored >= 0)
+        is_drawn = (outcome == 0.5) & (kinds(bets) == "winner")
+        lost_or_pushed = is_drawn & (scored <= 0) & (stated <= 0)
+        is_as_stated = (stated == VOID) | lost_or_pushed | scored.isna()
+        # People write a half win as "won" or "push", and a half loss likewise.
+        rounds_a_half = (scored.abs() == 0.5) & (stated * scored >= 0)
+        agrees = stated.isna() | (stated == scored) | rounds_a_half
         self._problems.errors.add_each(
             "bets that the score contradicts",
-            bets.index[stated.notna() & (stated != scored) & ~stands & ~is_half_either_way],
+            bets.index[~agrees & ~is_as_stated],
             lambda at: (
-                f"{self._place(bets, at)}: bet_result is {_WORDS[stated[at]]}, but by the match's "
-                f"result it is {_WORDS[scored[at]]}. Correct the bet, its line or the score."
+                f"{self._place(bets, at)}: bet_result is {WORD_FOR[stated[at]]}, but by the "
+                f"match's result it is {WORD_FOR[scored[at]]}. Correct the bet, its line or "
+                "the score."
             ),
         )
-        won = stated.where(stands, scored)
+        won = stated.where(is_as_stated, scored)
         return bets.assign(won=won.mask(won.isna() & outcome.isna() & bets["called_off"], VOID))
 
     def _warn_of_unsettled(self, bets: pd.DataFrame) -> int:

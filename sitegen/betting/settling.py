@@ -8,7 +8,7 @@ from sitegen.matching.dataset import Dataset
 from sitegen.scoring.intervals import wilson
 from sitegen.settings.columns import RESULT
 from sitegen.targets.lines import OTHER, OVER, UNDER, share_won
-from sitegen.targets.sides import AWAY, DRAW, HOME
+from sitegen.targets.sides import AWAY, DRAW, HOME, expects_a_draw
 
 # Draws are common if they are this share of a competition's results, and surely half of it.
 # One draw never makes them so.
@@ -24,12 +24,13 @@ def kinds(bets: pd.DataFrame) -> Array:
 def draw_loses(dataset: Dataset, bets: pd.DataFrame) -> Array:
     """For each match, whether draws are priced, forecast, bet on or common in its competition."""
     matches, forecasts = dataset.matches, dataset.forecasts
-    expected = forecasts["match"][(forecasts["draw_prob"] > 0) | (forecasts["pick"] == DRAW)]
+    expected = forecasts["match"][expects_a_draw(forecasts)]
     is_an_outcome = pd.Series(matches.index.isin([*expected, *bets["match"][bets["bet"] == DRAW]]))
     is_draw = (matches["outcome"] == 0.5).astype(float).where(matches["outcome"].notna())
     draws = is_draw.groupby(matches["competition"], observed=True)
     share, n = draws.transform("mean").to_numpy(), draws.transform("count").to_numpy()
-    is_common = (share >= COMMON) & (share * n > 1.5) & (wilson(share, n)[0] > COMMON / 2)
+    are_several = draws.transform("sum").to_numpy() > 1
+    is_common = are_several & (share >= COMMON) & (wilson(share, n)[0] > COMMON / 2)
     somewhere = is_an_outcome.groupby(matches["competition"], observed=True).transform("any")
     return np.asarray(somewhere.to_numpy() | is_common)
 

@@ -53,6 +53,9 @@ class FileReport:
     like_a_result: str  # an ignored header
     frozen: bool
 
+    def place(self, row: int) -> str:
+        return f"{self.label}, {self.unit} {row}"
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -72,8 +75,8 @@ class Rows:
         return {name: self.table[name].to_numpy() for name in names}
 
     def place(self, index: int) -> str:
-        file = self.files[self._cells["file"][index]]
-        return f"{file.label}, {file.unit} {self._cells['row'][index]}"
+        file: FileReport = self.files[self._cells["file"][index]]
+        return file.place(self._cells["row"][index])
 
     def fixture(self, index: int) -> str:
         """The match that a row is about, in words."""

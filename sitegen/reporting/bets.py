@@ -17,7 +17,7 @@ from sitegen.reporting.stored_rows import stored_matches
 from sitegen.settings.columns import BET, RESULT, header_key
 from sitegen.settings.config import ReadingSettings
 from sitegen.system.spreadsheets import guarded, to_csv
-from sitegen.targets.lines import ENDINGS, OTHER, OVER, UNDER
+from sitegen.targets.lines import OTHER, OVER, UNDER, WORD_FOR
 from sitegen.targets.sides import AWAY, DRAW, HOME
 
 _LIKE_A_BET = re.compile(r"(^|_)(bets?|stakes?|staked|wagers?|pnl|bankroll|closing_odds)(_|$)")
@@ -48,8 +48,7 @@ def printed_bets(ledger: Ledger | None, labels: Labels, format: str, **where: An
         return (
             terminal.titled(book.finding, table) if (table := book.table()) else f"{book.finding}\n"
         )
-    frame = of_scopes(bets)
-    return to_csv(guarded(frame)).decode() if format == "csv" else terminal.score_json(frame) + "\n"
+    return terminal.exported(of_scopes(bets), format)
 
 
 def stored_bets(dataset: Dataset, bets: pd.DataFrame) -> bytes:
@@ -58,7 +57,7 @@ def stored_bets(dataset: Dataset, bets: pd.DataFrame) -> bytes:
     stored = matches.iloc[bets["match"]].set_axis(bets.index)
     own = bets.assign(
         bet=bets["bet"].map(_BET_ON),
-        bet_result=bets["won"].map({share: word for word, share in ENDINGS.items()}),
+        bet_result=bets["won"].map(WORD_FOR),
     )
     names = ["model", "basis", "backtest", "bet", "bet_line", "bet_odds", "stake", "closing_odds"]
     return to_csv(guarded(stored.join(own[[*names, "claimed_edge", "bet_result"]])))

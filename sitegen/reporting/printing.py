@@ -15,7 +15,6 @@ from sitegen.scoring.groups import Division
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings, standings_of_each
-from sitegen.system.spreadsheets import guarded, to_csv
 
 
 def scores(
@@ -55,7 +54,7 @@ def scores(
             _standings(analysis, narrowed.sample, partial(_is_within, asked)),
         )
     frame = exports.metrics_frame(analysis, names, groups)
-    return to_csv(guarded(frame)).decode() if format == "csv" else terminal.score_json(frame) + "\n"
+    return terminal.exported(frame, format)
 
 
 def _is_within(asked: Sequence[Scope], scope: Scope) -> bool:

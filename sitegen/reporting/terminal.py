@@ -15,6 +15,7 @@ from sitegen.figures.data import Table
 from sitegen.matching.status import OVERRULINGS, Status, Tally
 from sitegen.reading.rows import FileReport
 from sitegen.settings.columns import header_key
+from sitegen.system.spreadsheets import guarded, to_csv
 
 _WIDER_THAN_ANY_TABLE = 100_000
 
@@ -110,6 +111,11 @@ def titled(title: str, table: Table) -> str:
         rows.append([str(cells[0].place or ""), *("\n".join([c.text, *c.notes]) for c in cells)])
     words = sum(cell.look == "words" for cell in table.head.cells) + has_places
     return "\n".join([title, "", *aligned([row[not has_places :] for row in rows], words), ""])
+
+
+def exported(frame: pd.DataFrame, format: str) -> str:
+    """The rows of an export, as CSV or JSON."""
+    return to_csv(guarded(frame)).decode() if format == "csv" else score_json(frame) + "\n"
 
 
 def score_json(metrics: pd.DataFrame) -> str:

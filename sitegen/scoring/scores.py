@@ -13,7 +13,7 @@ from sitegen.reading.dates import DAY
 from sitegen.settings.columns import RESULT
 from sitegen.settings.config import DrawRule
 from sitegen.targets.lookups import DERIVED, figure_columns, targets_in
-from sitegen.targets.sides import AWAY, DRAW, HOME
+from sitegen.targets.sides import AWAY, DRAW, HOME, expects_a_draw
 
 DRAW_CREDIT = {"half": 0.5, "correct": 1.0, "wrong": 0.0, "exclude": np.nan, "three-way": 0.0}
 PICKS = {AWAY: "away", 0: "toss-up", HOME: "home", DRAW: "draw"}
@@ -28,7 +28,7 @@ def draw_rules(
     forecasts: pd.DataFrame, matches: pd.DataFrame, setting: DrawRule | None
 ) -> dict[str, DrawRule]:
     """How each competition scores a draw: as set, or else three-way where draws are forecast."""
-    of_draws = forecasts["match"][(forecasts["draw_prob"] > 0) | (forecasts["pick"] == DRAW)]
+    of_draws = forecasts["match"][expects_a_draw(forecasts)]
     three_way = set(matches["competition"].iloc[of_draws].unique())
     return {
         name: setting or ("three-way" if name in three_way else "half")

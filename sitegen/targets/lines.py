@@ -9,6 +9,7 @@ lazy from sitegen.basics.arrays import Array
 OVER, UNDER, OTHER = 3, 4, 5
 # How a bet ended: the share of its stake that won or, below zero, lost. The rest is returned.
 ENDINGS = {"won": 1.0, "half won": 0.5, "push": 0.0, "half lost": -0.5, "lost": -1.0}
+WORD_FOR = {share: word for word, share in ENDINGS.items()}
 VOID = 9.0  # it does not count
 
 

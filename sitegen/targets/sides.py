@@ -35,3 +35,8 @@ def likeliest(forecasts: Rows) -> tuple[Array, Array]:
     draw, likelier_side = or_zero(forecasts["draw_prob"]), np.maximum(home, away)
     is_draw = favoured(draw - likelier_side) > 0
     return np.where(is_draw, DRAW, favoured(home - away)), np.where(is_draw, draw, likelier_side)
+
+
+def expects_a_draw(forecasts: Rows) -> Array:
+    """Whether each forecast gives the draw a chance, or picks it."""
+    return np.asarray((forecasts["draw_prob"] > 0) | (forecasts["pick"] == DRAW))
