@@ -18,16 +18,17 @@ from sitegen.betting.catalogue import CatalogueWithBets, narrowed
 from sitegen.betting.ledger import settle
 from sitegen.figures.boards import leaderboard
 from sitegen.figures.catalogue import Catalogue
+from sitegen.figures.changes import Adviser, Change
 from sitegen.figures.view import Labels, View
 from sitegen.matching.dataset import Dataset, load_dataset, match_sheets
 from sitegen.reading.given import Given, given_tables
 from sitegen.reading.sheets import read_sheets
 from sitegen.reporting import exports
+from sitegen.scoring.advice import ADJUSTMENTS, BLENDS
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.groups import TEAM
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.standings import Standings
-from sitegen.scoring.versions import versions_of
 from sitegen.settings.config import Settings, load_settings
 lazy from sitegen.charts.scripts import chart_scripts
 lazy from sitegen.charts.standalone import to_altair
@@ -94,6 +95,10 @@ class Report:
         return Labels(self.analysis)
 
     @cached_property
+    def adviser(self) -> Adviser:
+        return Adviser(self.labels)
+
+    @cached_property
     def narrowing(self) -> Narrowing:
         return Narrowing(self.analysis, private=True)
 
@@ -124,7 +129,21 @@ class Report:
 
     def versions(self) -> pd.DataFrame:
         """The rows of versions.csv."""
-        return exports.versions_frame(versions_of(self.analysis).values())
+        return exports.versions_frame(self.adviser.versions.values())
+
+    def adjustments(self) -> pd.DataFrame:
+        """The rows of adjustments.csv."""
+        return self.adviser.advice.adjustments[ADJUSTMENTS]
+
+    def blends(self) -> pd.DataFrame:
+        """The rows of blends.csv."""
+        return self.adviser.advice.blends[BLENDS]
+
+    def changes(self) -> pd.DataFrame:
+        """What each model should change: a row for each finding, the largest gain first."""
+        models = self.analysis.standings(OVERALL).order if self.analysis.samples else []
+        rows = [(model, *change) for model in models for change in self.adviser.of(model).changes]
+        return pd.DataFrame(rows, columns=["model", *Change._fields])
 
     def bets(self, **where: Any) -> pd.DataFrame:
         """The rows of bets.csv."""

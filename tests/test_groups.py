@@ -125,14 +125,23 @@ def test_init_suggests_groups_in_a_comment(project):
     assert [line for line in lines if "groups =" in line] == [f"# {GROUPS}"]
 
 
-def test_a_planted_weak_spot_opens_the_section(site):
+def test_a_weak_spot_has_one_figure_in_its_sentence_chart_and_table(site):
     wet = ROWS.query("weather == 'wet' and model == 'm0'")
-    page = site.page("models/m0.html")
-    finding = sentences(page, "reading")[0]
-    assert finding.startswith("m0 loses most against its rivals where weather is wet: over ")
-    row = Page(page).tables["By weather"]["wet"]
-    assert (row["Matches"].text, row["Against rivals"].notes) == (str(len(wet)), ["weak spot"])
-    assert f"is {row['Against rivals'].text}, and elsewhere" in finding
+    html = site.page("models/m0.html")
+    page = Page(html)
+    row = page.tables["By weather"]["wet"]
+    rivalled = len(ROWS[ROWS.duplicated(["date", "home"], keep=False)].merge(wet))
+    notes = ["weak spot", f"on {rivalled}"]
+    assert (row["Matches"].text, row["Against expected"].notes) == (str(len(wet)), notes)
+    title = next(one for one in page.charts if "against what was expected" in one)
+    chart = page.charts[title]
+    assert chart["params"]["labels"][0] == "wet"
+    assert row["Against expected"].text == f"{chart['data']['models'][0]['value'][0]:.1%} worse"
+    finding = (
+        f"m0 is weakest where weather is wet: over {rivalled} matches, its "
+        f"{title.partition(' against')[0]} is {row['Against expected'].text} than expected."
+    )
+    assert finding in sentences(html.partition("Its record")[0], "reading")
 
 
 def spots(seed, **league):
@@ -149,8 +158,11 @@ def test_models_with_no_weak_spot_are_seldom_given_one(noise):
     assert sum(bool(spots(seed, matches=300, noise=noise)) for seed in range(40)) <= 2
 
 
-def test_a_planted_weak_spot_is_usually_found():
-    assert sum(("m0", "wet", True) in spots(seed, in_the_wet=12) for seed in range(10)) >= 8
+@pytest.mark.parametrize("noise", [(2, 3), (2, 3, 5)])
+def test_a_planted_weak_spot_is_usually_found_and_its_mirror_images_are_not(noise):
+    found = [spots(seed, in_the_wet=12, noise=noise) for seed in range(10)]
+    assert sum(("m0", "wet", True) in one for one in found) >= 8
+    assert sum(bool(one - {("m0", "wet", True)}) for one in found) <= 1
 
 
 def test_by_since_and_until_work_alike_everywhere(project):

@@ -5,6 +5,8 @@ import pytest
 from reader import Page, sentences
 from support import read_csv, simulated_league, tree
 
+from sitegen.basics.wording import chance
+
 LEAGUE = simulated_league(rounds=30, noise={"v1": 9, "v2": 1, "market": 3})
 V1, V2 = (LEAGUE[LEAGUE["model"] == v].assign(model="elo", version=v) for v in ("v1", "v2"))
 MARKET = LEAGUE[LEAGUE["model"] == "market"]
@@ -18,7 +20,8 @@ def brier(rows):
 def built(project, *tables, settings=""):
     project.write("data/a.csv", pd.concat(tables)).settings(settings).ok("build", "--strict")
     page = project.page("models/elo.html")
-    return sentences(page, "reading")[0], sentences(page, "lead")[0], Page(page)
+    section = page.partition("Did retraining help")[2]
+    return sentences(section, "reading")[0], sentences(section, "lead")[0], Page(page)
 
 
 def exported(project):
@@ -94,3 +97,38 @@ def test_an_archive_keeps_versions_and_groups(project):
         assert after[name] == before[name]
     for name in "models/elo.html", "teams/team-3.html", "breakdowns/index.html":
         assert after[name].partition(b"<main")[2] == before[name].partition(b"<main")[2]
+
+
+def test_with_few_shared_matches_the_sentence_table_and_export_agree(project):
+    new = V2[(V2["season"] == 2024) | (V2["round"] > 27)]
+    built(project, IN_TURN[0], new, MARKET, settings='benchmark = "market"')
+    html, row = project.page("models/elo.html"), exported(project)
+    direct, through = float(row["chance_better"]), float(row["chance_through_rivals"])
+    assert row["n"] == "12"
+    assert sentences(html.partition("Did retraining help")[2], "reading")[0] == (
+        f"On only 12 shared matches, version v2 against v1 is too close to call ({direct:.0%} to "
+        "be better). Judged through market, version v2 is probably better than v1 "
+        f"({chance(through)})."
+    )
+    cells = Page(html).tables["By version"]["v2"]
+    assert cells["Against the one before"].notes == ["too close to call", "12 shared matches"]
+    assert cells["Against market"].notes[1] == f"{chance(through)} to be better than v1"
+
+
+@pytest.mark.parametrize("evidence", ["time", "last use", "settings", "rows"])
+def test_versions_in_words_that_start_on_one_day_are_not_ordered_by_the_alphabet(project, evidence):
+    old, new, settings = V1.assign(version="plain"), V2.assign(version="boosted"), ""
+    if evidence == "time":
+        day = pd.to_datetime(V1["date"]).to_numpy()
+        old, new = (
+            one.assign(predicted_at=day - pd.Timedelta(hours=hours))
+            for one, hours in ((old, 9), (new, 5))
+        )
+    elif evidence == "last use":
+        old = old[:100]
+    elif evidence == "settings":
+        settings = 'models.elo.versions = ["plain", "boosted"]'
+    project.write("data/a.csv", pd.concat([old, new] if evidence == "rows" else [new, old]))
+    warnings = project.settings(settings).ok("build").err
+    assert (exported(project)["version"], exported(project)["rival"]) == ("boosted", "plain")
+    assert ('versions = ["plain", "boosted"]' in warnings) == (evidence == "rows")

@@ -75,10 +75,10 @@ def or_zero(values: Array) -> Array:
     return np.where(np.isnan(values), 0, values)
 
 
-def mean_by(group: Array, values: Array) -> Array:
+def mean_by(group: Array, values: Array, weights: Array | float = 1) -> Array:
     """For each group number, the mean of its values, passing over NaN."""
-    is_known = ~np.isnan(values)
-    return ratio(np.bincount(group, or_zero(values)), np.bincount(group, is_known))
+    counts = ~np.isnan(values) * weights
+    return ratio(np.bincount(group, or_zero(values) * weights), np.bincount(group, counts))
 
 
 def run_numbers(*keys: Array) -> Array:

@@ -66,8 +66,8 @@ def _named(ledger: Ledger, option: str, wanted: str) -> list[str]:
 class CatalogueWithBets(Catalogue):
     """Adds `table("bets")`, `chart("profit")`, and figures such as `figure("roi")`."""
 
-    def __init__(self, labels: Labels, ledger: Ledger | None, private: bool = False) -> None:
-        super().__init__(labels, private)
+    def __init__(self, labels: Labels, ledger: Ledger | None, **options: Any) -> None:
+        super().__init__(labels, **options)
         self._ledger = ledger
 
     def _book(self, **where: Any) -> Book:

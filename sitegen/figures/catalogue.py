@@ -7,7 +7,18 @@ import numpy as np
 
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import DASH, choose, quoted
-from sitegen.figures import boards, breakdowns, dots, margins, penalties, reliability, trends
+from sitegen.figures import (
+    adjustments,
+    blends,
+    boards,
+    breakdowns,
+    dots,
+    margins,
+    penalties,
+    reliability,
+    trends,
+)
+from sitegen.figures.changes import Adviser, WhatToChange
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.findings import NOTHING_SCORED
@@ -31,13 +42,17 @@ _TABLES = {
     "metrics": boards.all_metrics,
     "benchmark": boards.benchmark,
 }
+_ADVICE_TABLES = {"adjustments": adjustments.table, "blends": blends.table}
 
 
 class Catalogue:
     """Charts, tables, figures and findings by name. Each takes the options of `Narrowing.to`."""
 
-    def __init__(self, labels: Labels, private: bool = False) -> None:
+    def __init__(
+        self, labels: Labels, private: bool = False, adviser: Adviser | None = None
+    ) -> None:
         self._labels, self._narrowing = labels, Narrowing(labels.analysis, private)
+        self._adviser = adviser or Adviser(labels)
 
     def _view(self, target: Target | None, **where: Any) -> tuple[View | None, str]:
         """The view of the matches asked for, or None if there are none; and words for them."""
@@ -126,7 +141,9 @@ class Catalogue:
         target: str | None = None,
         **where: Any,
     ) -> Table:
-        choose(name, (*_TABLES, "penalty"), "table")
+        choose(name, (*_TABLES, *_ADVICE_TABLES, "penalty"), "table")
+        if name in _ADVICE_TABLES:
+            return self._advice_table(name, by, _target(target), **where)
         if name == "penalty":
             return penalties.penalty_table()
         divisions = [] if by in (None, "model") else [self._narrowing.division(by)]
@@ -138,6 +155,24 @@ class Catalogue:
             metrics = view.standings.metrics if name == "metrics" else boards.main_metrics(view)
             return breakdowns.by_group_and_model(view, divisions, metrics)
         return _TABLES[name](view)
+
+    def _advice_table(
+        self, name: str, by: str | None, target: Target | None, **where: Any
+    ) -> Table:
+        for option in (*where, *["by"] * bool(by)):
+            choose(option, ("competition", "models", "target"), f"option for {name}")
+        narrowed, advice = self._narrowing.to(**where), self._adviser.advice
+        lines = advice.adjustments if name == "adjustments" else advice.blends
+        is_wanted = lines["competition"] == narrowed.scope.competition
+        is_wanted &= lines["model"].isin(narrowed.sample.grouping("model").labels)
+        if target:
+            is_wanted &= lines["target"] == target.key
+        return _ADVICE_TABLES[name](self._labels, lines[is_wanted], names_models=True)
+
+    def changes(self, model: str | None = None) -> WhatToChange | None:
+        """What a model should change; by default, the leader."""
+        view, _ = self._view(None)
+        return self._adviser.of(self._model(view, model)) if view else None
 
     def figure(self, name: str, model: str | None = None, **where: Any) -> str:
         """One number, such as `accuracy`, `naive_rmse` or `matches`."""

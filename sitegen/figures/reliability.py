@@ -30,6 +30,7 @@ _OF_AN_EVENT = {
     "too high": "too ready to expect {}",
     "too low": "too slow to expect {}",
 }
+_NO_SIGN = "No clear sign of over- or underconfidence."
 _FEWEST_TO_CLEAR = 100
 _HISTOGRAM_HEIGHT = 0.16
 
@@ -89,14 +90,14 @@ def _event(own: Sample, target: Target) -> tuple[str, Array, Array]:
 
 
 def _reading(fit: Calibration, faults: Mapping[str, str]) -> str:
-    found = (
+    """Whether it is overconfident, which is always answered; and then any lean."""
+    found = [
         f"It is {'' if sure else 'probably '}{faults[one]}." for one, sure in fit.readings.items()
-    )
-    if fit.readings:
-        return " ".join(found)
-    if fit.n >= _FEWEST_TO_CLEAR:
-        return "No clear sign of over- or underconfidence."
-    return "Too few matches to judge its confidence."
+    ]
+    if not fit.readings.keys() & {"overconfident", "underconfident"}:
+        is_clear = fit.n >= _FEWEST_TO_CLEAR
+        found.insert(0, _NO_SIGN if is_clear else "Too few matches to judge its confidence.")
+    return " ".join(found)
 
 
 def _how_often(fit: Calibration, event: str) -> Table:

@@ -14,10 +14,11 @@ from sitegen.matching.calendar import as_days
 from sitegen.scoring.analysis import OVERALL
 from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
-from sitegen.scoring.pairs import shared_matches
+from sitegen.scoring.pairs import Pair, shared_matches
 from sitegen.scoring.versions import Versions
 
 _MOST_STEPS = 3
+_OTHERS = "the other models"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Step:
     finding: str
     detail: str
     rivalry: Rivalry | None
+    setback: float  # the share of its loss that going back would save, if it is probably worse
 
 
 @dataclass(frozen=True)
@@ -34,51 +36,75 @@ class Retraining:
 
 
 def retraining(labels: Labels, versions: Versions) -> Retraining:
+    view, pairs = _view(labels, versions), list(pairwise(versions.standings.models))
+    steps = [_step(view, versions, *pair) for pair in pairs[:_MOST_STEPS]]
+    return Retraining(steps, _table(view, versions, dict(pairs)))
+
+
+def latest_step(labels: Labels, versions: Versions) -> Step:
+    return _step(_view(labels, versions), versions, *versions.standings.models[:2])
+
+
+def _view(labels: Labels, versions: Versions) -> View:
     standings = versions.standings
-    view = View(labels.of_versions(versions.model, standings.models), OVERALL, standings)
+    return View(labels.of_versions(versions.model, standings.models), OVERALL, standings)
+
+
+def _yardstick(view: View, versions: Versions) -> str:
     benchmark, _ = versions.relative
-    yardstick = labels.names[benchmark] if benchmark else "the other models"
-    pairs = list(pairwise(standings.models))
-    steps = [_step(view, versions, *pair, yardstick) for pair in pairs[:_MOST_STEPS]]
-    return Retraining(steps, _table(view, versions, dict(pairs), yardstick))
+    return view.analysis.settings.model(benchmark).name or benchmark if benchmark else _OTHERS
 
 
-def _step(view: View, versions: Versions, new: str, old: str, yardstick: str) -> Step:
-    loss = versions.loss
-    pair = view.standings.pairs(loss).of(new, old)
-    indirect = versions.chance_through_rivals(new, old)
-    contest = rivalry(view, new, old, loss) if pair.n > 1 else None
-    if pair.n < FEWEST_FOR_VERDICT and indirect is not None:
+def _step(view: View, versions: Versions, new: str, old: str) -> Step:
+    """What their shared matches say comes first, as it does in the table and the export."""
+    loss, findings, details = versions.loss, [], []
+    pair, setback = view.standings.pairs(loss).of(new, old), 0.0
+    if pair.n:
+        findings.append(_on_shared_matches(new, old, pair))
+        details += [
+            f"On the {counted(pair.n, 'match')} that both forecast, its {loss.error} is "
+            f"{gap_in_words(pair.relative_gap(loss))}.",
+            *_advantages(view, versions, new, old),
+        ]
+        if verdict_in_words(pair).endswith("worse"):
+            setback = pair.difference / pair.loss
+    if (indirect := versions.chance_through_rivals(new, old)) is not None:
+        yardstick = _yardstick(view, versions)
         one, other = (versions.relative[1][version] for version in (new, old))
-        shared = f"only {counted(pair.n, 'match')}" if pair.n else "no match"
-        detail = (
-            f"They share {shared}, so each is measured against {yardstick} on its own matches. "
+        finding = _short_of_proof(new, old, indirect)
+        findings.append(f"Judged through {yardstick}, v{finding[1:]}" if pair.n else finding)
+        details.append(
+            f"They share {'too few matches' if pair.n else 'no match'}, so each is measured "
+            f"against {yardstick} on its own matches. "
             f"The {loss.error} of {new} is {gap_in_words(one.gap)} over {counted(one.n, 'match')}, "
             f"and that of {old} is {gap_in_words(other.gap)} over {other.n:,}. This holds only if "
             f"{yardstick} did not change too."
         )
-        return Step(_short_of_proof(new, old, indirect, True), detail, None)
-    if not pair.n:
-        return Step(
-            f"Whether version {new} is better than {old} cannot be known.",
+        if 1 - indirect >= PROBABLE:
+            setback = 1 - ((1 + other.gap) / (1 + one.gap)) ** (1 / loss.root)
+    if not findings:
+        findings.append(f"Whether version {new} is better than {old} cannot be known.")
+        details.append(
             "They share no match, and no other model forecast enough of both versions' matches. "
-            f"A backtest of {new} over the matches of {old} would tell.",
-            None,
+            f"A backtest of {new} over the matches of {old} would tell."
         )
-    finding = (
-        f"Version {new} is {pair.verdict} than {old}, by more than luck can explain."
-        if pair.verdict != "undecided"
-        else _short_of_proof(new, old, pair.chance_better, pair.n >= FEWEST_FOR_VERDICT)
-    )
-    detail = (
-        f"On the {counted(pair.n, 'match')} that both forecast, its {loss.error} is "
-        f"{gap_in_words(pair.relative_gap(loss))}."
-    )
-    return Step(finding, " ".join([detail, *_advantages(view, versions, new, old)]), contest)
+    contest = rivalry(view, new, old, loss) if pair.n > 1 and indirect is None else None
+    return Step(" ".join(findings), " ".join(details), contest, setback)
 
 
-def _short_of_proof(new: str, old: str, better: float, has_enough: bool) -> str:
-    if has_enough and (sure := max(better, 1 - better)) >= PROBABLE:
+def _on_shared_matches(new: str, old: str, pair: Pair) -> str:
+    if pair.verdict != "undecided":
+        return f"Version {new} is {pair.verdict} than {old}, by more than luck can explain."
+    if pair.n < FEWEST_FOR_VERDICT:
+        return (
+            f"On only {counted(pair.n, 'shared match')}, version {new} against {old} is too "
+            f"close to call ({chance(pair.chance_better)} to be better)."
+        )
+    return _short_of_proof(new, old, pair.chance_better)
+
+
+def _short_of_proof(new: str, old: str, better: float) -> str:
+    if (sure := max(better, 1 - better)) >= PROBABLE:
         way = "better" if better > 0.5 else "worse"
         return f"Version {new} is probably {way} than {old} ({chance(sure)})."
     return f"Version {new} against {old} is too close to call ({chance(better)} to be better)."
@@ -105,7 +131,8 @@ def _advantages(view: View, versions: Versions, new: str, old: str) -> list[str]
     return found
 
 
-def _table(view: View, versions: Versions, before: dict[str, str], yardstick: str) -> Table:
+def _table(view: View, versions: Versions, before: dict[str, str]) -> Table:
+    yardstick = _yardstick(view, versions)
     loss, standings, relative = versions.loss, view.standings, versions.relative[1]
     # On their own matches they can be in the other order, so that is shown only for want of better.
     shared = (standings.pairs(loss).of(*pair).n for pair in before.items())
@@ -121,7 +148,11 @@ def _table(view: View, versions: Versions, before: dict[str, str], yardstick: st
         elif version in before:
             direct = Cell(DASH, ("no shared match",))
         one = relative[version]
-        indirect = Cell(gap_in_words(one.gap), (counted(one.n, "match"),), value=one.gap)
+        better = version in before and versions.chance_through_rivals(version, before[version])
+        through = f"{chance(better)} to be better than {before[version]}" if better else ""
+        indirect = Cell(
+            gap_in_words(one.gap), notes_of(counted(one.n, "match"), through), value=one.gap
+        )
         cells = [
             Cell(version, notes_of(dates), value=at),
             count(view.summary[version].n)._replace(

@@ -1,6 +1,6 @@
 """Models that are the average of others, and the check that settings name real models."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
@@ -65,18 +65,23 @@ def with_averages(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.Dat
     spelling |= {name_key(name): name for name in forecasts["model"].cat.categories}
     categories = pd.Index(sorted(spelling.values(), key=natural_key), dtype=object)
     forecasts = forecasts.assign(model=forecasts["model"].cat.set_categories(categories))
-    needs = {key: [*map(name_key, members)] for key, (_, members) in averages.items()}
+    needs = {
+        key: {name_key(member): weight for member, weight in members.items()}
+        for key, (_, members) in averages.items()
+    }
     try:
         order = [key for key in TopologicalSorter(needs).static_order() if key in needs]
     except CycleError as error:
         circle = " includes ".join(quoted(spelling[key]) for key in reversed(error.args[1]))
         raise UserError(f"sitegen.toml: average_of goes round in a circle: {circle}.") from None
     for key in order:
-        chosen = forecasts["model"].isin([spelling[member] for member in needs[key]])
+        weights = {spelling[member]: weight for member, weight in needs[key].items()}
+        chosen = forecasts["model"].isin(weights)
         members = forecasts[chosen & forecasts["stands"] & ~forecasts["frozen"]]
         if _would_repeat_one_winner(forecasts[chosen]):
             members = members.assign(**dict.fromkeys(WINNER_COLUMNS, np.nan))
-        average = _average(members.sort_values(["match", "model"])).assign(model=spelling[key])
+        average = _average(members.sort_values(["match", "model"]), weights)
+        average["model"] = spelling[key]
         average = average.reindex(columns=forecasts.columns).astype(forecasts.dtypes)
         forecasts = pd.concat(
             [forecasts, with_derived(with_model_marks(average, settings), settings)],
@@ -91,13 +96,14 @@ def _would_repeat_one_winner(members: pd.DataFrame) -> bool:
     return len(does) > 1 and does.sum() == 1
 
 
-def _average(members: pd.DataFrame) -> pd.DataFrame:
+def _average(members: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
     """A forecast for each match of which some member gives more than a pick."""
     figures = [name for name in figure_columns(members) if name != "pick"]
     members = members.dropna(subset=figures, how="all")
     by_match = members.groupby("match")
     average = by_match[[*MARKS, *DERIVED]].any().assign(recorded=by_match["recorded"].all())
-    mean = partial(mean_by, by_match.ngroup().to_numpy())
+    weight = members["model"].map(weights).to_numpy(dtype=float)
+    mean = partial(mean_by, by_match.ngroup().to_numpy(), weights=weight)
     for target in targets_in(members):
         average = average.assign(**target.averaged(members, mean))
     return average.reset_index().assign(

@@ -8,6 +8,7 @@ from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
 from sitegen.matching.links import Links
 from sitegen.matching.matches import is_flipped
+from sitegen.matching.versions import version_numbers
 from sitegen.reading.orientation import turn
 from sitegen.reading.rows import Rows
 from sitegen.reading.sides import UNKNOWN
@@ -58,7 +59,8 @@ def orient(
     )
     turn(forecasts, flipped)
     forecasts["pick"] = forecasts["pick"].fillna(0).astype(np.int8)
-    return with_model_marks(forecasts, settings)
+    forecasts = with_model_marks(forecasts, settings)
+    return forecasts.assign(version_number=version_numbers(forecasts, matches, settings, problems))
 
 
 def with_model_marks(forecasts: pd.DataFrame, settings: MatchingSettings) -> pd.DataFrame:

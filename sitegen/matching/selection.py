@@ -23,7 +23,6 @@ from sitegen.matching.recorded import (
 )
 from sitegen.matching.status import Status
 from sitegen.matching.times import Times, ask_for_timezone
-from sitegen.matching.versions import version_numbers
 from sitegen.reading.rows import Rows
 from sitegen.targets.lookups import figure_columns
 
@@ -76,7 +75,6 @@ def _in_contention(
     """All the forecasts, with a status for those that cannot stand; and those that still can."""
     has_match = forecasts["status"].isin([Status.SCORED, Status.UPCOMING])
     forecasts = forecasts.assign(
-        version_number=version_numbers(forecasts, matches),
         replaced=False,
         is_copy=False,
         precedence=OTHER,

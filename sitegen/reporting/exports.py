@@ -31,7 +31,10 @@ SCOPE_COLUMNS = ("scope", "level", "competition", "season")  # for the fields of
 A_CROWD = 50  # with more models, only pairs that share enough matches for a verdict have a row
 _OF_A_PAIR = ("n", "difference", "standard_error", "low", "high", "verdict", "chance_better")
 COMPARISONS = ("metric", "model", "rival", *_OF_A_PAIR)
-VERSIONS = ("metric", "model", "version", "rival", *_OF_A_PAIR, "n_backtest", "n_backtest_rival")
+VERSIONS = (
+    *("metric", "model", "version", "rival", *_OF_A_PAIR),
+    *("n_backtest", "n_backtest_rival", "chance_through_rivals"),
+)
 
 
 class Lines(NamedTuple):
@@ -180,10 +183,17 @@ def _versions(of_model: Versions) -> Iterator[Lines]:
             "version": found["model"],
             "model": np.full(len(found["n"]), of_model.model, dtype=object),
         }
-        pairs = zip(found["metric"], found["version"], found["rival"], strict=True)
+        pairs = [*zip(found["metric"], found["version"], found["rival"], strict=True)]
         both = [shared_matches(sample, one, other, loss_of[key]) for key, one, other in pairs]
         counts = np.array([[own["backtest"].sum() for own in pair] for pair in both])
         found["n_backtest"], found["n_backtest_rival"] = counts.reshape(-1, 2).T
+        through_rivals = [
+            of_model.chance_through_rivals(one, other)
+            if scope == OVERALL and key == of_model.loss.key
+            else None
+            for key, one, other in pairs
+        ]
+        found["chance_through_rivals"] = np.array(through_rivals, dtype=float)
         yield Lines(scope, {name: found[name] for name in VERSIONS})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from sitegen.figures.boards import leaderboard, main_metrics, other_targets
 from sitegen.figures.breakdowns import by_group_and_model
+from sitegen.figures.changes import Adviser
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.view import Labels, View
 from sitegen.reporting import exports, terminal
@@ -40,9 +41,9 @@ def scores(
                 narrowed.words,
             )
         each = _standings(analysis, narrowed.sample, asked.__contains__)
-        return "\n".join(
-            _leaderboard(View(labels, *one), narrowing.to(**dates).words) for one in each
-        )
+        parts = [_leaderboard(View(labels, *one), narrowing.to(**dates).words) for one in each]
+        is_everything = len(narrowed.sample) == len(analysis.sample)
+        return "\n".join([*parts, *(_what_to_change(labels) if is_everything else ())])
     if divisions:
         names, groups = (
             [one.name for one in divisions],
@@ -78,6 +79,19 @@ def _leaderboard(view: View, when: str) -> str:
     boards = [(f"{title}: {view.findings.headline.text}", leaderboard(view))]
     boards += [(f"{one.name.text}: {one.finding}", one.leaderboard) for one in other_targets(view)]
     return "\n".join(starmap(terminal.titled, boards))
+
+
+def _what_to_change(labels: Labels) -> Iterator[str]:
+    adviser = Adviser(labels)
+    yield "What to change"
+    for model in labels.analysis.standings(OVERALL).order:
+        found = adviser.of(model)
+        yield f"\n{labels.names[model]}"
+        for at, change in enumerate(found.changes, 1):
+            yield f"  {at}. {change.finding}\n     {change.evidence}"
+            yield from (f"       {line}" for line in change.paste.splitlines())
+        yield from (f"  {words}" for words in (found.instead, *found.remarks) if words)
+    yield ""
 
 
 def _by_group(view: View, divisions: Sequence[Division], where: str) -> str:

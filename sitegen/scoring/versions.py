@@ -78,6 +78,8 @@ class Versions:
 
     def chance_through_rivals(self, version: str, rival: str) -> float | None:
         """The chance that `version` is better, if the yardstick did not change and is known."""
+        if self.standings.pairs(self.loss).of(version, rival).n >= FEWEST_FOR_VERDICT:
+            return None  # their shared matches are better evidence
         one, other = (self.relative[1][name] for name in (version, rival))
         if (n := min(one.n, other.n)) < FEWEST_FOR_VERDICT:
             return None
@@ -86,14 +88,30 @@ class Versions:
         return float(chance_better(*map(np.array, figures)))
 
 
+def _of_every_version(analysis: Analysis) -> pd.DataFrame | None:
+    """Each version's own forecasts of the matches that were played, if any version is named."""
+    forecasts = analysis.dataset.forecasts
+    if forecasts["version"].isna().all() or not analysis.samples:
+        return None
+    played = analysis.matches["outcome"].notna().to_numpy()[forecasts["match"]]
+    return forecasts[forecasts["stands_for_version"] & played]
+
+
+def latest_versions(analysis: Analysis) -> Sample:
+    """The scores of each model's latest version that has any, with backtests as on the site."""
+    if (forecasts := _of_every_version(analysis)) is None:
+        return analysis.standings(OVERALL).sample if analysis.samples else analysis.sample
+    latest = forecasts.groupby("model", observed=True)["version_number"].transform("max")
+    own = forecasts[forecasts["version_number"] == latest].sort_values(["match", "model"])
+    return Standings.of(Sample(score(analysis.matches, own, analysis.draw_rules))).sample
+
+
 def versions_of(analysis: Analysis) -> dict[str, Versions]:
     """For each model that has more than one with a scored forecast."""
-    forecasts, found = analysis.dataset.forecasts, {}
-    if forecasts["version"].isna().all():
+    if (forecasts := _of_every_version(analysis)) is None:
         return {}
-    played = analysis.matches["outcome"].notna().to_numpy()[forecasts["match"]]
-    kept = forecasts[forecasts["stands_for_version"] & played]
-    for model, own in kept.groupby("model", observed=True):
+    found = {}
+    for model, own in forecasts.groupby("model", observed=True):
         newest = own.drop_duplicates("version").sort_values("version_number", ascending=False)
         if len(newest) > 1:
             names = newest["version"].astype(object).fillna(UNSTATED)[:MOST_VERSIONS]

@@ -43,6 +43,13 @@ def _as_cell(value: object) -> object:
     return str(value) if isinstance(value, bool | int | float | date) else value
 
 
+def _as_weights(value: object) -> object:
+    if isinstance(value, dict):
+        return value
+    names = value if isinstance(value, list) else [value]
+    return dict.fromkeys(map(str, names), 1)
+
+
 def _hyphenated(value: object) -> object:
     return columns.header_key(value).replace("_", "-") if isinstance(value, str) else value
 
@@ -151,7 +158,8 @@ class Model(_Table):
     hindsight: bool = False
     backtest: bool = False
     margin_scale: Positive | None = None
-    average_of: Names = []
+    average_of: Annotated[dict[Name, Positive], BeforeValidator(_as_weights)] = {}
+    versions: Names = []  # the oldest first
 
 
 class Source(_Table):

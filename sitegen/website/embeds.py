@@ -12,7 +12,7 @@ from sitegen.website.theme import Theme
 def embeds(
     site: Site, theme: Theme, root: str, anchors: set[str]
 ) -> dict[str, Callable[..., object]]:
-    catalogue = CatalogueWithBets(site.labels, site.ledger)
+    catalogue = CatalogueWithBets(site.labels, site.ledger, adviser=site.adviser)
 
     def drawn(find: Callable[..., object]) -> Callable[..., Markup]:
         return lambda *names, **options: Markup(
@@ -22,6 +22,7 @@ def embeds(
     return {
         "chart": drawn(catalogue.chart),
         "table": drawn(catalogue.table),
+        "changes": drawn(catalogue.changes),
         "figure": catalogue.figure,
         "finding": catalogue.finding,
     }

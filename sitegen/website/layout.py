@@ -1,7 +1,7 @@
 """What surrounds every page: navigation, assets, and the link-preview tags."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from sitegen.figures.upcoming import Upcoming
 from sitegen.figures.view import View
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import OVERALL, Scope
-from sitegen.scoring.versions import Versions, versions_of
 from sitegen.system.files import read_bytes
 from sitegen.website.output import File
 from sitegen.website.prose import Content
@@ -132,10 +131,6 @@ class Layout:
     def view(self, scope: Scope = OVERALL) -> View:
         """A scope's view, in the colours of its own page."""
         return View(self.site.labels, scope).coloured()
-
-    @cached_property
-    def versions(self) -> dict[str, Versions]:
-        return versions_of(self.site.analysis)
 
     def _menu(self, root: str, current: str) -> Markup:
         if (root, current) not in self._menus:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from sitegen.basics.names import slugs
 from sitegen.betting.figures import Book
 from sitegen.betting.ledger import Ledger
+from sitegen.figures.changes import Adviser
 from sitegen.figures.data import Download, Model, Round, Standing, Subject, Team
 from sitegen.figures.view import Labels
 from sitegen.reading.stored.archive_format import REPORT
@@ -21,6 +22,7 @@ class Site:
         self, labels: Labels, settings: SiteSettings, ledger: Ledger | None = None
     ) -> None:
         self.labels, self.analysis, self.settings = labels, labels.analysis, settings
+        self.adviser = Adviser(labels)
         self.ledger, self.book = ledger, Book(ledger.bets, labels) if ledger else None
         slug, in_use = slugs(labels.names), set(self.analysis.dataset.forecasts["model"].unique())
         self.model_paths = {

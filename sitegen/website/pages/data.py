@@ -9,6 +9,7 @@ from sitegen.betting import returns
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.matching.status import Status
 from sitegen.reporting import exports as tables
+from sitegen.scoring.advice import ADJUSTMENTS, BLENDS
 from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.website.layout import DATA, Layout, Page
 from sitegen.website.output import File
@@ -26,10 +27,12 @@ def downloads(layout: Layout) -> Iterator[File]:
 
 def exports(layout: Layout) -> Iterator[File]:
     """The exports and the Data page. An export that is too large goes on in `NAME-2.csv`."""
-    analysis, files = layout.site.analysis, {}
+    analysis, adviser, files = layout.site.analysis, layout.site.adviser, {}
     frames = tables.of_scopes(analysis) | {
         "groups": tables.groups_frame(analysis, layout.site.labels.paged_teams),
-        "versions": tables.versions_frame(layout.versions.values()),
+        "versions": tables.versions_frame(adviser.versions.values()),
+        "adjustments": adviser.advice.adjustments[ADJUSTMENTS],
+        "blends": adviser.advice.blends[BLENDS],
     }
     if ledger := layout.site.ledger:
         frames["bets"] = returns.of_scopes(ledger.bets)
@@ -37,7 +40,7 @@ def exports(layout: Layout) -> Iterator[File]:
         parts = _in_parts(guarded(frame))
         files[name] = [f"{name}-{at + 1}.csv" if at else f"{name}.csv" for at in range(len(parts))]
         yield from ((f"data/{file}", part) for file, part in zip(files[name], parts, strict=True))
-    yield _page(layout, files)
+    yield _page(layout, {name: files[name] for name, frame in frames.items() if len(frame)})
 
 
 def _in_parts(table: pa.Table) -> list[bytes]:
@@ -77,7 +80,7 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         tally=tally,
         files=files,
         has_rivals=len(site.model_paths) > 1,
-        has_versions=bool(layout.versions),
+        has_versions=bool(site.adviser.versions),
         metrics=site.analysis.metrics,
         other_targets=site.analysis.other_targets,
         counts=Table(

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from sitegen.basics.wording import counted
+from sitegen.basics.wording import counted, percent
 from sitegen.figures import boards, head_to_head, listings, reliability, trends
 from sitegen.figures.data import Table
 from sitegen.figures.lead_time import lead_time_charts
@@ -13,7 +13,6 @@ from sitegen.figures.margins import number_charts
 from sitegen.figures.notes import notes
 from sitegen.figures.other_targets import on_other_targets
 from sitegen.figures.picker import Picker
-from sitegen.figures.spots import Spots
 from sitegen.figures.versions import retraining
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import OVERALL, Scope
@@ -79,7 +78,7 @@ class _ModelPages:
 
     def __init__(self, layout: Layout, whole: View) -> None:
         self._layout, self._whole, analysis = layout, whole, layout.site.analysis
-        self.models, self._spots = whole.standings.models, Spots(whole)
+        self.models, self._adviser = whole.standings.models, layout.site.adviser
         self._levels = [*map(layout.view, analysis.scopes("level"))]
         self._parts = analysis.parts
         self._placed = {
@@ -92,21 +91,21 @@ class _ModelPages:
         standings, n = view.standings, view.summary[model].n
         entered = (level for level in self._levels if model in level.standings.models)
         levels = [level.coloured(model) for level in entered if level.summary[model].n < n]
-        members = map(analysis.model_named, analysis.settings.model(model).average_of)
         verdicts = (head_to_head.verdicts(view, model, r.loss) for r in standings.rankings)
-        versions, recorded = self._layout.versions.get(model), standings.marks[model].recorded
+        versions, recorded = self._adviser.versions.get(model), standings.marks[model].recorded
         skills_first = sorted(standings.main_metrics, key=lambda metric: not metric.is_skill)
         by_level = (reliability.calibration(level, model, WINNER) for level in levels)
         return {
             "extent": view.labels.dates(view.sample["match"][view.sample.is_by(model)]),
-            "members": [view.names[member] for member in members if member],
+            "changes": self._adviser.of(model),
+            "members": _members(view, model),
             "notes": notes(view, model),
             "backtests": boards.backtests(view, model),
             "overall": self._listing(view, model, [one.scope for one in (view, *levels)]),
             "listing": self._listing(view, model, self._parts),
             "listing_title": f"By {self._parts[0].kind}",
             "retraining": retraining(view.labels, versions) if versions else None,
-            "weaknesses": self._spots.of(view, model),
+            "weaknesses": self._adviser.spots.of(view, model),
             "over_time": trends.over_time(view, [*filter(_is_a_trend, skills_first)], model),
             "verdicts": [*filter(None, verdicts)],
             "calibration": reliability.calibration(view, model, WINNER),
@@ -120,6 +119,17 @@ class _ModelPages:
 
     def _listing(self, view: View, model: str, scopes: Sequence[Scope]) -> Table:
         return listings.of_model(view, model, [self._placed[scope] for scope in scopes])
+
+
+def _members(view: View, model: str) -> list[str]:
+    """The models that this one is the average of, with their shares if those differ."""
+    weights = view.analysis.settings.model(model).average_of
+    whole, are_equal = sum(weights.values()), len(set(weights.values())) == 1
+    return [
+        view.names[member] + ("" if are_equal else f" ({percent(weight / whole)})")
+        for name, weight in weights.items()
+        if (member := view.analysis.model_named(name))
+    ]
 
 
 def _is_a_trend(metric: Metric) -> bool:
