@@ -14,16 +14,21 @@ lazy import altair as alt
 
 from sitegen.basics.problems import Problems, UserError
 from sitegen.betting import returns
-from sitegen.betting.catalogue import CatalogueWithBets, narrowed
+from sitegen.betting.catalogue import narrowed
 from sitegen.betting.ledger import settle
 from sitegen.figures.boards import leaderboard
 from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.changes import Adviser, Change
 from sitegen.figures.view import Labels, View
 from sitegen.matching.dataset import Dataset, load_dataset, match_sheets
+from sitegen.outlooks import catalogue as of_outlooks
+from sitegen.outlooks.catalogue import WholeCatalogue
+from sitegen.outlooks.figures import Questions
+from sitegen.outlooks.scoring import Outlooks
 from sitegen.reading.given import Given, given_tables
 from sitegen.reading.sheets import read_sheets
 from sitegen.reporting import exports
+from sitegen.reporting.terminal import totals
 from sitegen.scoring.advice import ADJUSTMENTS, BLENDS
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.scoring.groups import TEAM
@@ -84,6 +89,7 @@ class Report:
     ) -> None:
         self.dataset, self.settings, self._project = dataset, settings, project
         self.ledger = settle(dataset, settings, problems)
+        self.scored_outlooks = Outlooks.read(dataset.outlook_sheets, settings, problems)
         problems.stop_on_errors()
 
     @cached_property
@@ -116,6 +122,8 @@ class Report:
     @property
     def finding(self) -> str:
         """The sentence that opens the site."""
+        if self.scored_outlooks and not self.analysis.samples:
+            return Questions(self.scored_outlooks, self.labels).finding
         return Catalogue(self.labels).finding()
 
     def metrics(self, by: By = None, **where: Any) -> pd.DataFrame:
@@ -149,6 +157,19 @@ class Report:
         """The rows of bets.csv."""
         return returns.of_scopes(narrowed(self.ledger, **where))
 
+    def outlooks(self, **where: Any) -> pd.DataFrame:
+        """The rows of outlooks.csv."""
+        return of_outlooks.narrowed(self.scored_outlooks, **where).export()
+
+    @property
+    def totals(self) -> str:
+        """What became of the predictions, and of any outlooks."""
+        tally, outlooks = self.dataset.tally, self.scored_outlooks
+        of_matches = (
+            [totals(tally)] if len(self.dataset.matches) or tally.read or not outlooks else []
+        )
+        return " ".join([*of_matches, *([outlooks.in_words()] if outlooks else [])])
+
     def _groups(
         self, by: By, **where: Any
     ) -> tuple[list[str], Iterator[tuple[Sequence[Hashable], Standings]]]:
@@ -160,7 +181,7 @@ class Report:
         self, name: str, by: str = "time", **options: Any
     ) -> alt.LayerChart | alt.VConcatChart:
         """Any chart that prose can embed, with the same options, as an Altair chart."""
-        catalogue = CatalogueWithBets(self.labels, self.ledger, private=True)
+        catalogue = WholeCatalogue(self.labels, self.ledger, self.scored_outlooks, private=True)
         if not (charts := catalogue.chart(name, by, **options)):
             raise UserError(
                 f"There are too few scored matches, or groups of them, to chart {name}."
@@ -180,7 +201,7 @@ class Report:
         """All that its site's pages are made from. With no project, there is no prose."""
         return Layout(
             self._project,
-            Site(self.labels, self.settings, self.ledger),
+            Site(self.labels, self.settings, self.ledger, self.scored_outlooks),
             theme,
             chart_scripts(),
             problems,

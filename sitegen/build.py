@@ -16,7 +16,6 @@ lazy from sitegen.api import Report
 lazy from sitegen.charts.scripts import chart_scripts
 lazy from sitegen.matching.dataset import load_dataset
 lazy from sitegen.reading.stored.record_format import Amendment, RecordFile
-lazy from sitegen.reporting.terminal import totals
 lazy from sitegen.website.theme import Theme
 
 _MOST_ROWS_TO_SEND = 150_000  # any more take longer to get back from a helper than it saves
@@ -48,7 +47,7 @@ def build(
     )
     sheets.clear()
     report = Report(replace(dataset, amendments=amendments), settings, problems, project)
-    return Built(totals(dataset.tally), pages=report.write(out, theme, problems))
+    return Built(report.totals, pages=report.write(out, theme, problems))
 
 
 def _prepare_to_match() -> None:

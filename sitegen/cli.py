@@ -18,8 +18,9 @@ from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted
 from sitegen.system.console import say, say_each
 lazy from sitegen.api import Report, read_project
+lazy from sitegen.archives.request import Request
 lazy from sitegen.archives.verify import verify_archives
-lazy from sitegen.archives.writing import Request, archive_seasons
+lazy from sitegen.archives.writing import archive_seasons
 lazy from sitegen.build import build as build_site
 lazy from sitegen.publishing.publish import Allowed, PagesBranch
 lazy from sitegen.publishing.serve import serve as serve_site
@@ -29,6 +30,7 @@ lazy from sitegen.ratings.report import report, summary
 lazy from sitegen.reading.formats import ALWAYS_READ, READ_IF_NAMED
 lazy from sitegen.record.writing import record as add_to_record
 lazy from sitegen.reporting.bets import about_bets, printed_bets
+lazy from sitegen.reporting.outlooks import about_outlooks, printed_outlooks
 lazy from sitegen.reporting.printing import scores
 lazy from sitegen.reporting.terminal import check_report
 lazy from sitegen.settings.config import FILE_NAME, load_settings
@@ -175,7 +177,9 @@ def check(project: Project = HERE, strict: Strict = False) -> None:
         report = read_project(project, problems)
         dataset = report.dataset
         lines = check_report(dataset.files, dataset.tally, dataset.remarks)
-        typer.echo("\n".join([*lines, *about_bets(dataset, report.settings, report.ledger)]))
+        on_bets = about_bets(dataset, report.settings, report.ledger)
+        on_outlooks = about_outlooks(dataset.outlook_sheets, report.scored_outlooks)
+        typer.echo("\n".join([*lines, *on_bets, *on_outlooks]))
 
 
 @app.command()
@@ -202,10 +206,13 @@ def score(
         Format, typer.Option(help="csv and json give every column of metrics.csv.")
     ] = Format.table,
     bets: Annotated[bool, typer.Option("--bets", help="Only the returns on bets.")] = False,
+    outlooks: Annotated[bool, typer.Option("--outlooks", help="Only the outlooks.")] = False,
 ) -> None:
     """Print the metrics."""
     if bets and by:
         raise typer.BadParameter("--bets cannot be divided with --by.")
+    if outlooks and (bets or by or since or until):
+        raise typer.BadParameter("--outlooks takes only --competition, --season and --format.")
     with reporting() as problems:
         first, *others = paths or [HERE]
         if others or first.is_file() or (first.suffix and not first.exists()):
@@ -213,9 +220,15 @@ def score(
         else:
             report = read_project(first, problems, keep_all=bool(by))
         where = {"competition": competition, "season": season, "since": since, "until": until}
-        parts = [] if bets else [scores(report.labels, format, by or [], **where)]
-        if bets or (report.ledger and format is Format.table and not by):
+        is_plain = format is Format.table and not (by or bets or outlooks)
+        has_only_outlooks = report.scored_outlooks and not report.analysis.samples
+        outlooks |= bool(has_only_outlooks) and not (by or bets or since or until)
+        parts = [] if bets or outlooks else [scores(report.labels, format, by or [], **where)]
+        if bets or (is_plain and report.ledger):
             parts.append(printed_bets(report.ledger, report.labels, format, **where))
+        if outlooks or (is_plain and report.scored_outlooks and not any(where.values())):
+            scope = {"competition": competition, "season": season}
+            parts.append(printed_outlooks(report.scored_outlooks, report.labels, format, **scope))
         sys.stdout.write("\n".join(parts))
 
 
@@ -277,7 +290,7 @@ def record_forecasts(project: Project = HERE, dry_run: DryRun = False) -> None:
         drafts = Path(scratch) if dry_run else None
         recorded = add_to_record(project, load_settings(project), problems, drafts)
     say(recorded.summary(dry_run))
-    if recorded.forecasts and not dry_run:
+    if recorded.is_new and not dry_run:
         say("Commit it, and publish before the matches: the public history is the witness.")
 
 
@@ -310,7 +323,7 @@ def publish(
                 project, settings, Problems(), Path(scratch) if dry_run else None
             )
             say(recorded.summary(dry_run))
-            pending = [recorded.file] if dry_run and recorded.forecasts else []
+            pending = [recorded.file] if dry_run and recorded.is_new else []
         branch = PagesBranch(project, settings)
         built = build_site(project, site, problems, branch.amendments(amend_record), pending)
         say(built.totals)

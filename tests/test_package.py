@@ -10,7 +10,17 @@ from support import REPOSITORY, SITEGEN, tree
 
 LAYERS = [
     *("basics", "system", "targets", "settings", "reading", "matching", "scoring", "figures"),
-    *("betting", "reporting", "charts", "website", "archives", "record", "api", "build"),
+    *(
+        "betting",
+        "outlooks",
+        "reporting",
+        "charts",
+        "website",
+        "archives",
+        "record",
+        "api",
+        "build",
+    ),
     *("publishing", "starter", "ratings", "cli"),
 ]
 

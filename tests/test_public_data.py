@@ -23,7 +23,7 @@ def copy_of(folder, project):
 
 
 @pytest.mark.parametrize(
-    "group", ["core", "draws", "input", "joins", "record", "slips", "goals", "bets"]
+    "group", ["core", "draws", "input", "joins", "record", "slips", "goals", "bets", "outlooks"]
 )
 def test_worked_cases(shared, group):
     command = [sys.executable, shared / "run_cases.py", shared / "cases" / group]

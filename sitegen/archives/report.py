@@ -1,5 +1,8 @@
 """A season as one self-contained page, for its archive."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from markupsafe import Markup
 
 from sitegen.basics.wording import round_title
@@ -25,26 +28,53 @@ def season_report(
 ) -> str:
     """The page of a season's archive, which will stand in this `folder` of the site."""
     rounds = Rounds(view, forecasts)
+    calibrations = (
+        (view.names[model], calibration(view, model, WINNER)) for model in view.standings.order
+    )
+    every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
+    return frozen_page(
+        "report.html",
+        view.labels.season_title(view.scope),
+        view.findings.headline.text,
+        folder,
+        archive_format.FILES,
+        settings,
+        theme,
+        **season_context(view),
+        sides=view.labels.sides,
+        draws=view.analysis.draw_rules[view.scope.competition],
+        calibrations=[(name, found) for name, found in calibrations if found],
+        rounds=every_match,
+        key=Marks.of(*(matches for _, matches in every_match)),
+    )
+
+
+def frozen_page(
+    template: str,
+    title: str,
+    finding: str,
+    folder: str,
+    files: Sequence[str],
+    settings: SiteSettings,
+    theme: Theme,
+    /,
+    **context: Any,
+) -> str:
+    """A page that needs no script and no other file. It links to the archive's other `files`."""
 
     def draw(chart: Chart) -> Markup:
         return theme.draw(
             chart, to_svg(chart.kind, chart.data, chart.params, _CHART_WIDTH, chart.height)
         )
 
-    calibrations = (
-        (view.names[model], calibration(view, model, WINNER)) for model in view.standings.order
-    )
-    path, title = f"{folder}/{archive_format.REPORT}", view.labels.season_title(view.scope)
-    every_match = [(round_title(one.name), rounds.matches(one)) for one in rounds.all]
+    path = f"{folder}/{archive_format.REPORT}"
     page = theme.page(
-        "report.html",
-        **season_context(view),
+        template,
+        **context,
         **theme.inlined(settings),
-        page=Page(path, title, view.findings.headline.text, has_charts=False),
+        page=Page(path, title, finding, has_charts=False),
         root=root_of(path),
-        files=[
-            archived_download(folder, name)._replace(path=name) for name in archive_format.FILES[1:]
-        ],
+        files=[archived_download(folder, name)._replace(path=name) for name in files[1:]],
         settings=settings,
         # The rest of the site is not frozen with it.
         assets={},
@@ -54,11 +84,6 @@ def season_report(
         has_feed=False,
         is_adrift=False,
         draw=draw,
-        sides=view.labels.sides,
         frozen=True,
-        draws=view.analysis.draw_rules[view.scope.competition],
-        calibrations=[(name, found) for name, found in calibrations if found],
-        rounds=every_match,
-        key=Marks.of(*(matches for _, matches in every_match)),
     )
     return with_own_ids(page)

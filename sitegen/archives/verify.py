@@ -9,9 +9,10 @@ import pandas as pd
 
 from sitegen.basics.problems import Problems, UserError
 from sitegen.matching.dataset import match_sheets
+from sitegen.outlooks.scoring import FIGURES, Outlooks
 from sitegen.reading.stored import archive_format
 from sitegen.reading.stored.archive_format import Archive
-from sitegen.reading.stored.archives import find_archives
+from sitegen.reading.stored.archives import archive_sheets, find_archives
 from sitegen.reporting import exports
 from sitegen.scoring.analysis import OVERALL, Analysis
 from sitegen.settings.config import Settings
@@ -62,6 +63,8 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
     """Faults, and the figures that a correction explains; under the archive's own settings."""
     if damage := archive.damage():
         return damage, []
+    if archive.holds_outlooks:
+        return _differences_in_outlooks(archive), []
     manifest, label = archive.manifest, f"{archive.label}/{archive_format.METRICS}"
     try:
         # The teams that it holds apart stay apart, however alike they are spelt.
@@ -94,6 +97,28 @@ def _differences(archive: Archive) -> tuple[list[str], list[str]]:
         else:
             faults.append(f"{label}: {text}.")
     return sorted(faults), corrected
+
+
+def _differences_in_outlooks(archive: Archive) -> list[str]:
+    label = f"{archive.label}/{archive_format.METRICS}"
+    try:
+        rows = read_columns(archive.folder / archive_format.OUTLOOKS)
+        settings = Settings(teams={team: [] for team in rows.get("team", ())})
+        outlooks = Outlooks.read(
+            archive_sheets(archive, settings, Problems()), settings, Problems()
+        )
+        stored = read_columns(archive.folder / archive_format.METRICS)
+    except UserError as error:
+        return list(error.args)
+    if not outlooks or len(outlooks.forecasts) != archive.manifest.outlooks:
+        return [f"{archive.label}/{archive_format.MANIFEST} does not describe its outlooks."]
+    # A row is known by its model and its question together.
+    figures = outlooks.figures()
+    figures.index = figures["model"].astype(str) + " on " + figures["question"].astype(str)
+    stored["model"] = [*map("{} on {}".format, stored["model"], stored["question"], strict=True)]
+    if sorted(stored["model"]) != sorted(figures.index):
+        return [f"{label} does not list the models and questions in the archive's outlooks."]
+    return [f"{label}: {text}." for _, text in _disagreements(stored, figures[FIGURES])]
 
 
 def _disagreements(

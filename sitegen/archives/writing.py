@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -12,8 +11,11 @@ import numpy as np
 import pandas as pd
 
 from sitegen import __version__
+from sitegen.archives.folders import checksums, write_archive
 from sitegen.archives.losses import lost_from_archive
+from sitegen.archives.outlooks import OutlookSeasons
 from sitegen.archives.report import season_report
+from sitegen.archives.request import Request
 from sitegen.basics.names import fingerprinted
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted, listed
@@ -31,7 +33,7 @@ from sitegen.reporting.bets import stored_bets
 from sitegen.reporting.season_files import SeasonFiles
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.settings.config import Settings
-from sitegen.system.safe_writes import only_writer, staging_folder, write_whole
+from sitegen.system.safe_writes import only_writer
 from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.system.workers import started
 from sitegen.website.site import Site
@@ -41,16 +43,6 @@ _DAYS_A_SEASON_MAY_RESUME = 45
 _DAYS_OF_OFF_SEASON = 150
 _DAYS_OF_A_FULL_YEAR = 300
 _FEW = 5
-
-
-@dataclass(frozen=True)
-class Request:
-    season: str | None  # None for every finished season
-    competition: str | None
-    replace: bool
-    drop_missing: bool
-    unfinished: bool
-    dry_run: bool
 
 
 def archive_seasons(
@@ -66,20 +58,23 @@ def _archive(
 ) -> Iterator[str]:
     archives = find_archives(project, problems)
     old = _to_replace(project, settings, request, archives) if request.replace else {}
-    kept = [archive for archive in archives if archive not in old.values()]
+    kept = [one for one in archives if one not in old.values() and not one.holds_outlooks]
     analysis = Analysis(load_dataset(project, settings, problems, kept), settings)
-    site = Site(Labels(analysis), settings, settle(analysis.dataset, settings, problems))
-    chosen = _chosen(analysis, request, problems)
+    site = Site(Labels(analysis), settings, settle(analysis.dataset, settings, problems), None)
+    outlooks = OutlookSeasons(project, site, settings, archives, request, problems)
+    chosen = _chosen(analysis, request, outlooks, problems)
     for scope in chosen:
         _check_season(analysis, scope, old.get(scope), request, problems)
         if scope in old and not request.drop_missing:
             _check_bets(site, scope, old[scope], problems)
     problems.stop_on_errors()
-    if not chosen:
+    if not (count := len(chosen) + len(outlooks.chosen)):
         yield "There is no finished season that is not archived."
     elif request.dry_run:
+        titles = [(scope.title, scope in old) for scope in chosen]
+        titles += [(season.title, bool(season.old)) for season in outlooks.chosen]
         yield from (
-            f"Would {'replace' if scope in old else 'archive'} {scope.title}" for scope in chosen
+            f"Would {'replace' if is_old else 'archive'} {title}" for title, is_old in titles
         )
     else:
         check_renderer()
@@ -88,7 +83,8 @@ def _archive(
         # Each process takes a second to start its renderer.
         with started(jobs, share=len(jobs) > _FEW) as rendered:
             yield from (writer.write(one, old.get(one.scope)) for one in rendered)
-        yield f"Commit {archive_format.FOLDER}/ to keep {'it' if len(chosen) == 1 else 'them'}."
+        yield from map(outlooks.write, outlooks.chosen)
+        yield f"Commit {archive_format.FOLDER}/ to keep {'it' if count == 1 else 'them'}."
 
 
 def _to_replace(
@@ -97,18 +93,20 @@ def _to_replace(
     """The archives to renew. Their seasons are read from data/ alone, so they may be damaged."""
     alone = settings.model_copy(update={"benchmark": None, "models": {}})
     live = Analysis(load_dataset(project, alone, Problems(), archives=[]), alone)
-    wanted = _wanted(live, request)
+    wanted = _wanted(live, request, may_be_none=bool(live.dataset.outlook_sheets))
     return {scope: one for scope, one in live.seasons_of(archives).items() if scope in wanted}
 
 
-def _chosen(analysis: Analysis, request: Request, problems: Problems) -> list[Scope]:
+def _chosen(
+    analysis: Analysis, request: Request, outlooks: OutlookSeasons, problems: Problems
+) -> list[Scope]:
     """The seasons that are wanted and not archived, less any that may be half of a season."""
-    wanted = _wanted(analysis, request)
+    wanted = _wanted(analysis, request, may_be_none=bool(outlooks.wanted))
     chosen = [scope for scope in wanted if scope not in analysis.archived]
-    if request.season and not chosen:
+    if request.season and not (chosen or outlooks.chosen):
+        titles = [*(scope.title for scope in wanted), *(one.title for one in outlooks.wanted)]
         raise UserError(
-            f"Already archived: {listed(s.title for s in wanted)}. To renew an archive from "
-            "data/, add --replace."
+            f"Already archived: {listed(titles)}. To renew an archive from data/, add --replace."
         )
     for scope in [] if request.season else [s for s in chosen if _may_go_on(analysis, s)]:
         chosen.remove(scope)
@@ -156,11 +154,17 @@ def _check_bets(site: Site, scope: Scope, old: Archive, problems: Problems) -> N
         )
 
 
-def _wanted(analysis: Analysis, request: Request) -> list[Scope]:
+def _wanted(analysis: Analysis, request: Request, may_be_none: bool) -> list[Scope]:
+    """The seasons of matches that are asked for. Only outlooks may have a name that none has."""
+    try:
+        found = analysis.find(competition=request.competition, season=request.season)
+    except UserError:
+        if may_be_none:
+            return []
+        raise
     if request.season:
-        return analysis.find(competition=request.competition, season=request.season)
-    asked = request.competition
-    within = analysis.find(competition=asked) if asked else analysis.scopes("competition")
+        return found
+    within = found if request.competition else analysis.scopes("competition")
     played = analysis.matches[analysis.matches["outcome"].notna()]
     last = played.groupby("competition", observed=True)["season_number"].max()
     return [
@@ -201,26 +205,21 @@ def _upcoming_matches(analysis: Analysis, scope: Scope) -> int:
 
 class _Rendered(NamedTuple):
     scope: Scope
-    folder: Path
+    label: str  # its folder, from the project
     contents: dict[str, bytes]
     manifest: Manifest
 
 
 class _Writer:
     def __init__(self, project: Path, site: Site, problems: Problems) -> None:
-        self._top = project / archive_format.FOLDER
-        self._analysis, self._site = site.analysis, site
+        self._project, self._analysis, self._site = project, site.analysis, site
         self._theme, self._forecasts = Theme(project, problems), Forecasts(self._site.labels)
         self._files = SeasonFiles(site.analysis)
 
     def render(self, scope: Scope, old: Archive | None) -> _Rendered:
         view = View(self._site.labels, scope, on_paper=True).coloured()
-        folder = (
-            self._top / old.label.removeprefix(archive_format.FOLDER + "/")
-            if old
-            else self._free_folder(scope)
-        )
-        in_site = folder.relative_to(self._top.parent).as_posix()
+        label = old.label if old else self._free_label(scope)
+        in_site = label.removeprefix("content/")
         metrics = exports.metrics_of_scopes(self._analysis, [scope])
         contents = {
             archive_format.REPORT: season_report(
@@ -232,33 +231,22 @@ class _Writer:
         }
         if len(bets := _bets_of(self._site, scope)):
             contents[archive_format.BETS] = stored_bets(self._analysis.dataset, bets)
-        return _Rendered(scope, folder, contents, self._manifest(view, contents))
+        return _Rendered(scope, label, contents, self._manifest(view, contents))
 
     def write(self, rendered: _Rendered, old: Archive | None) -> str:
-        scope, folder, contents, manifest = rendered
-        with staging_folder(self._top) as draft:
-            for name, content in contents.items():
-                write_whole(draft / "new" / name, content)
-            write_whole(
-                draft / "new" / archive_format.MANIFEST, manifest.model_dump_json(indent=2) + "\n"
-            )
-            if not (self._top / ".gitattributes").exists():
-                write_whole(
-                    self._top / ".gitattributes",
-                    "# Changed line ends would break the checksums.\n* -text\n",
-                )
-            _move_in(draft, folder)
+        scope, label, contents, manifest = rendered
+        write_archive(self._project, label, contents, manifest, old)
         before = f" (it had {old.manifest.predictions:,})" if old else ""
         return (
-            f"Archived {scope.title} in "
-            f"{archive_format.FOLDER}/{folder.relative_to(self._top).as_posix()}: "
+            f"Archived {scope.title} in {label}: "
             f"{counted(manifest.predictions, 'scored prediction')}{before}."
         )
 
-    def _free_folder(self, scope: Scope) -> Path:
+    def _free_label(self, scope: Scope) -> str:
         _, competition, season, _ = self._site.paths[scope].split("/")
-        folder = self._top / competition / season
-        return folder.with_name(fingerprinted(season, scope.title)) if folder.exists() else folder
+        within = f"{archive_format.FOLDER}/{competition}"
+        is_taken = (self._project / within / season).exists()
+        return f"{within}/{fingerprinted(season, scope.title) if is_taken else season}"
 
     def _manifest(self, view: View, contents: dict[str, bytes]) -> Manifest:
         analysis, standings, scope = self._analysis, view.standings.with_backtests(), view.scope
@@ -277,33 +265,5 @@ class _Writer:
                 for key in standings.models
             },
             bets=len(_bets_of(self._site, scope)) or None,
-            sha256={name: archive_format.checksum(content) for name, content in contents.items()},
+            sha256=checksums(contents),
         )
-
-
-def _move_in(draft: Path, folder: Path) -> None:
-    """Puts a new archive in place. At every step a whole one is there, or stands by."""
-    previous = folder.with_name(folder.name + archive_format.STAND_BY)
-    folder.parent.mkdir(exist_ok=True)
-    if folder.exists():
-        if previous.exists():
-            _retire(previous, folder, draft / "older")
-        folder.rename(previous)
-    (draft / "new").rename(folder)
-    if previous.exists():
-        _retire(previous, folder, draft / "old")
-
-
-def _retire(old: Path, successor: Path, bin_: Path) -> None:
-    """Throws an old archive away, but first moves the author's own files to its successor."""
-    # A bets.csv that the manifest does not name is the author's own.
-    manifest = old / archive_format.MANIFEST
-    had_bets = manifest.is_file() and f'"{archive_format.BETS}"'.encode() in manifest.read_bytes()
-    own = (*archive_format.FILES, manifest.name, *([archive_format.BETS] if had_bets else []))
-    for path in list(old.iterdir()):
-        if path.name not in own:
-            kept = successor / path.name
-            while kept.exists():
-                kept = kept.with_stem(kept.stem + "-old")
-            path.rename(kept)
-    old.rename(bin_)

@@ -1,29 +1,20 @@
 """The bets that a person asks for, alike on the command line, in prose and in Python."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from sitegen.basics.names import loose_key, name_key
 from sitegen.basics.problems import UserError
-from sitegen.basics.wording import DASH, choose, did_you_mean, quoted, shown
+from sitegen.basics.wording import DASH, choose, shown
 from sitegen.betting.figures import RATE, UNITS, Book
 from sitegen.betting.ledger import PAPER, PLACED, Ledger
 from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Table
 from sitegen.figures.view import Labels
-from sitegen.reading.cells import season_key
-from sitegen.scoring.narrowing import day_meant
+from sitegen.scoring.narrowing import NAMED, day_meant, spellings
 
 _FORMATS = {"n_bets": ",", "staked": ",.1f", "profit": UNITS, "roi": RATE, "clv": RATE}
-_KEYS: dict[str, Callable[[str], str]] = {
-    "level": name_key,
-    "competition": loose_key,
-    "season": season_key,
-    "model": name_key,
-}
 
 
 def narrowed(ledger: Ledger | None, **where: Any) -> pd.DataFrame:
@@ -34,33 +25,20 @@ def narrowed(ledger: Ledger | None, **where: Any) -> pd.DataFrame:
         )
     bets = ledger.bets
     for option, wanted in where.items():
-        choose(option, (*_KEYS, "basis", "since", "until"), "option for bets")
+        choose(option, (*NAMED, "basis", "since", "until"), "option for bets")
         if wanted is None:
             continue
         if option == "basis":
             choose(wanted, (PLACED, PAPER), "basis")
             bets = bets[bets["basis"] == wanted]
-        elif option in _KEYS:
-            bets = bets[bets[option].isin(_named(ledger, option, str(wanted)))]
+        elif option in NAMED:
+            bets = bets[
+                bets[option].isin(spellings(ledger.bets[option], wanted, ledger.naming, "bet"))
+            ]
         elif day := day_meant(wanted, option):
             days_after = bets["day"] - day.toordinal()
             bets = bets[days_after >= 0 if option == "since" else days_after <= 0]
     return bets
-
-
-def _named(ledger: Ledger, option: str, wanted: str) -> list[str]:
-    """How the ledger spells a name. A model may have no bet yet, and so no name there."""
-    column, key = ledger.bets[option].astype("category"), _KEYS[option]
-    known = [*column.cat.categories]
-    if option == "model":
-        shown_as = {name_key(ledger.naming.model(name).name or name): name for name in known}
-        wanted = shown_as.get(name_key(wanted), wanted)
-    elif option == "competition":
-        wanted = ledger.naming.unaliased(wanted)
-    found, hint = [name for name in known if key(name) == key(wanted)], did_you_mean(wanted, known)
-    if not found and (hint or option != "model"):
-        raise UserError(f"No bet has the {option} {quoted(wanted)}.{hint}")
-    return found
 
 
 class CatalogueWithBets(Catalogue):

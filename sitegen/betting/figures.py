@@ -216,7 +216,7 @@ class Book:
             by_model=lines,
             dashed="Breaking even",
             about="The profit so far, in units.",
-            is_total=True,
+            counts="",
         ).chart(self._labels)
 
     def sections(self) -> Iterator[Section]:

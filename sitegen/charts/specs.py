@@ -100,10 +100,9 @@ def lines() -> alt.LayerChart:
 
     models = series("models").encode(color=_colour(), detail="id:N")
     grey = f"datum.slot == {GREY} && datum.id != focus"
-    tip = (
-        "{'Model': datum.name, 'When': labels[datum.x], 'Value': format(datum.y, valueFormat), "
-        "'Matches': format(datum.n, ',')}"
-    )
+    said = "'title': datum.name, 'When': labels[datum.x], 'Value': format(datum.y, valueFormat)"
+    count = "'From': format(datum.n, ',') + ' ' + lower(counts)"
+    tip = f"counts ? {{{said}, {count}}} : {{{said}}}"
     versions = _data("versions").encode(x=x, color=_colour())
     return _finish(
         [
@@ -130,6 +129,7 @@ def lines() -> alt.LayerChart:
         ticks=0.01,
         axisFormat="",
         valueFormat="",
+        counts="",
     )
 
 

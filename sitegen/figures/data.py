@@ -31,13 +31,20 @@ class Standing(NamedTuple):
     kind: str = "target"
 
 
+class Outlook(NamedTuple):
+    """The outlooks on one question."""
+
+    question: str
+    kind: str = "outlook"
+
+
 class Download(NamedTuple):
     path: str
     saved_as: str
 
 
 # What a cell leads to. Only the website knows addresses, so only its own tables give one as text.
-Subject = Scope | Model | Team | Round | Standing | Download | str
+Subject = Scope | Model | Team | Round | Standing | Outlook | Download | str
 
 
 class Cell(NamedTuple):

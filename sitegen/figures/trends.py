@@ -51,7 +51,7 @@ class Lines:
     versions: Sequence[dict[str, Any]] = ()
     dashed: str = NAIVE_KEY.name  # what the dashed line is
     about: str = ""
-    is_total: bool = False  # a running total, which needs no counts
+    counts: str = "Matches"  # what each estimate counts, if that is worth showing
 
     @cached_property
     def _present(self) -> list[str]:
@@ -94,6 +94,7 @@ class Lines:
                 "ticks": round(1 / (26 + 7 * max(map(len, steps))), 4),
                 "axisFormat": axis_format(metric.spec),
                 "valueFormat": metric.spec,
+                "counts": self.counts,
             },
             table=self._table(labels),
             legend=legend(labels, [*self._values])
@@ -135,7 +136,7 @@ class Lines:
         )
 
     def _cell(self, estimate: Estimate) -> Cell:
-        if self.is_total or not estimate.n:
+        if not self.counts or not estimate.n:
             return plain(self.metric.show(estimate.value))
         naive = (f"naive {self.metric.show(estimate.naive)}",) if self._have_own_naive else ()
         return Cell(self.metric.show(estimate.value), (f"{estimate.n:,}", *naive))
@@ -144,7 +145,7 @@ class Lines:
         # Names such as "Mar 2024" would not sort in time, but numbers do.
         are_numbers = "".join(self.steps).isdecimal()
         heads = [plain(s) if are_numbers else Cell(s, value=at) for at, s in enumerate(self.steps)]
-        about = "" if self.is_total else "The small figure counts matches."
+        about = self.counts and f"The small figure counts {self.counts.lower()}."
         parts = [Part(column(self.unit.capitalize(), words=True), heads)]
         parts += [Part(column(n, about), [*map(self._cell, own)]) for n, own in self._named(labels)]
         table = table_of_parts(self.title, parts)
@@ -219,7 +220,7 @@ def race(view: View) -> list[Chart]:
             versions=_version_marks(view, rounds),
             dashed=other.capitalize(),
             about=f"Total {loss.saved} saved so far, against {other} on the same matches.",
-            is_total=True,
+            counts="",
         ).chart(view.labels)
         charts += [chart] if chart else []
     return charts

@@ -47,7 +47,8 @@ def latest_step(labels: Labels, versions: Versions) -> Step:
 
 def _view(labels: Labels, versions: Versions) -> View:
     standings = versions.standings
-    return View(labels.of_versions(versions.model, standings.models), OVERALL, standings)
+    slots = dict.fromkeys(standings.models, labels.slots[versions.model])
+    return View(labels.of_others(slots), OVERALL, standings)
 
 
 def _yardstick(view: View, versions: Versions) -> str:

@@ -62,13 +62,12 @@ class Labels:
         other._ids = {key: at for at, key in enumerate(other.names)}
         return other
 
-    def of_versions(self, model: str, versions: list[str]) -> Labels:
-        """The labels of figures in which one model's versions take the place of the models."""
+    def of_others(self, slots: dict[str, int]) -> Labels:
+        """The labels of figures in which versions or entrants take the place of the models."""
         other = copy(self)
-        other.names = {v: v for v in versions}
-        other.slots = dict.fromkeys(versions, self.slots[model])
+        other.names, other.slots = {name: name for name in slots}, slots
         other._with_hindsight = set()
-        other._ids = {version: at for at, version in enumerate(versions)}
+        other._ids = {name: at for at, name in enumerate(slots)}
         return other
 
     def model(self, model: str, linked: bool = True) -> Cell:

@@ -24,7 +24,7 @@ from sitegen.targets.lookups import (
 
 
 def check_model_names(
-    forecasts: pd.DataFrame, bettors: Iterable[str], settings: MatchingSettings, problems: Problems
+    forecasts: pd.DataFrame, others: Iterable[str], settings: MatchingSettings, problems: Problems
 ) -> None:
     in_data = list(forecasts["model"].cat.categories)
     if not in_data:
@@ -41,7 +41,7 @@ def check_model_names(
 
     if settings.benchmark and name_key(settings.benchmark) not in keys:
         problems.errors.add("unknown models", unknown("benchmark", settings.benchmark))
-    may_have_a_table = keys | set(map(name_key, bettors))
+    may_have_a_table = keys | set(map(name_key, others))
     for name, table in settings.models.items():
         if name_key(name) not in may_have_a_table:
             problems.warnings.add("unknown models", unknown("[models]", name))

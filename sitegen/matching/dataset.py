@@ -25,7 +25,7 @@ from sitegen.reading.sheets import Sheet, read_sheets
 from sitegen.reading.sources import match_files
 from sitegen.reading.stored.archive_format import Archive
 from sitegen.reading.stored.archives import archive_sheets, find_archives
-from sitegen.reading.stored.record_format import Amendment, RecordFile, find_record, record_sheet
+from sitegen.reading.stored.record_format import Amendment, RecordFile, find_record, record_sheets
 from sitegen.settings.config import MatchingSettings
 from sitegen.targets.lookups import DERIVED, figure_columns, priced_marks
 
@@ -54,6 +54,7 @@ class Dataset:
     archives: Sequence[Archive]
     own: pd.DataFrame  # the author's own columns, for each forecast
     wagers: Wagers | None  # unless bets are private
+    outlook_sheets: Sequence[Sheet]  # which are not about matches, and so are handed on unread
     record: Sequence[RecordFile] = ()
     amendments: Sequence[Amendment] = ()  # which only the published site remembers
 
@@ -92,7 +93,7 @@ def load_dataset(
         problems.warnings.add(
             "no data", "There is no data file in data/. `sitegen init` writes an example."
         )
-    sheets += [record_sheet(file, settings) for file in record]
+    sheets += [sheet for file in record for sheet in record_sheets(file, settings)]
     return replace(match_sheets(sheets, archives, settings, problems, to_record), record=record)
 
 
@@ -107,13 +108,14 @@ def match_sheets(
     sheets += [
         sheet for archive in archives for sheet in archive_sheets(archive, settings, problems)
     ]
-    rows = type_rows(sheets, settings, problems)
+    outlook_sheets = [sheet for sheet in sheets if sheet.holds_outlooks]
+    rows = type_rows([sheet for sheet in sheets if not sheet.holds_outlooks], settings, problems)
     of_rows = own.own_columns_of_rows(
         rows,
         {
             sheet.label: sheet.own.set_axis(sheet.own.index + sheet.first_row)
             for sheet in sheets
-            if sheet.own is not None
+            if sheet.own is not None and not sheet.holds_outlooks
         },
     )
     sheets.clear()
@@ -143,7 +145,8 @@ def match_sheets(
     hints.warn_of_undated_flips(rows, matches, forecasts, problems)
     wagers = join_wagers(rows, links, matches, forecasts) if settings.betting else None
     bettors = wagers.bets["bettor"].unique() if wagers else []
-    averages.check_model_names(forecasts, bettors, settings, problems)
+    of_outlooks = {name for sheet in outlook_sheets for name in sheet.cells.get("model", ())}
+    averages.check_model_names(forecasts, [*bettors, *of_outlooks], settings, problems)
     problems.stop_on_errors()
 
     columns = [*_HANDED_ON, *figure_columns(forecasts), *priced_marks(forecasts)]
@@ -174,6 +177,7 @@ def match_sheets(
         archives,
         extras,
         wagers,
+        outlook_sheets,
     )
 
 

@@ -1,7 +1,8 @@
 """A file's columns by the names that settings give them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import did_you_mean, quoted
@@ -16,7 +17,8 @@ _POSITION = re.compile(r"(.*?) ?#(\d+)")
 
 
 def mapped_headers(source: Source) -> list[str]:
-    tables = (source.columns, *source.models.values())
+    tables: tuple[Mapping[Any, list[str]], ...]
+    tables = (source.columns, *source.models.values(), *source.questions.values())
     return [header for table in tables for names in table.values() for header in names if header]
 
 

@@ -40,7 +40,7 @@ class Quantities:
         return values
 
     def chance(self, header: str) -> Array:
-        return _probability(self._stack, header)
+        return probability(self._stack, header)
 
     def refuse(self, header: str, rows: Array, cause: str) -> None:
         self._stack.report_cell(header, rows, lambda _: cause)
@@ -147,7 +147,7 @@ def _priced(stack: StackedSheets, kind: str, parse: cells.Parser) -> _Prices:
 
 
 def _stated_probabilities(stack: StackedSheets) -> tuple[Array, Array]:
-    home, draw, away = (_probability(stack, f"{side}_prob") for side in ("home", "draw", "away"))
+    home, draw, away = (probability(stack, f"{side}_prob") for side in ("home", "draw", "away"))
     away_alone = stack.of_sheet(_maps_away_alone)
     home = np.where(away_alone, (1 - away - np.nan_to_num(draw)).round(15).clip(0), home)
     has_home = away_alone | stack.is_filled("home_prob", home)
@@ -180,13 +180,14 @@ def _is_in_percent(sheet: Sheet, column: str) -> bool:
     }
 
 
-def _probability(stack: StackedSheets, column: str) -> Array:
+def probability(stack: StackedSheets, column: str) -> Array:
+    """A column of chances, from fractions or percentages."""
     values = stack.values(column, cells.percentage_or_number)
     in_percent = stack.of_sheet(lambda sheet: _is_in_percent(sheet, column))
     if in_percent.any():
         bare = in_percent & ~stack.satisfies(column, cells.is_percentage)
         above_one = np.bincount(stack.sheet, bare & (values > 1), len(stack.sheets)) > 0
-        if column in ("home_prob", "pick_prob"):
+        if column in ("home_prob", "pick_prob", "chance"):
             stack.report_cell(
                 column,
                 bare & (values > 0) & (values < 1) & ~above_one[stack.sheet],

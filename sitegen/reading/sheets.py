@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from sitegen.basics.problems import Problems, UserError
@@ -15,7 +16,7 @@ from sitegen.reading.formats.table import Frame, Row, Table, is_header
 from sitegen.reading.headers import Headers, mapped_headers, without_position
 from sitegen.reading.packed import Packed
 from sitegen.reading.shapes import reshaped
-from sitegen.reading.sources import PLAIN, DataFile
+from sitegen.reading.sources import OUTLOOKS, PLAIN, DataFile
 from sitegen.settings import columns
 from sitegen.settings.columns import header_key
 from sitegen.settings.config import ReadingSettings, Source
@@ -40,6 +41,7 @@ class Sheet:
     ignored: Sequence[str] = ()
     lists_matches: bool = False
     one_of_many_models: bool = False
+    holds_outlooks: bool = False
     frozen: bool = False  # from a season archive
     path: Path | None = None  # which the sheets of a workbook share
     like_a_result: str = ""  # an ignored header, whose cells are under "unread_result"
@@ -138,6 +140,7 @@ def _read(file: DataFile) -> tuple[list[Table], list[str]]:
         header for one in mapped_headers(file.source) for header in (one, without_position(one))
     ]
     wanted = {*file.known, *columns.SYNONYMS, *map(header_key, mapped)} - {""}
+    wanted |= set(columns.OUTLOOK if _is_among_outlooks(file) else ())
 
     def is_name(cell: str) -> bool:
         return header_key(cell) in wanted
@@ -154,6 +157,8 @@ def name_columns(
 ) -> list[Sheet]:
     source, table = file.source, headers.table
     sheet = Sheet(file.label, source, table.format, table.size, {}, {}, table.first_row, table.unit)
+    if outlooks := _outlook_sheets(file, sheet, headers):
+        return outlooks
     known = (*file.known, *(columns.BET if settings.betting else ()))
     allowed = (*known, *columns.MAPPED_ONLY)
     found = _own_columns(source, known, headers)
@@ -175,7 +180,8 @@ def name_columns(
         sheet = replace(sheet, cells=own)
     names = sheet.cells.keys()
     has_sides = {"home", "away"} <= names or "match_id" in names
-    _require(sheet, table, has_sides, "home and away, or match_id")
+    or_else = "question, team and chance or happened; or " * _is_among_outlooks(file)
+    _require(sheet, table, has_sides, f"{or_else}home and away, or match_id")
     has_results = not names.isdisjoint(columns.ANY_RESULT)
     has_forecasts = bool(models) or not names.isdisjoint(columns.FORECAST)
     ignored = _ignored(sheet, headers, settings)
@@ -192,6 +198,39 @@ def name_columns(
         replace(sheet, lists_matches=has_results or not has_forecasts, ignored=ignored),
         *models,
     ]
+
+
+def _is_among_outlooks(file: DataFile) -> bool:
+    return file.label.casefold().startswith(OUTLOOKS)
+
+
+def _outlook_sheets(file: DataFile, sheet: Sheet, headers: Headers) -> list[Sheet]:
+    """The file as outlooks, if its columns are theirs: a sheet for each question or model."""
+    source, constants = file.source, file.from_path | file.source.set
+    named = {*map(header_key, headers.table.header), *source.columns, *constants}
+    parts: list[tuple[dict[str, str], Mapping[Any, list[str]]]] = [
+        *(({"question": name}, own) for name, own in source.questions.items()),
+        *(({"model": name}, own) for name, own in source.models.items() if "chance" in own),
+    ]
+    is_marked = parts or "question" in named or _is_among_outlooks(file)
+    has_figures = parts or named & {"chance", "happened"}
+    if not (is_marked and has_figures and "team" in named) or {"home", "away"} <= named:
+        return []
+    shared = _with_columns(sheet, headers, _own_columns(source, columns.OUTLOOK, headers))
+    shared = replace(_with_constants(shared, headers, constants), path=file.path)
+    sheets = []
+    for constant, mapping in parts:
+        if present := {name: h for name, h in mapping.items() if all(map(headers.has, h))}:
+            sheets.append(
+                _with_constants(_with_columns(shared, headers, present), headers, constant)
+            )
+    for own in sheets or [shared]:
+        if "question" not in own.cells:
+            raise UserError(
+                "it has outlooks, but no question column. Add one, or name the question with "
+                'set = { question = "title" } in the file\'s [[sources]] table.'
+            )
+    return [replace(own, holds_outlooks=True) for own in sheets or [shared]]
 
 
 def _check_for_missed_forecasts(

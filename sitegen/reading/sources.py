@@ -23,7 +23,7 @@ _UNREAD_TABLES = (
     *(".zip", ".gz", ".bz2", ".xz", ".zst"),
 )
 _PROSE_AND_CODE = (".md", ".markdown", ".py", ".r", ".ipynb")
-LINEUPS = "data/lineups/"
+LINEUPS, OUTLOOKS = "data/lineups/", "data/outlooks/"
 PLAIN = Source(files=[])
 _TOKEN = re.compile(r"(\*\*/?|\*|\?|\{\w+\}|\[[^\]/]+\])")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

@@ -11,13 +11,15 @@ import pandas as pd
 from sitegen.basics.arrays import Array
 from sitegen.basics.names import name_key
 from sitegen.basics.problems import Problems, UserError
-from sitegen.basics.wording import counted
+from sitegen.basics.wording import counted, joined
 from sitegen.matching.dataset import Dataset, load_dataset
 from sitegen.matching.forecasts import MARKS
+from sitegen.outlooks.scoring import Outlooks
 from sitegen.reading.dates import DAY, clock_seconds
 from sitegen.reading.market import DEFAULT_MODEL, MARKET
 from sitegen.reading.stored import record_format
 from sitegen.reading.stored.record_format import RecordFile
+from sitegen.reporting.outlooks import unrecorded
 from sitegen.reporting.stored_rows import stored_predictions
 from sitegen.settings.columns import RESULT
 from sitegen.settings.config import Settings
@@ -35,13 +37,20 @@ class Recorded:
     forecasts: int
     matches: int
     too_late: int  # matches that have kicked off, and have a forecast that is not on record
-    file: RecordFile  # which is written only if there are forecasts
+    outlooks: int
+    file: RecordFile  # which is written only if there is anything new
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.forecasts or self.outlooks)
 
     def summary(self, dry_run: bool = False) -> str:
-        done = f"{'Would record' if dry_run else 'Recorded'} {counted(self.forecasts, 'forecast')} "
-        done += f"of {counted(self.matches, 'match')} in {self.file.label}."
+        of_matches = f"{counted(self.forecasts, 'forecast')} of {counted(self.matches, 'match')}"
+        parts = [of_matches] * bool(self.forecasts)
+        parts += [counted(self.outlooks, "outlook")] * bool(self.outlooks)
+        done = f"{'Would record' if dry_run else 'Recorded'} {joined(parts)} in {self.file.label}."
         late = f" Left out, having kicked off: {counted(self.too_late, 'match')}."
-        return (done if self.forecasts else "Nothing new to record.") + late * bool(self.too_late)
+        return (done if self.is_new else "Nothing new to record.") + late * bool(self.too_late)
 
 
 def now() -> datetime:
@@ -55,15 +64,17 @@ def record(
     folder = project / record_format.FOLDER
     with only_writer(folder):
         dataset = load_dataset(project, settings, problems, to_record=True)
+        outlooks = Outlooks.read(dataset.outlook_sheets, settings, problems)
+        of_outlooks = unrecorded(outlooks) if outlooks else pd.DataFrame()
         problems.finish()
         time, rows = _unused_time(dataset), _unrecorded(dataset, settings)
         match = dataset.forecasts["match"].to_numpy()[rows]
         is_late = _has_kicked_off(dataset.matches.iloc[match], time, settings.timezone)
         file = RecordFile((draft_folder or folder) / time.strftime(record_format.NAME), time)
-        if not is_late.all():
-            write_whole(file.path, _as_csv(dataset, rows[~is_late], time))
+        if len(of_outlooks) or not is_late.all():
+            write_whole(file.path, _as_csv(dataset, rows[~is_late], of_outlooks, time))
     in_time, too_late = (len(np.unique(match[those])) for those in (~is_late, is_late))
-    return Recorded(int((~is_late).sum()), in_time, too_late, file)
+    return Recorded(int((~is_late).sum()), in_time, too_late, len(of_outlooks), file)
 
 
 def _unused_time(dataset: Dataset) -> datetime:
@@ -115,11 +126,13 @@ def _has_kicked_off(matches: pd.DataFrame, time: datetime, timezone: str | None)
     return np.where(matches["time"].notna(), ahead <= 0, matches["day"] < today)
 
 
-def _as_csv(dataset: Dataset, rows: Array, time: datetime) -> bytes:
+def _as_csv(dataset: Dataset, rows: Array, of_outlooks: pd.DataFrame, time: datetime) -> bytes:
     """The forecasts as their author stated them, and so with no derived figure."""
     stored = stored_predictions(dataset).iloc[rows]
     for target in (one for one in TARGETS if one.derived_mark):
         stored.loc[stored[target.derived_mark], target.columns[0]] = np.nan
+    if len(of_outlooks):
+        stored = pd.concat([stored, of_outlooks], ignore_index=True)
     stored.insert(0, "record_format", record_format.VERSION)
     stored.insert(1, "recorded_at", record_format.stamp(time))
     return to_csv(guarded(stored.drop(columns=list(_LEFT_OUT), errors="ignore")))

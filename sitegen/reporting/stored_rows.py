@@ -17,7 +17,7 @@ from sitegen.targets.sides import AWAY, DRAW, HOME
 ROLE_COLUMNS = ["scored", *ROLES[1:]]
 
 
-def _moments(table: pd.DataFrame, parts: Sequence[str]) -> Array:
+def moments(table: pd.DataFrame, parts: Sequence[str]) -> Array:
     """Dates and times in ISO form, from columns of their day, time and offset."""
     which, first = group_numbers(*(table[part].fillna(-np.inf).to_numpy() for part in parts))
     texts = [iso(*moment) or None for moment in table[list(parts)].iloc[first].to_numpy().tolist()]
@@ -32,7 +32,7 @@ def stored_matches(dataset: Dataset) -> pd.DataFrame:
         no_home=matches["no_home"].astype("boolean").where(matches["no_home"]),
         doubleheader_game=matches["game"].where(matches["game"] > 0),
     )
-    stored.insert(0, "date", _moments(matches, ("day", "time", "offset")))
+    stored.insert(0, "date", moments(matches, ("day", "time", "offset")))
     return stored
 
 
@@ -41,7 +41,7 @@ def stored_predictions(dataset: Dataset) -> pd.DataFrame:
     forecasts, pick = dataset.forecasts, dataset.forecasts["pick"]
     stored = stored_matches(dataset).iloc[forecasts["match"]].set_axis(forecasts.index)
     stored[["model", "version"]] = forecasts[["model", "version"]]
-    stored["predicted_at"] = _moments(forecasts, MADE)
+    stored["predicted_at"] = moments(forecasts, MADE)
     for name in figure_columns(forecasts):
         if name in WINNER_COLUMNS or forecasts[name].notna().any():
             stored[name] = forecasts[name]

@@ -115,6 +115,7 @@ class Analysis:
 
     def seasons_of(self, archives: Sequence[Archive]) -> dict[Scope, Archive]:
         """Archives by their season's present name, which an alias may have changed."""
+        archives = [archive for archive in archives if not archive.holds_outlooks]
         seasons = {
             (loose_key(s.competition), season_key(s.season)): s for s in self.scopes("season")
         }

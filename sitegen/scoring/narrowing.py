@@ -1,7 +1,7 @@
 """The matches that a person asks for, alike on the command line, in prose and in Python."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
@@ -10,21 +10,30 @@ import numpy as np
 import pandas as pd
 
 from sitegen.basics.arrays import Array
-from sitegen.basics.names import name_key
+from sitegen.basics.names import loose_key, name_key
 from sitegen.basics.problems import UserError
 from sitegen.basics.wording import choose, did_you_mean, listed, quoted, spoken
+from sitegen.reading.cells import season_key
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope
 from sitegen.scoring.contests import models_with_enough_live
 from sitegen.scoring.groups import Division, divided, rows_and_groups
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.settings.columns import GROUP, header_key
+from sitegen.settings.config import Naming
 
 INTERNAL = (
     *("match", "season_number", "round_number", "draw_credit", "three_way", "side"),
     *("tips_a_score", "on_usual_line"),
 )
 OPTIONS = ("level", "competition", "season", "since", "until", "models")
+# The options that name something in a table of bets or outlooks, and when two names are the same.
+NAMED: dict[str, Callable[[str], str]] = {
+    "level": name_key,
+    "competition": loose_key,
+    "season": season_key,
+    "model": name_key,
+}
 
 
 @dataclass(frozen=True)
@@ -156,6 +165,20 @@ class Narrowing:
                 f"No model {quoted(str(name))} is scored there.{did_you_mean(str(name), models)}"
             )
         return found
+
+
+def spellings(column: pd.Series[Any], wanted: object, naming: Naming, noun: str) -> list[str]:
+    """How a table's column spells a name. A model may have no row yet, and so no name there."""
+    option, name = str(column.name), str(wanted)
+    key, known = NAMED.get(option, header_key), [*column.astype("category").cat.categories]
+    if option == "model":
+        name = {name_key(naming.model(m).name or m): m for m in known}.get(name_key(name), name)
+    elif option == "competition":
+        name = naming.unaliased(name)
+    found, hint = [one for one in known if key(one) == key(name)], did_you_mean(name, known)
+    if not found and (hint or option != "model"):
+        raise UserError(f"No {noun} has the {option} {quoted(name)}.{hint}")
+    return found
 
 
 def _between(sample: Sample, first: date | None, last: date | None) -> list[_Test]:

@@ -35,6 +35,10 @@ ANY_RESULT = (*RESULT, *EXTRA_TIME[1:], *_OTHER_RESULTS)
 FORECAST = tuple(name for name in (*FIGURES, *_OTHER_FORECASTS) if name not in TERMS)
 # These are read only where the settings have a [betting] table.
 BET = ("bet", "bet_line", "bet_odds", "bet_moneyline", "stake", "closing_odds", "bet_result")
+OUTLOOK = (
+    *("question", "team", "chance", "happened"),
+    *("predicted_at", "date", "model", "competition", "season"),
+)
 LINEUP = ("date", "team", "player", "starter", "minutes")
 
 SYNONYMS = {"home_team": "home", "away_team": "away"}

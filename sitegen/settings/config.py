@@ -30,7 +30,11 @@ from sitegen.targets.lookups import METRICS, RANK_BY
 
 FILE_NAME = "sitegen.toml"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
-_COLUMNS = (*columns.STANDARD, *columns.MAPPED_ONLY, *columns.BET, *columns.LINEUP)
+_COLUMNS = {
+    *(*columns.STANDARD, *columns.MAPPED_ONLY),
+    *(*columns.BET, *columns.OUTLOOK, *columns.LINEUP),
+}
+_OF_A_MODEL = (*columns.FORECAST, *columns.TERMS, *columns.ABOUT_FORECAST, "chance")
 QUESTION = "# CHOOSE ONE: "
 DrawRule = Literal["half", "correct", "wrong", "exclude", "three-way"]
 
@@ -134,10 +138,7 @@ GitName = Annotated[str, _shaped(r"\w[\w./-]*", '"gh-pages" or "origin"')]
 Cells = Annotated[list[Cell], BeforeValidator(_as_list), Field(min_length=1)]
 ValueByColumn = Annotated[dict[str, Cell], AfterValidator(_columns_among(_COLUMNS))]
 HeadersByColumn = Annotated[dict[str, Cells], AfterValidator(_columns_among(_COLUMNS))]
-HeadersByForecastColumn = Annotated[
-    dict[str, Cells],
-    AfterValidator(_columns_among((*columns.FORECAST, *columns.TERMS, *columns.ABOUT_FORECAST))),
-]
+HeadersByForecastColumn = Annotated[dict[str, Cells], AfterValidator(_columns_among(_OF_A_MODEL))]
 
 
 class _Table(BaseModel):
@@ -187,6 +188,7 @@ class Source(_Table):
     doubleheaders: bool = False
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] | None = None
     models: dict[Name, HeadersByForecastColumn] = {}
+    questions: dict[Name, dict[Literal["chance", "happened"], Cells]] = {}
 
     @property
     def part(self) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from sitegen.betting.catalogue import CatalogueWithBets
+from sitegen.outlooks.catalogue import WholeCatalogue
 from sitegen.website.site import Site
 from sitegen.website.theme import Theme
 
@@ -12,7 +12,7 @@ from sitegen.website.theme import Theme
 def embeds(
     site: Site, theme: Theme, root: str, anchors: set[str]
 ) -> dict[str, Callable[..., object]]:
-    catalogue = CatalogueWithBets(site.labels, site.ledger, adviser=site.adviser)
+    catalogue = WholeCatalogue(site.labels, site.ledger, site.outlooks, adviser=site.adviser)
 
     def drawn(find: Callable[..., object]) -> Callable[..., Markup]:
         return lambda *names, **options: Markup(

@@ -36,6 +36,7 @@ MODELS = Link("Models", "models/index.html")
 TEAMS = Link("Teams", "teams/index.html")
 COMPARE = Link("Head to head", "compare.html")
 BREAKDOWNS = Link("Breakdowns", "breakdowns/index.html")
+OUTLOOKS = Link("Outlooks", "outlooks/index.html")
 BETTING = Link("Betting", "betting/index.html")
 UPCOMING = Link("Upcoming", "upcoming.html")
 ARCHIVE = Link("Archive", "archive/index.html")
@@ -103,6 +104,7 @@ class Layout:
             "sides": site.labels.sides,
             "assets": self.asset_paths,
             "has_feed": self.has_feed,
+            "has_outlooks": bool(site.outlooks),
             "has_record": site.analysis.has_record,
             "amendments": site.analysis.dataset.amendments,
             "is_adrift": False,  # with no way to know where the rest of the site is
@@ -112,13 +114,14 @@ class Layout:
         analysis = self.site.analysis
         scored = bool(analysis.samples)
         entries = (
-            (Link("Leaderboard", "index.html"), True),
+            (Link("Leaderboard" if scored else "Home", "index.html"), True),
             (UPCOMING, self.upcoming.matches > 0),
             (COMPETITIONS, scored),
             (MODELS, bool(self.site.model_paths)),
             (TEAMS, bool(self.site.team_paths)),
             (COMPARE, scored and len(analysis.standings(OVERALL).models) > 1),
             (BREAKDOWNS, scored),
+            (OUTLOOKS, bool(self.site.outlooks)),
             (BETTING, bool(self.site.ledger)),
             (RECORD, analysis.has_record),
             (ARCHIVE, bool(analysis.dataset.archives)),

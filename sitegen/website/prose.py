@@ -176,7 +176,7 @@ class Content:
             return None
         by_key = {name_key(slug): pages[name] for name, slug in slugs(pages).items()}
         by_key |= {name_key(name): path for name, path in pages.items()}
-        if folder in ("teams", "targets"):  # any other file there is a page of its own
+        if folder in ("teams", "targets", "outlooks"):  # any other file there is a page of its own
             return by_key.get(name_key(subject)) or by_key.get(slugs([subject])[subject])
         if name_key(subject) not in by_key and pages:
             self._problems.warnings.add(
@@ -193,6 +193,8 @@ class Content:
             return site.model_paths
         if folder == "teams" and site.team_paths:
             return site.team_paths | {"index": "teams/index.html"}
+        if folder == "outlooks" and site.question_paths:
+            return site.question_paths | {"index": "outlooks/index.html"}
         if folder == "targets" and (others := site.analysis.other_targets):
             return {target.key: site.path(Standing(target.key)) for target in others}
         if folder in ("competitions", "levels"):

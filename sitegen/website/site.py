@@ -8,8 +8,10 @@ from sitegen.basics.names import slugs
 from sitegen.betting.figures import Book
 from sitegen.betting.ledger import Ledger
 from sitegen.figures.changes import Adviser
-from sitegen.figures.data import Download, Model, Round, Standing, Subject, Team
+from sitegen.figures.data import Download, Model, Outlook, Round, Standing, Subject, Team
 from sitegen.figures.view import Labels
+from sitegen.outlooks.figures import Questions
+from sitegen.outlooks.scoring import Outlooks
 from sitegen.reading.stored.archive_format import REPORT
 from sitegen.scoring.analysis import OVERALL, Scope
 from sitegen.settings.config import SiteSettings
@@ -19,11 +21,18 @@ class Site:
     """Where each thing is, as a path from the top of the site."""
 
     def __init__(
-        self, labels: Labels, settings: SiteSettings, ledger: Ledger | None = None
+        self,
+        labels: Labels,
+        settings: SiteSettings,
+        ledger: Ledger | None,
+        outlooks: Outlooks | None,
     ) -> None:
         self.labels, self.analysis, self.settings = labels, labels.analysis, settings
         self.adviser = Adviser(labels)
         self.ledger, self.book = ledger, Book(ledger.bets, labels) if ledger else None
+        self.outlooks, self.questions = outlooks, outlooks and Questions(outlooks, labels)
+        asked = slugs(one.key for one in self.questions.each) if self.questions else {}
+        self.question_paths = {key: f"outlooks/{slug}.html" for key, slug in asked.items()}
         slug, in_use = slugs(labels.names), set(self.analysis.dataset.forecasts["model"].unique())
         self.model_paths = {
             model: f"models/{slug[model]}.html" for model in labels.names if model in in_use
@@ -68,6 +77,8 @@ class Site:
                 return self.team_paths[name]
             case Standing(target):
                 return f"targets/{target.replace('_', '-')}.html"
+            case Outlook(question):
+                return self.question_paths[question]
             case Download(path):
                 return path
             case Round(_, season, name):

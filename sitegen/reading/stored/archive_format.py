@@ -22,6 +22,10 @@ BETS = "bets.csv"  # only where the season had any, and they were not private
 # An archive that is being replaced has this added to its name, and stands in until it is.
 STAND_BY = ".previous"
 FILES = (REPORT, RESULTS, PREDICTIONS, METRICS)
+# A season's outlooks have an archive of their own, whose folder's name ends in this.
+OF_OUTLOOKS = "_outlooks"
+OUTLOOKS = "outlooks.csv"
+OUTLOOK_FILES = (REPORT, OUTLOOKS, METRICS)
 
 
 class _Versioned(BaseModel):
@@ -35,10 +39,11 @@ class Manifest(_Versioned):
     finding: str
     matches: int
     predictions: int
-    draws: DrawRule
+    draws: DrawRule | None
     benchmark: str | None
     models: dict[str, dict[str, object]]
-    bets: int | None = Field(None, exclude_if=lambda count: count is None)
+    bets: int | None = Field(default=None, exclude_if=lambda count: count is None)
+    outlooks: int | None = Field(default=None, exclude_if=lambda count: count is None)
     sha256: dict[str, str]
 
 
@@ -52,7 +57,13 @@ class Archive:
     def site_folder(self) -> str:
         return self.label.removeprefix("content/")
 
+    @property
+    def holds_outlooks(self) -> bool:
+        return self.manifest.outlooks is not None
+
     def files(self, with_bets: bool = True) -> tuple[str, ...]:
+        if self.holds_outlooks:
+            return OUTLOOK_FILES
         return (*FILES, BETS) if with_bets and BETS in self.manifest.sha256 else FILES
 
     def damage(self, names: Sequence[str] = ()) -> list[str]:

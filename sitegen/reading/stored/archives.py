@@ -16,13 +16,13 @@ from sitegen.system.spreadsheets import read_columns
 def find_archives(project: Path, problems: Problems) -> list[Archive]:
     """Each folder under content/archive/ that holds an archive's data."""
     files = list_files(project, "content", problems)
-    markers = (archive_format.MANIFEST, archive_format.PREDICTIONS)
+    markers = (archive_format.MANIFEST, archive_format.PREDICTIONS, archive_format.OUTLOOKS)
     folders = {
         label.rpartition("/")[0]: path.parent
         for label, path in files.items()
         if label.startswith(archive_format.FOLDER + "/") and path.name in markers
     }
-    archives: dict[tuple[str, str], Archive] = {}
+    archives: dict[tuple[str, str, bool], Archive] = {}
     for name, folder in folders.items():
         label = name.removesuffix(archive_format.STAND_BY)
         if label != name and label in folders:
@@ -31,7 +31,7 @@ def find_archives(project: Path, problems: Problems) -> list[Archive]:
             if any(path.is_symlink() for path in folder.iterdir()):
                 raise UserError(f"{label} holds a link. An archive holds only its own files.")
             archive = open_archive(label, folder)
-            key = archive.manifest.competition, archive.manifest.season
+            key = archive.manifest.competition, archive.manifest.season, archive.holds_outlooks
             if (first := archives.setdefault(key, archive)) is not archive:
                 raise UserError(f"{label} and {first.label} archive the same season. Remove one.")
         except UserError as error:
@@ -66,6 +66,7 @@ def _sheet(archive: Archive, name: str, settings: ReadingSettings) -> Sheet:
         size=size,
         cells=dict(cells),
         lists_matches=name == archive_format.RESULTS,
+        holds_outlooks=archive.holds_outlooks,
         frozen=True,
         own=stored_groups(cells, settings),
     )

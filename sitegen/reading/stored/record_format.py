@@ -1,7 +1,7 @@
 """What content/record/ holds, and reading it back. Every released version must stay readable."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -66,7 +66,7 @@ def find_record(project: Path, problems: Problems) -> list[RecordFile]:
     return found
 
 
-def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
+def record_sheets(file: RecordFile, settings: ReadingSettings) -> list[Sheet]:
     """A file of the record, as predictions made at its time, whatever they claimed before."""
     cells = read_columns(file.path)
     if unknown := set(cells.get("record_format", ())) - {WINNER_ONLY, str(VERSION)}:
@@ -86,4 +86,16 @@ def record_sheet(file: RecordFile, settings: ReadingSettings) -> Sheet:
         "recorded": ["true"] * size,
         "winner_only": [str(format == WINNER_ONLY) for format in cells["record_format"]],
     }
-    return Sheet(file.label, PLAIN, "record", size, dict(cells), own=stored_groups(cells, settings))
+    # The rows of outlooks, which have a question, come after those of matches.
+    matches = cells["question"].count("") if "question" in cells else size
+    first, rest = (
+        {name: column[rows] for name, column in cells.items()}
+        for rows in (slice(matches), slice(matches, None))
+    )
+    of_matches = Sheet(file.label, PLAIN, "record", matches, dict(first))
+    of_outlooks = Sheet(file.label, PLAIN, "record", size - matches, dict(rest), {}, matches + 2)
+    sheets = (
+        replace(of_matches, own=stored_groups(first, settings)),
+        replace(of_outlooks, holds_outlooks=True),
+    )
+    return [sheet for sheet in sheets if sheet.size]

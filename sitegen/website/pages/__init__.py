@@ -13,6 +13,7 @@ from sitegen.website.pages import (
     betting,
     data,
     models,
+    outlooks,
     overview,
     record,
     reference,
@@ -45,6 +46,7 @@ def _jobs(layout: Layout) -> list[Job]:
     together = models.each, overview.competitions, overview.breakdowns, data.exports, scopes.levels
     apart = (
         *(
+            outlooks.pages,
             teams.pages,
             betting.pages,
             data.downloads,

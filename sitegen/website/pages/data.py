@@ -36,6 +36,8 @@ def exports(layout: Layout) -> Iterator[File]:
     }
     if ledger := layout.site.ledger:
         frames["bets"] = returns.of_scopes(ledger.bets)
+    if outlooks := layout.site.outlooks:
+        frames["outlooks"] = outlooks.export()
     for name, frame in frames.items():
         parts = _in_parts(guarded(frame))
         files[name] = [f"{name}-{at + 1}.csv" if at else f"{name}.csv" for at in range(len(parts))]
@@ -69,12 +71,15 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         for s in reversed(seasons)
     ]
     scored = counted(len(site.analysis.scores), "prediction")
+    findings = [f"{scored} scored, and every other one accounted for."]
+    if site.outlooks:
+        findings = [*findings * bool(tally.read or site.analysis.samples), site.outlooks.in_words()]
     return layout.render(
         "data.html",
         Page(
             DATA.path,
             DATA.label,
-            f"{scored} scored, and every other one accounted for.",
+            " ".join(findings),
             has_charts=False,
         ),
         tally=tally,

@@ -7,6 +7,7 @@ from sitegen.basics.wording import counted
 from sitegen.figures import listings, trends
 from sitegen.figures.boards import main_metrics
 from sitegen.figures.breakdowns import breakdown, shown_divisions
+from sitegen.figures.data import NO_TABLE
 from sitegen.figures.dots import each_model
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.form import news
@@ -24,10 +25,17 @@ _MOST_PLACES = 12
 
 def home(layout: Layout) -> Iterator[File]:
     site = layout.site
+    outlooks = site.questions.table(only_leaders=True) if site.questions else NO_TABLE
     if not site.analysis.samples:
         on_bets = site.book.finding if site.book and len(site.book.figures) else ""
-        page = Page("index.html", site.settings.title, on_bets or NOTHING_SCORED)
-        yield layout.render("waiting.html", page, upcoming=layout.upcoming, has_bets=bool(on_bets))
+        finding = site.questions.finding if site.questions else on_bets or NOTHING_SCORED
+        yield layout.render(
+            "waiting.html",
+            Page("index.html", site.settings.title, finding),
+            upcoming=layout.upcoming,
+            has_bets=bool(on_bets),
+            outlooks=outlooks,
+        )
         return
     view, numbers = layout.view(), site.analysis.matches["round_number"]
     last, *others = (
@@ -46,6 +54,7 @@ def home(layout: Layout) -> Iterator[File]:
         Page("index.html", site.settings.title, view.findings.headline.text),
         **standings_context(view),
         form=news(view),
+        outlooks=outlooks,
         latest=latest | {"matches": matches.first(_LATEST_MATCHES)},
         same_week=[Link(site.labels.round_title(one), site.path(one)) for one in others],
         upcoming=layout.upcoming,

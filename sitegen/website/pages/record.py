@@ -33,6 +33,8 @@ def pages(layout: Layout) -> Iterator[File]:
         )
     yield "data/upcoming.csv", layout.files.download(layout.upcoming.rows)
     finding, models = "No forecast on record has a result yet.", []
+    if (outlooks := layout.site.outlooks) and (recorded := outlooks.forecasts["recorded"].sum()):
+        finding = f"On record while their question was open: {counted(recorded, 'outlook')}."
     if layout.site.analysis.samples:
         view = layout.view()
         counts = {

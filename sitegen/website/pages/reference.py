@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
-from sitegen.basics.wording import counted
+from sitegen.basics.wording import DASH, counted
 from sitegen.figures import penalties
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.rounds import Rounds
@@ -33,6 +33,7 @@ def scoring(layout: Layout) -> Iterator[File]:
             "Every model is measured against a naive one, on the same matches, with an allowance "
             "for luck.",
         ),
+        has_matches=len(analysis.matches) > 0,
         metrics=analysis.metrics,
         targets=[target.key for target in analysis.targets],
         models={name: analysis.settings.model(key) for key, name in names.items()},
@@ -79,6 +80,8 @@ def archives(layout: Layout) -> Iterator[File]:
         for name in (*names, archive_format.MANIFEST):
             yield f"{folder}/{name}", (archive.folder / name).read_bytes()
         title = Scope("season", competition=manifest.competition, season=manifest.season).title
+        title += ": outlooks" * archive.holds_outlooks
+        size = Cell(DASH) if archive.holds_outlooks else count(manifest.matches)
         report = Cell(title, (manifest.finding,), link=quote(f"{folder}/{archive_format.REPORT}"))
         files = [
             Cell(
@@ -87,9 +90,7 @@ def archives(layout: Layout) -> Iterator[File]:
             )
             for n in names[1:]
         ]
-        rows.append(
-            Row([report, count(manifest.matches), Cell("", look="words", links=tuple(files))])
-        )
+        rows.append(Row([report, size, Cell("", look="words", links=tuple(files))]))
     finding = f"{counted(len(rows), 'season report')}, frozen for good."
     columns = [column("Report", words=True), column("Matches"), column("Data (CSV)", words=True)]
     listing = Table("Archived seasons", columns, rows, has_filter=True)
