@@ -69,7 +69,7 @@ def test_each_entrant_weighs_one_and_a_settled_run_is_dropped(season):
         season.ok("build", "--strict").err
     )
     assert sentences(season.page(), "headline") == [
-        f"On title, Model has a Brier skill of {1 - BRIER / NAIVE:+.3f} over 3 entrants in 1 "
+        f"On “title”, Model has a Brier skill of {1 - BRIER / NAIVE:+.3f} over 3 entrants in 1 "
         "season."
     ]
     assert sentences(season.page("outlooks/title.html"), "detail")[0].startswith(
@@ -151,7 +151,7 @@ def test_an_open_question_is_shown_and_not_scored(project):
     assert read_csv(project.page("data/outlooks.csv")) == []
     page = project.page("outlooks/title.html")
     assert sentences(page, "finding") == [
-        "Title is still open, and so is not scored. The highest chance is 80%, which Model "
+        "“Title” is still open, and so is not scored. The highest chance is 80%, which Model "
         "gives Owls."
     ]
     latest = Page(page).tables["The latest chances, 2025"]
@@ -210,7 +210,7 @@ def test_the_api_the_terminal_and_prose_agree(season):
     for table in exported, printed, sitegen.evaluate(ODDS, FINAL).outlooks():
         assert table["scope"].tolist() == ["all", "season"]
         assert table.iloc[0][[*EXPECTED]].to_dict() == pytest.approx(EXPECTED)
-    finding = f"On title, Model has a Brier skill of {EXPECTED['brier_skill']:+.3f}"
+    finding = f"On “title”, Model has a Brier skill of {EXPECTED['brier_skill']:+.3f}"
     assert f"It is {EXPECTED['brier_first']:.4f}. {finding}" in words(season.page("a.html"))
     assert finding in season.ok("score").out and "OUR WORDS" in season.page("outlooks/title.html")
     assert list(Page(season.page()).tables["Outlooks, by question"]) == ["Title"]

@@ -20,7 +20,10 @@ _MOST_STEPS = 30
 _STAGES = np.linspace(0, 1, 11)
 _BANDS = np.array([0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1])
 _FEWEST_IN_A_BAND = 2  # entrants' worth, for a point on the curve
-_CHANCE = replace(WINNER.brier, label="Chance", spec=".1%", against_naive=None)
+# Calling it best near zero only draws a line there.
+_CHANCE = replace(
+    WINNER.brier, label="Chance", spec=".1%", better="nearer zero", against_naive=None
+)
 
 
 def _estimates(

@@ -100,22 +100,24 @@ class Question:
         best: Any = next(self.figures.itertuples())
         extent = f"{counted(best.n_entrants, 'entrant')} in {counted(best.n_seasons, 'season')}"
         if math.isnan(best.brier_skill):
-            return f"On {self.name}, all {extent} ended alike, so there is no skill to measure."
+            return f"On “{self.name}”, all {extent} ended alike, so there is no skill to measure."
         skill = shown(best.brier_skill, FORMATS["brier_skill"])
         leads = "leads, with" if any(c.entrants for c in self._against_leader.values()) else "has"
         return (
-            f"On {self.name}, {names[best.model]} {leads} a Brier skill of {skill} over {extent}."
+            f"On “{self.name}”, {names[best.model]} {leads} a Brier skill of {skill} over {extent}."
         )
 
     def _finding_while_unscored(self) -> str:
         forecasts = self.outlooks.forecasts
         if not forecasts["is_open"].any():
-            return f"Every forecast of {self.name} was made once it was settled, so none is scored."
+            return (
+                f"Every forecast of “{self.name}” was made once it was settled, so none is scored."
+            )
         newest = forecasts[forecasts["contest"] == forecasts["contest"][forecasts["is_open"]].max()]
         latest = newest.drop_duplicates(["entrant", "model"], keep="last")
         top: Any = next(latest.nlargest(1, "chance").itertuples())
         return (
-            f"{self.title} is still open, and so is not scored. The highest chance is "
+            f"“{self.title}” is still open, and so is not scored. The highest chance is "
             f"{percent(top.chance)}, which {self._labels.names[top.model]} gives {top.team}."
         )
 
