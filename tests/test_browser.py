@@ -146,7 +146,7 @@ def test_tooltips_and_the_legend(visit):
         figure.scroll_into_view_if_needed()
         figure.locator(".mark-symbol path").last.hover()
         expect(page.locator("#vg-tooltip-element")).to_contain_text(
-            re.compile(r"Model.*When.*\.\d{3}.*Matches", re.DOTALL)
+            re.compile(r"Club rating.*When.*\.\d{3}.*matches", re.DOTALL)
         )
         figure.get_by_role("button", name="Club rating").press("Enter")
         expect(figure.locator(".mark-line path[opacity='0.12']")).to_have_count(2)

@@ -1,18 +1,18 @@
 """What `init` makes of a stranger's log: the right figures or a question, never other figures."""
 
+import json
 import random
 import re
 import tomllib
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.special import expit, logit
 from support import Project, read_csv, simulated_league
 
 from sitegen.basics.problems import Problems
-from sitegen.starter.inference.forecast import direction_of
 from sitegen.starter.init import plan_from
 
 NAMES = ["Otters", "Herons", "Seals", "Terns", "Gulls", "Pikes", "Eels", "Newts"]
@@ -171,8 +171,16 @@ def test_a_choice_left_by_the_first_release_still_does_not_stop_a_build(league):
     league.settings('# CHOOSE: is "x" the pick?\n# pick = "x"  # yes\n').ok("check")
 
 
-def test_a_bad_model_is_not_turned_into_a_good_one(project):
+def answer(project, line):
+    """Removes the # from the first choice that starts with this."""
+    assert f"# {line}" in settings_of(project), settings_of(project)
+    project.settings(settings_of(project).replace(f"# {line}", line, 1))
+
+
+def test_a_model_that_is_worse_than_its_reverse_is_asked_about_and_not_turned_round(project):
     init(project, log=BASE.assign(home_prob=1 - P))
+    project.refuses('away_prob = "home_prob"', "the other way round")
+    answer(project, "home_prob")
     assert figures(project) == {"Model": {"brier": approx(((1 - P - WON) ** 2).mean())}}
 
 
@@ -265,20 +273,231 @@ def test_a_sides_total_is_its_score(project):
 
 
 @pytest.mark.parametrize(
-    ("z", "expected", "direction"),
-    [(2.9, 0, 0), (3.1, 0, 1), (-3.1, 0, -1), (-3.9, 1, 0), (-4.1, 1, -1), (-0.9, 1, 1)],
+    ("z", "column"), [(2.0, None), (-2.9, None), (3.5, "predicted_margin"), (-3.5, "home_spread")]
 )
-def test_results_alone_give_a_direction_only_when_overwhelming(z, expected, direction):
+def test_results_alone_give_a_direction_only_when_overwhelming(project, z, column):
     # On 28 rows, a correlation of tanh(z / 5) is z standard errors from 0.
-    margin, noise = np.tile([[1.0, -1, 1, -1], [1, 1, -1, -1]], 7)
-    r = np.tanh(z / 5)
-    log = SimpleNamespace(margin=margin, outcome=(margin + 1) / 2)
-    assert direction_of(log, r * margin + (1 - r**2) ** 0.5 * noise, [], expected) == direction
+    margin, noise = np.tile([[9.0, -9, 3, -3], [3, 3, -9, -9]], 7) - [[0], [-3]]
+    r, noise = np.tanh(z / 5), noise / noise.std() * margin.std()
+    spread = (r * margin + (1 - r**2) ** 0.5 * noise) / 2
+    init(project, log=BASE[:28].assign(home_score=20 + margin, away_score=20, model_spread=spread))
+    mapped = tomllib.loads(settings_of(project))["sources"][0]["columns"]
+    assert [name for name in mapped if mapped[name] == "model_spread"] == [column] * bool(column)
+    assert ("CHOOSE ONE" in settings_of(project)) == (column is None)
 
 
-@pytest.mark.parametrize(("z", "direction"), [(2.9, 0), (3.1, 1), (-3.1, -1)])
-def test_another_forecast_gives_a_direction_beyond_three_standard_errors(z, direction):
-    other, noise = np.tile([[1.0, -1, 1, -1], [1, 1, -1, -1]], 7)
-    r, unplayed = np.tanh(z / 5), np.full(28, np.nan)
-    log, found = SimpleNamespace(margin=unplayed, outcome=unplayed), [SimpleNamespace(signed=other)]
-    assert direction_of(log, r * other + (1 - r**2) ** 0.5 * noise, found) == direction
+RNG = np.random.default_rng(3)
+OTHER = expit(logit(P) + RNG.normal(0, 0.5, len(P)))
+LINE = -(MARGIN + RNG.normal(0, 2, len(P))).round() - 0.5
+LOG = BASE.assign(home_prob=P)
+ONLY = {"Model": {"brier": approx(BRIER)}}
+IDS = {side: GAMES[side].map(NAMES.index) + 1101 for side in ("home", "away")}
+TRAPS = {
+    "an unexpected header": BASE.assign(home_win_prob_mean=P),
+    "a row of averages": pd.concat([LOG, pd.DataFrame({"date": ["Average"], "home_prob": 0.55})]),
+    "rounds with names": LOG.drop(columns="date").assign(
+        year=2024, round=GAMES["round"].where(GAMES["round"] < 22, "grand-final")
+    ),
+    "ids with no names": LOG.assign(home_id=IDS["home"], away_id=IDS["away"]).assign(
+        home=GAMES["home"][:60], away=GAMES["away"][:60]
+    ),
+    "a match statistic": LOG.assign(
+        turnover_margin=(ACTUAL / 5 + RNG.normal(0, 1, len(P))).round()
+    ),
+    "a blend's weight": LOG.assign(xgb_w=RNG.uniform(0.3, 0.4, len(P))),
+    "a rounded copy": BASE.assign(home_prob=P.round(2), home_prob_raw=P),
+    "a pick against the spread": LOG.assign(
+        spread=LINE.abs().sample(frac=1, random_state=1).to_numpy() * np.sign(LINE),
+        pick=lambda t: t["home"].where(MARGIN + t["spread"] > 0, t["away"]),
+        correct=lambda t: (ACTUAL + t["spread"] > 0) == (MARGIN + t["spread"] > 0),
+    ),
+    "a walkover": pd.concat(
+        [LOG.assign(comment="Completed"), LOG[:1].assign(date="2024-12-01", comment="Walkover")]
+    ),
+    "the underdog's chance": BASE.assign(
+        home_spread=LINE, prob_underdog_wins=P.where(LINE > 0, 1 - P)
+    ),
+}
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_a_trap_is_read_rightly_with_no_question(project, trap):
+    init(project, log=TRAPS[trap])
+    found = figures(project)
+    assert {name: own for name, own in found.items() if name != "market"} == ONLY
+
+
+def test_a_second_model_and_one_spoilt_cell(project):
+    spoilt = P.astype(object).where(P.index != 7, "#DIV/0!")
+    init(project, log=BASE.assign(home_prob=spoilt, form_home_prob=OTHER))
+    assert figures(project) == {
+        "Model": {"brier": approx(((P - WON) ** 2).drop(7).mean())},
+        "form": {"brier": approx(((OTHER - WON) ** 2).mean())},
+    }
+
+
+def test_a_column_that_only_behaves_like_a_forecast_is_asked_about(project):
+    init(project, log=LOG.assign(zeta=OTHER))
+    project.refuses('"zeta" (such as', "may be a forecast")
+    answer(project, 'zeta = {home_prob = "zeta"}')
+    assert figures(project) == ONLY | {"zeta": {"brier": approx(((OTHER - WON) ** 2).mean())}}
+
+
+def test_the_logs_own_errors_settle_what_a_column_is(project):
+    init(project, log=LOG.assign(zeta=OTHER, brier=(OTHER - WON) ** 2))
+    assert figures(project)["zeta"] == {"brier": approx(((OTHER - WON) ** 2).mean())}
+
+
+def test_the_final_pick_is_not_passed_over_for_a_component(project):
+    picks = {"elo_pick": GAMES["home"].where(OTHER > 0.5, GAMES["away"]), "final_pick": FAVOURITE}
+    init(project, log=BASE.assign(**picks))
+    assert project.metrics("Model")["accuracy"] == approx((FAVOURITE == WINNER).mean())
+
+
+def test_a_bets_win_or_loss_is_not_the_home_sides(project):
+    log = BASE.iloc[:, :3].assign(pick=FAVOURITE, home_prob=P, odds=1.9, stake=10)
+    init(project, log=log.assign(result=np.where(FAVOURITE == WINNER, "Win", "Loss")))
+    assert figures(project) == ONLY
+    assert "betting" not in tomllib.loads(settings_of(project))
+    answer(project, "[betting]")
+    assert read_csv(project.ok("score", "--bets", "--format", "csv").out)[0]["n_bets"] == str(
+        len(P)
+    )
+
+
+@pytest.mark.parametrize(
+    ("extra", "mention", "line", "outcome"),
+    [
+        (
+            {"winner": WINNER.where(P.index > 2, GAMES["away"].where(WON, GAMES["home"]))},
+            "names the side with the lower score",
+            'result_from = "winner"',
+            WON.where(P.index > 2, ~WON),
+        ),
+        (
+            {
+                f"{side}_regular_score": GAMES[f"{side}_score"].where(P.index > 2, 10)
+                for side in IDS
+            },
+            "Extra time changed the result of 3 matches",
+            'score_after = "regular-time"',
+            WON.astype(float).where(P.index > 2, 0.5),
+        ),
+    ],
+)
+def test_two_results_of_one_match_are_asked_about(project, extra, mention, line, outcome):
+    init(project, log=LOG.assign(**extra))
+    project.refuses(mention)
+    answer(project, line)
+    assert figures(project) == {"Model": {"brier": approx(((P - outcome) ** 2).mean())}}
+
+
+def test_two_tables_side_by_side(project):
+    right = BASE.assign(pred_margin=MARGIN / 2).sample(frac=1, random_state=1)
+    tables = BASE.assign(pred_margin=MARGIN).add_suffix("_one"), right.add_suffix("_half")
+    init(project, log=pd.concat([one.reset_index(drop=True) for one in tables], axis="columns"))
+    half = ((MARGIN / 2 - ACTUAL) ** 2).mean() ** 0.5
+    assert figures(project) == {"one": {"rmse": approx(RMSE)}, "half": {"rmse": approx(half)}}
+
+
+def keyed(key):
+    records = LOG.drop(columns=["home", "away"]).to_dict("records")
+    return {"written": "2025-01-01"} | dict(zip(key, records, strict=True))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        BASE.assign(probs=[[p, 1 - p] for p in P]).to_dict("records"),
+        keyed(GAMES["date"] + "|" + GAMES["home"] + "|" + GAMES["away"]),
+    ],
+    ids=["a list", "keyed by an id"],
+)
+def test_json_with_lists_or_keyed_by_match(project, document):
+    project.write("data/log.json", json.dumps(document)).ok(
+        "init", "--from", project.folder / "data"
+    )
+    assert figures(project) == ONLY and len(project.dataset().matches["home"].cat.categories) == 8
+
+
+def test_a_list_that_may_have_the_away_side_first_is_asked_about(project):
+    project.write(
+        "data/log.json", BASE.assign(probs=[[1 - p, p] for p in P]).to_json(orient="records")
+    )
+    project.ok("init", "--from", project.folder / "data")
+    answer(project, '"probs[1]" = {away_prob')
+    assert [*figures(project).values()] == [ONLY["Model"]]
+
+
+def test_json_keyed_by_a_few_fixtures(project):
+    games = {
+        "Otters vs Seals": {"p_home": 0.7, "score": "2-1"},
+        "Terns vs Eels": {"p_home": 0.4, "score": "0-1"},
+    }
+    project.write("data/log.json", json.dumps(games)).ok("init", "--from", project.folder / "data")
+    assert sorted(project.scored()["home"]) == ["Otters", "Terns"]
+
+
+def test_ids_whose_chance_is_the_lower_ones(project):
+    low, high = np.minimum(*IDS.values()), np.maximum(*IDS.values())
+    once = ~pd.DataFrame([low, high]).T.duplicated()
+    results = {"Season": 2024, "WTeamID": IDS["home"].where(WON, IDS["away"])}
+    results["LTeamID"] = low + high - results["WTeamID"]
+    said = {"ID": "2024_" + joined(low, "_", high), "Pred": P.where(IDS["home"] == low, 1 - P)}
+    init(project, results=pd.DataFrame(results)[once][:12], tips=pd.DataFrame(said)[once])
+    assert figures(project) == {"Model": {"brier": approx(((P - WON)[once][:12] ** 2).mean())}}
+
+
+def test_an_authors_own_model_may_be_called_market(project):
+    odds = {"home_odds": 0.95 / OTHER, "away_odds": 0.95 / (1 - OTHER)}
+    rows = [LOG.assign(model="market"), LOG.assign(model="elo", home_prob=P / 2 + 0.25)]
+    init(project, log=pd.concat(rows).assign(**odds).query("home_odds > 1 and away_odds > 1"))
+    kept = (OTHER < 0.95) & (OTHER > 0.05)
+    assert figures(project)["market"] == {"brier": approx(((P - WON)[kept] ** 2).mean())}
+
+
+def test_the_targets_say_how_they_are_headed(project):
+    total = GAMES["home_score"] + GAMES["away_score"]
+    init(project, log=LOG.assign(proj_total=total + 2, p_over_30_5=0.25, vegas_total=total - 1))
+    assert project.metrics("Model")["total_bias"] == 2
+    assert project.metrics("market")["total_bias"] == -1
+    assert project.metrics("Model")["over_brier"] == approx(((0.25 - (total > 30.5)) ** 2).mean())
+
+
+def test_outlooks_with_a_column_for_each_question(project):
+    odds = {"season": 2024, "team": NAMES[:4], "title_prob": [50.5, 29.5, 15, 5]}
+    init(project, odds=pd.DataFrame(odds).assign(title_outcome=[1, 0, 0, 0]))
+    row = read_csv(project.ok("score", "--outlooks", "--format", "csv").out)[0]
+    assert row["question"] == "title"
+    assert float(row["brier"]) == approx((0.495**2 + 0.295**2 + 0.15**2 + 0.05**2) / 4)
+
+
+@pytest.mark.parametrize(
+    ("log", "mention"),
+    [
+        (LOG.assign(correct=RNG.random(len(P)) < 0.5), "agrees with the forecasts and results in"),
+        (LOG.assign(home=GAMES["home"][:60], away=GAMES["away"][:60]), "with figures but no team"),
+        (LOG.replace({"Otters": "Win"}), 'would be called "Win"'),
+        (BASE.assign(predicted_winner=WINNER), "may be a forecast"),
+        (BASE.iloc[:, :3].assign(home_prob=P), "No forecast has a result"),
+    ],
+)
+def test_a_reading_that_fails_a_check_becomes_a_question(project, log, mention):
+    init(project, log=log)
+    project.refuses("has a question to answer", mention, command="build")
+
+
+def test_a_build_stops_when_most_forecasts_find_no_match(project):
+    tips = LOG.drop(columns=["home_score", "away_score"]).replace(
+        dict(zip(NAMES, "abcdef", strict=False))
+    )
+    project.write("data/results.csv", BASE).write("data/tips.csv", tips)
+    project.refuses("forecasts of past matches find no match", command="build")
+    assert "unmatched" in project.settings('unmatched = "expected"').ok("build").err
+
+
+def test_a_rescheduled_match_takes_its_date_from_the_latest_forecast(project):
+    tips = "match_id,date,home,away,predicted_at,home_prob\n"
+    tips += "7,2025-03-01,Owls,Bats,2025-02-27,0.6\n7,2025-04-01,Owls,Bats,2025-03-30,0.8"
+    project.write("data/tips.csv", tips).write("data/results.csv", "match_id,outcome\n7,1")
+    assert project.scored()["home_prob"].tolist() == [0.8]

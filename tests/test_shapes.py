@@ -38,7 +38,7 @@ def test_the_manuals_examples(project, title):
 
 
 def test_the_manual_has_every_shape():
-    assert len(EXAMPLES) == 12
+    assert len(EXAMPLES) == 14
 
 
 ONE = "date,home,away,outcome,said\n2026-03-07,Otley Owls,Bats,1,{}"

@@ -27,6 +27,8 @@ _FIXES = {
     "match_id": 'Correct it, or ignore one with columns = { match_id = "" }.',
 }
 
+_MOST_UNMATCHED_TO_PASS = 4  # so few are a slip or two, even if they are most of a new project
+
 
 def warn_of_unmatched(
     rows: Rows,
@@ -54,9 +56,10 @@ def warn_of_unmatched(
             key, "Check its teams and date, or list it as a fixture if it was called off."
         )
 
+    unmatched = status.index[(status == Status.UNMATCHED) & (settings.unmatched != "expected")]
     problems.warnings.add_each(
         "rows with unmatched predictions",
-        status.index[status == Status.UNMATCHED],
+        unmatched,
         lambda row: (
             f"{rows.place(row)}: no result or fixture fits {rows.fixture(row)}, so it is "
             f"unmatched and not scored. {reason(keys[row])} {links.unmoved.get(row, '')}"
@@ -72,6 +75,40 @@ def warn_of_unmatched(
     )
     if lines := team_alias_lines(near.same_teams(), settings):
         problems.warnings.add("aliases", f"If these are the same teams, {lines}")
+    of_the_past = forecasts[~forecasts["status"].isin([Status.UPCOMING, Status.NOT_PLAYED])]
+    # A bookmaker's prices lie beside the results, and so would hide the fault.
+    is_only_a_price = of_the_past["prob_priced"] & (of_the_past["status"] == Status.SCORED)
+    past = len(
+        of_the_past[~of_the_past["quoted"] & ~is_only_a_price].drop_duplicates(["file", "row"])
+    )
+    if len(unmatched) > max(past / 2, _MOST_UNMATCHED_TO_PASS):
+        first = next((row for row in unmatched if keys[row] in near.reasons), unmatched[0])
+        cause = "Teams seem to have two spellings: see the aliases above." if lines else ""
+        problems.errors.add(
+            "unmatched predictions",
+            f"{len(unmatched):,} of the {past:,} forecasts of past matches find no match, so the "
+            f"site would be misleading. {cause or _likely_cause(lost, matches)} One is "
+            f"{rows.fixture(first)}, in {rows.place(first)}. If most really were of matches that "
+            'are not in the results, put unmatched = "expected" at the top of sitegen.toml.',
+        )
+
+
+def _likely_cause(lost: pd.DataFrame, matches: pd.DataFrame) -> str:
+    """Why most forecasts met no match, by the first of their facts that the results lack."""
+    played = matches[matches["outcome"].notna()]
+    causes = {
+        "home": "Most name a team that no result has.",
+        "competition": "Most name a competition that no result has.",
+        "season": "Most name a season that no result has.",
+        "match_id": "Most have an id that no result has.",
+        "day": "Most are dated on a day with no result: check the dates, or add the results.",
+        "round": "Most name a round that no result has.",
+    }
+    for name, cause in causes.items():
+        known = {*played[name].dropna(), *(played["away"] if name == "home" else ())}
+        if known and (lost[name].notna() & ~lost[name].isin(known)).mean() > 0.5:
+            return cause
+    return "Their teams and dates are in the results, but not together."
 
 
 def team_alias_lines(groups: Iterable[Sequence[str]], settings: MatchingSettings) -> str:

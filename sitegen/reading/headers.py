@@ -14,6 +14,7 @@ from sitegen.settings.config import Source
 
 ROW_NUMBER, TABLE_NAME = "#row", "#sheet"
 _POSITION = re.compile(r"(.*?) ?#(\d+)")
+_PIECE = re.compile(r"(.+)\[([1-9]\d?)\]")
 
 
 def mapped_headers(source: Source) -> list[str]:
@@ -23,12 +24,27 @@ def mapped_headers(source: Source) -> list[str]:
 
 
 def without_position(header: str) -> str:
-    found = _POSITION.fullmatch(header)
+    found = _PIECE.fullmatch(header) or _POSITION.fullmatch(header)
     return found[1] if found else header
 
 
+def pieces(cell: str) -> list[str]:
+    """The items of a list such as `[0.5, 0.2, 0.3]`, or the parts of an id such as `2024_11_17`."""
+    if cell.startswith(("[", "(")):
+        return [item.strip(" '\"") for item in cell[1:-1].split(",")]
+    return cell.split("|" if "|" in cell else "_")
+
+
+def piece(column: Row, number: int) -> Row:
+    """One of the `pieces` of each cell, counted from 1."""
+    return each_distinct(lambda cell: "".join(pieces(cell)[number - 1 : number]), column)
+
+
 class Headers:
-    """Finds a table's columns. `Score#2` is the second called Score, and `#5` is the fifth."""
+    """Finds a table's columns. `Score#2` is the second called Score, and `#5` is the fifth.
+
+    `Chances[2]` is the second piece of each cell under Chances.
+    """
 
     def __init__(self, label: str, table: Table, source: Source) -> None:
         self.table, self._label, self.source = table, label, source
@@ -37,6 +53,8 @@ class Headers:
 
     def positions(self, header: str) -> list[int]:
         key = header_key(header)
+        if key not in self.keys and (whole := _PIECE.fullmatch(header)):
+            return self.positions(whole[1])
         if key in self.keys or not (found := _POSITION.fullmatch(header)):
             return [at for at, other in enumerate(self.keys) if other == key]
         among = self.positions(found[1]) if found[1] else range(len(self.keys))
@@ -73,7 +91,9 @@ class Headers:
             first, stem = self.table.first_row, self._label.removeprefix("data/")
             filled = map(any, zip(*self.table.columns, strict=True))
             return self.filtered([f"{stem} {at}" * kept for at, kept in enumerate(filled, first)])
-        return self.at(self.only(name, self.positions(header)))
+        column = self.at(self.only(name, self.positions(header)))
+        found = None if header_key(header) in self.keys else _PIECE.fullmatch(header)
+        return piece(column, int(found[2])) if found else column
 
     def at(self, position: int) -> Row:
         """A column with its `codes` and `blanks` read, and emptied in the rows filtered out."""

@@ -15,7 +15,7 @@ from sitegen.reading.stack import StackedSheets
 from sitegen.settings.columns import header_key
 from sitegen.targets import TARGETS
 from sitegen.targets.lookups import WINNER_COLUMNS, targets_in
-from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE
+from sitegen.targets.sides import AWAY, DRAW, HOME, TOLERANCE, favoured
 
 SMALLEST_IMPLIED_DRAW = 0.02
 SMALLEST_BOOK = 0.9
@@ -79,13 +79,28 @@ class Quantities:
                 "not give the others: map home_prob and draw_prob, or the pick alone."
             ),
         )
-        return np.select([pick == HOME, pick == AWAY], [chance, (1 - chance).round(15)], np.nan)
+        return first_known(_of_the_home_side(chance, pick), self._chance_by_favourite())
+
+    def _chance_by_favourite(self) -> Array:
+        """The home side's chance, from that of the side that a handicap favours, or does not."""
+        if not self._stack.has_any(["favourite_prob", "underdog_prob"]):
+            return np.full(len(self._pick), np.nan)
+        chance = first_known(self.chance("favourite_prob"), 1 - self.chance("underdog_prob"))
+        handicap = self.number("handicap")
+        for name in "favourite_prob", "underdog_prob":
+            is_given = self._stack.satisfies(name, cells.identifier)
+            self._stack.needs(name, is_given & np.isnan(handicap), "handicap")
+        return _of_the_home_side(chance, favoured(-handicap))
 
     def margin_by_pick(self) -> Array:
         """The home side's margin, from that of the side that was picked."""
         size, pick = np.abs(self._stack.values("pick_margin", cells.trailing_number)), self._pick
         is_level = (size == 0) | ((pick == DRAW) & ~np.isnan(size))
         return np.select([is_level, pick == HOME, pick == AWAY], [0, size, -size], np.nan)
+
+
+def _of_the_home_side(chance: Array, side: Array) -> Array:
+    return np.select([side == HOME, side == AWAY], [chance, (1 - chance).round(15)], np.nan)
 
 
 def _quote(header: str) -> str:

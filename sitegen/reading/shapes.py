@@ -50,6 +50,10 @@ def split_fixture(text: str, away_first: bool = False) -> tuple[str, str]:
 
 def split_score(text: str, home: str, away: str, side_of: SideReader) -> tuple[str, str, int]:
     """The two scores as written, and the first's side if it is named: `Owls 24-17 Bats`."""
+    between = tidy(text).removeprefix(f"{home} ").removesuffix(f" {away}")
+    # The teams' own names may hold digits.
+    if home and f"{home} {between} {away}" == tidy(text) and _SCORE.fullmatch(between[:200]):
+        return *split_score(between, "", "", side_of)[:2], HOME
     found = _SCORE.fullmatch(tidy(text)[:200])
     if not found:
         return text, text, 0

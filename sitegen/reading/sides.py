@@ -74,5 +74,7 @@ def _coded(text: str) -> int:
     if label in _LETTERS:
         return _LETTERS[label]
     words = [word for word in header_words(text) if not meanings_of(word) & _DECORATION]
+    if words in (["1"], ["2"]) and "team" in meanings_of(*header_words(text)):  # as in team1_win
+        return _LETTERS[words[0]]
     sides = [_MEANINGS[meaning] for meaning in meanings_of(*words) if meaning in _MEANINGS]
     return sides[0] if len(words) == len(sides) == 1 else UNKNOWN

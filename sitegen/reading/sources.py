@@ -98,14 +98,18 @@ def looks_like_a_table(path: Path) -> bool:
 
 
 def _further_parts(first: DataFile, later: list[tuple[Source, dict[str, str]]]) -> list[DataFile]:
-    """A later source that names another sheet or table of a file reads that one too."""
+    """A later source that names another sheet or table of a file, or says `again`, reads it too."""
     by_part = {name_key(first.source.part or ""): first}
     holds_several = first.path.suffix.casefold() in (*WORKBOOKS, *DATABASES, ".json")
     for source, values in later if holds_several else ():
         label = f"{first.label} [{source.part}]"
         if source.part:
             by_part.setdefault(name_key(source.part), DataFile(label, first.path, source, values))
-    return list(by_part.values())[1:]
+    again = [fit for fit in later if fit[0].again and fit[0].part == first.source.part]
+    return [
+        *list(by_part.values())[1:],
+        *(DataFile(f"{first.label} [{at}]", first.path, *fit) for at, fit in enumerate(again, 2)),
+    ]
 
 
 def _is_ignored(label: str, settings: ReadingSettings) -> bool:

@@ -17,7 +17,8 @@ _NEVER_EMPTY = ("date", "home", "away", "model", "home_score", "away_score")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _POINTS_THAT_SETTLE_IT = 3
 _OF_A_RESULT = {"actual", "result", "score", "winner", "correct"}
-_OF_SOMETHING_ELSE = {"predicted", "probability", "confidence", "odds", "spread", "other", "id"}
+_OF_SOMETHING_ELSE = {"predicted", "probability", "confidence", "odds", "spread", "id"}
+_OF_SOMETHING_ELSE |= {"other", "statistic", "underdog"}
 _LIKE_A_FORECAST = re.compile(r"prob|predict|forecast|odds")
 _LIKE_A_RESULT = re.compile(r"score|goals|points|pts")
 

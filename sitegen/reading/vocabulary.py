@@ -15,6 +15,10 @@ _SHORTHAND = {
     "ftr": "ft result",
     "hg": "home goals",
     "ag": "away goals",
+    "gl": "goals l",
+    "gv": "goals v",
+    "hp": "home p",
+    "pb": "p b",
     "ph": "p h",
     "pd": "p d",
     "pa": "p a",
@@ -67,7 +71,7 @@ def _unaccented(text: str) -> str:
 @lru_cache(maxsize=65536)
 def _parts(word: str) -> list[str]:
     """A run-together word as known ones, such as `hscore` or `probtie`; or else whole."""
-    if word in _meanings() or not 5 <= len(word) <= 30:
+    if word in _meanings() or not 4 <= len(word) <= 30:
         return [word]
     for cut in range(len(word) - 1, 0, -1):
         first, rest = word[:cut], _parts(word[cut:])

@@ -27,7 +27,7 @@ _OTHER_RESULTS = (
     *("home_won", "drawn", "away_won", "correct", "regular_score"),
 )
 _OTHER_FORECASTS = (
-    *("pick_prob", "pick_margin", "predicted_score"),
+    *("pick_prob", "favourite_prob", "underdog_prob", "handicap", "pick_margin", "predicted_score"),
     *(name for one in TARGETS for name in one.mapped_headers),
 )
 MAPPED_ONLY = ("fixture", "at_home", *_OTHER_RESULTS, *_OTHER_FORECASTS)

@@ -186,6 +186,7 @@ class Source(_Table):
     date_format: Annotated[str, AfterValidator(_date_format)] | None = None
     timezone: Timezone | None = None
     doubleheaders: bool = False
+    again: bool = False  # it reads its files too, though an earlier source fits them
     conflicts: Annotated[Literal["error", "last"], _KEYWORD] | None = None
     models: dict[Name, HeadersByForecastColumn] = {}
     questions: dict[Name, dict[Literal["chance", "happened"], Cells]] = {}
@@ -285,6 +286,7 @@ class MatchingSettings(ReadingSettings):
     """What it takes to read the files, and to join their rows into matches."""
 
     confirmed: Annotated[list[str], BeforeValidator(_as_list)] = []
+    unmatched: Annotated[Literal["expected"], _KEYWORD] | None = None
     benchmark: Name | None = None
 
 

@@ -1,26 +1,22 @@
-"""What `init` understood, in words: the draft settings, tried on the files themselves."""
+"""What `init` understood, in words."""
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import counted, listed, spoken
 from sitegen.figures.calls import beyond_the_winner
-from sitegen.matching.dataset import Dataset, match_sheets
+from sitegen.matching.dataset import Dataset
 from sitegen.matching.status import Status
-from sitegen.reading.sheets import read_sheets
-from sitegen.reading.sources import describe_files
-from sitegen.settings.config import parse_settings
 from sitegen.starter.proposal import Draft
+from sitegen.starter.trial import Trial
 from sitegen.targets.lookups import figure_columns, targets_in
 from sitegen.targets.sides import AWAY, HOME
 
 
-def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:
+def account(draft: Draft, trial: Trial | None) -> Iterator[str]:
     for source in draft.sources:
         yield f"{listed(source.files, 3)}: {source.about}."
         yield from (f"  {note}" for note in source.notes)
@@ -37,14 +33,12 @@ def account(draft: Draft, files: dict[str, Path]) -> Iterator[str]:
         yield f"Answer {counted(len(open_), 'question')} in sitegen.toml, marked CHOOSE ONE:"
         yield from (f"  {question.text}" for question in open_)
         return
-    try:
-        settings, problems = parse_settings(draft.text()), Problems()
-        described = [f for f in describe_files(files, settings, problems) if not f.holds_lineups]
-        yield from _understood(
-            match_sheets(read_sheets(described, settings, problems), [], settings, problems)
-        )
-    except UserError as error:
-        yield f"With these settings, `sitegen build` will stop: {error.args[0]}"
+    if trial and trial.error:
+        yield f"With these settings, `sitegen build` will stop: {trial.error}"
+    if trial and trial.dataset and (len(trial.dataset.matches) or not trial.outlooks):
+        yield from _understood(trial.dataset)
+    if trial and trial.outlooks:
+        yield trial.outlooks.in_words()
 
 
 def _understood(dataset: Dataset) -> Iterator[str]:

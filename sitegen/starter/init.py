@@ -16,11 +16,11 @@ from sitegen.settings.config import FILE_NAME
 from sitegen.starter.account import account
 from sitegen.starter.proposal import Draft, Option, Question
 from sitegen.starter.survey import survey
+from sitegen.starter.trial import try_out
 from sitegen.system.files import list_files
 from sitegen.system.safe_writes import write_whole
 
 Ask = Callable[[Question], Option | None]
-MOST_QUESTIONS = 3
 _SUFFIXES = (*ALWAYS_READ, *READ_IF_NAMED)
 _STARTER_FILES = {"results.csv": "data", "predictions.csv": "data", "index.md": "content"}
 
@@ -89,12 +89,15 @@ def plan_from(
             f"{FILE_NAME} already exists, and init never overwrites. Put these files in data/, and "
             f"add this to it:\n\n{draft.text(preamble=False)}"
         )
-    for question in draft.questions[:MOST_QUESTIONS] if ask else ():
+    for question in draft.questions if ask else ():
         question.answer = ask(question) if ask and question.options else None
+    trial = try_out(draft, {label: paths[label] for label in sorted(paths, key=natural_key)})
+    if trial and (doubt := trial.question) and draft.sources:
+        doubt.answer = ask(doubt) if ask else None
+        draft.sources[-1].questions.append(doubt)
     plan = _settings(project, draft.text())
     plan.files = copies | plan.files
-    in_order = {label: paths[label] for label in sorted(paths, key=natural_key)}
-    plan.advice += account(draft, in_order)
+    plan.advice += account(draft, trial)
     return plan
 
 

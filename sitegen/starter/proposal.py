@@ -24,13 +24,22 @@ _GROUPS = """\
 # To see where each model is strong and weak by these columns, and so to publish them:
 # groups = {}
 """
-SOURCE, COLUMNS = "source", "columns"
+_BETS = """\
+# Some columns look like bets. They stay private, unless you remove the # from the next line.
+# [betting]
+"""
+SOURCE, COLUMNS, MODELS, CODES = "source", "columns", "models", "codes"
 
 
 class Option(NamedTuple):
     key: str
     value: object
     meaning: str
+
+
+def no_change(meaning: str) -> Option:
+    """The answer that leaves the settings as they are."""
+    return Option("", None, meaning)
 
 
 @dataclass
@@ -55,6 +64,7 @@ class Proposal:
     notes: list[str] = field(default_factory=list)  # said aloud, as well as in a comment
     left_out: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    of_outlooks: dict[str, dict[str, str]] = field(default_factory=dict)  # [sources.questions]
 
     @property
     def headers(self) -> list[str]:
@@ -75,6 +85,7 @@ class Draft:
     ignore: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # files that are no table sitegen reads
     groups: list[str] = field(default_factory=list)  # only suggested
+    expects_unmatched: bool = False
     teams: dict[str, list[str]] = field(default_factory=dict)
     competitions: dict[str, dict[str, Any]] = field(default_factory=dict)
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -89,6 +100,8 @@ class Draft:
             _PREAMBLE * preamble,
             _GROUPS.format(tomlkit.item(self.groups).as_string()) if self.groups else "",
             tomlkit.dumps({"ignore": self.ignore} if self.ignore else {}),
+            'unmatched = "expected"' * self.expects_unmatched,
+            _BETS * any("bet" in source.columns for source in self.sources),
             *(tomlkit.dumps({name: table}) for name, table in named.items() if table),
             *map(_source_text, self.sources),
         ]
@@ -103,13 +116,21 @@ def _source_text(proposal: Proposal) -> str:
         *[left_out] * bool(proposal.left_out),
     ]
     files = proposal.files if len(proposal.files) > 1 else proposal.files[0]
-    source = _table({"files": files} | proposal.source, proposal.questions, SOURCE)
-    if columns := _table(proposal.columns, proposal.questions, COLUMNS):
-        source["columns"] = columns.comment("sitegen's name = the file's header")
-    elif any(question.place == COLUMNS for question in proposal.questions):
-        source["columns"] = columns
-    if proposal.models:
-        source["models"] = {name: _table(own, [], "") for name, own in proposal.models.items()}
+    asked = {question.place for question in proposal.questions}
+    keys: dict[str, Any] = {"files": files} | proposal.source
+    codes = keys.pop(CODES, {}) if CODES in asked else {}
+    source = _table(keys, proposal.questions, SOURCE)
+    tables: dict[str, dict[str, Any]] = {
+        COLUMNS: proposal.columns,
+        CODES: codes,
+        MODELS: proposal.models,
+        "questions": proposal.of_outlooks,
+    }
+    for place, values in tables.items():
+        if values or place in asked:
+            source[place] = _table(values, proposal.questions, place)
+    if proposal.columns:
+        source[COLUMNS].comment("sitegen's name = the file's header")
     sources = tomlkit.aot()
     sources.append(source)
     return "".join(f"# {tidy(remark)}\n" for remark in remarks) + tomlkit.dumps(
@@ -128,12 +149,13 @@ def _table(values: dict[str, Any], questions: Sequence[Question], place: str) ->
 def _ask(table: Table, questions: Sequence[Question]) -> None:
     for question in questions:
         if answer := question.answer:
-            table[answer.key] = _inline(answer.value)
+            table.update({answer.key: _inline(answer.value)} if answer.key else {})
             continue
         table.add(tomlkit.nl())
         table.add(tomlkit.comment(QUESTION.removeprefix("# ") + tidy(question.text)))
         for key, value, meaning in question.options:
-            table.add(tomlkit.comment(f"{key} = {_inline(value).as_string()}  # {tidy(meaning)}"))
+            line = key and f"{tomlkit.key(key).as_string()} = {_inline(value).as_string()}"
+            table.add(tomlkit.comment(f"{line or '(or delete this question)'}  # {tidy(meaning)}"))
         table.add(tomlkit.nl())
 
 

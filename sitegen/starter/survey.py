@@ -10,11 +10,12 @@ from sitegen.basics.wording import listed
 from sitegen.reading.formats import DATABASES, WORKBOOKS
 from sitegen.reading.formats.table import Table
 from sitegen.reading.sources import fit
-from sitegen.starter import known_files
+from sitegen.starter import known_files, outlooks
 from sitegen.starter.groups import likely_groups
 from sitegen.starter.inference import infer
 from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import COLUMNS, Draft, Option, Proposal, Question
+from sitegen.starter.inference.side_by_side import side_by_side
+from sitegen.starter.proposal import COLUMNS, Draft, Proposal, Question, no_change
 
 _SHARE_OF_HEADERS_IN_COMMON = 0.75
 
@@ -28,7 +29,13 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
         proposal.files = _globs(list(tables), everything - tables.keys())
         draft.sources.append(proposal)
 
-    logs = {Log(group): group for group in groups}
+    in_use = [*by_recipe.values()]
+    for group in list(groups):
+        if found := outlooks.propose(Log(group), is_alone=len(groups) + len(in_use) == 1):
+            found.files = _globs(list(group), everything - group.keys())
+            draft.sources.append(found)
+            in_use.append(groups.pop(groups.index(group)))
+    logs = {log: group for group in groups for log in side_by_side(group)}
     usable = infer(list(logs), draft) if logs else []
     for log in usable:
         if log.proposal.columns or log.proposal.questions:
@@ -36,7 +43,7 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
             log.proposal.files = _globs(log.labels, everything - group.keys())
             _name_the_part(log.proposal, group, files)
             draft.sources.append(log.proposal)
-    in_use = [*by_recipe.values(), *(logs[log] for log in usable)]
+    in_use += [logs[log] for log in usable]
     read = set(chain(*in_use))
     draft.ignore = [
         _exactly(label)
@@ -57,7 +64,7 @@ def survey(files: Mapping[str, Sequence[Table]], others: set[str], passed_over: 
                 f"No forecast was found. If they are in {listed(unread, 3)}, give each row there "
                 "its teams and date under a header, and run init afresh. Or are there none?",
                 COLUMNS,
-                [Option("pick", "", "there are none: these are only results")],
+                [no_change("there are none: these are only results")],
             )
         )
     return draft

@@ -14,6 +14,7 @@ class BothScore(Chance):
     subject = event = "both teams scoring"
     forecasts = "chances of both teams scoring"
     columns = ("both_score_prob",)
+    headed = (("both_score_prob", {"both", "probability"}),)
     said, actual = "both_score_prob", "both_scored"
 
     def prepared(self, rows: Rows) -> Columns:

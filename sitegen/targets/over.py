@@ -19,6 +19,7 @@ class Over(Chance):
     title, forecasts = "Over/under", "over/under chances"
     event = "the total going over its line"
     columns = "over_prob", "over_line"
+    headed = (("over_prob", {"over", "probability"}),)
     terms = ("over_line",)
     mapped_headers = "over_odds", "under_odds"
     said, actual = "over_prob", "went_over"

@@ -51,6 +51,8 @@ class Target:
     columns: tuple[str, ...]  # that hold a forecast; the first is filled whenever there is one
     other_headers: tuple[str, ...] = ()  # from which `read` and `prices` can fill those
     mapped_headers: tuple[str, ...] = ()  # likewise, but only where the settings map them
+    # For `init`: the meanings in vocabulary.toml that a stranger's header for a column would have.
+    headed: tuple[tuple[str, set[str]], ...] = ()
     terms: tuple[str, ...] = ()  # those of its columns that only set the question, as a line does
     # Such targets share the leaderboard, and are in every export. Any other has standings of its
     # own, and leaves no trace in a project that does not forecast it.

@@ -12,6 +12,11 @@ class Total(Number):
     key = noun = "total"
     columns = ("predicted_total",)
     other_headers = "predicted_home_score", "predicted_away_score", "total_line"
+    headed = (
+        ("predicted_total", {"total", "predicted"}),
+        ("total_line", {"total", "market"}),
+        ("total_line", {"total", "spread"}),
+    )
     actual, symbol, meaning = "actual_total", "t", "both scores added"
     too_high = "expects too much scoring"
     least = 0

@@ -1,6 +1,7 @@
 """JSON, JSON Lines and Parquet, whose nested fields become columns such as `home.team`."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -17,6 +18,7 @@ Record = dict[str, Any]
 ANY_KEY = "*"
 _AS_WRITTEN: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
 _MOST_NAMED_KEYS = 12
+_NAMES_A_MATCH = re.compile(r"(?i)[ _-](vs?\.?|at)[ _-]|@| [-–] ")
 
 
 def read_json(text: str, wanted: str | None) -> list[Table]:
@@ -135,16 +137,18 @@ def _nested(objects: list[Record]) -> dict[str, list[Any]]:
     for one in objects:
         nested = {key: item for key, item in one.items() if isinstance(item, dict | list)}
         has_odd_keys = len(one) > _MOST_NAMED_KEYS or all(any(map(str.isdigit, k)) for k in one)
-        is_keyed = has_odd_keys and len(nested) == len(one)
+        # A few plain fields, such as when the file was written, may stand among the records.
+        is_keyed = has_odd_keys and len(nested) >= 0.8 * len(one)
+        is_keyed |= len(nested) > 1 and all(map(_NAMES_A_MATCH.search, nested))
         for key, item in nested.items():
             inner.setdefault(ANY_KEY if is_keyed else key, []).append(item)
     return inner
 
 
 def _is_a_lookup(record: Record) -> bool:
-    """Whether an object is many keys with a plain value each, such as matches and scores."""
-    is_plain = not any(isinstance(item, dict | list) for item in record.values())
-    return is_plain and len(record) > _MOST_NAMED_KEYS
+    """Whether an object is many keys with a plain value or list each, such as scores."""
+    items = (one for item in record.values() for one in (item if type(item) is list else [item]))
+    return len(record) > _MOST_NAMED_KEYS and not any(isinstance(one, dict | list) for one in items)
 
 
 def _at(value: Any, path: Sequence[str], outer: Record) -> Iterator[Record]:

@@ -1,13 +1,25 @@
 """Settings for files that no recipe knows.
 
-Headers propose a reading, and values confirm or veto it.
+Each column's possible readings are listed, and scored on the values, with its header as the prior.
+The best is taken if it clearly beats the rest, and otherwise there is a question: see evidence.py.
 """
 
 from sitegen.reading.vocabulary import header_words, meanings_of
-from sitegen.starter.inference import chances, forecasts, links, repeats, results, schedule, teams
+from sitegen.starter.inference import (
+    beyond,
+    checks,
+    forecasts,
+    links,
+    models,
+    repeats,
+    results,
+    schedule,
+    teams,
+)
 from sitegen.starter.inference.log import Log
 from sitegen.starter.proposal import Draft
 
+_OF_A_MARKET = {"market", "type", "bet", "pick", "name", "key"}
 _OF_THE_WINNER = {"moneyline", "ml", "h2h", "1x2", "winner"}
 
 
@@ -15,10 +27,15 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     """Fills in each log's proposal and the draft's aliases. Gives the logs that are of use."""
     for log in logs:
         _keep_bets_on_the_winner(log)
-        teams.find_sides(log)
-        schedule.find_schedule(log)
+        draft.teams |= teams.find_sides(log)
+        if log.has_sides:  # a row of totals would spoil the test of every column
+            checks.check_rows_with_no_teams(log)
+            log.empty_rows((log.home == "") & (log.away == ""))
+    needs_instants = any(map(schedule.times_its_forecasts_exactly, logs))
+    for log in logs:
+        schedule.find_schedule(log, needs_instants)
     links.join_by_key(logs)
-    usable = [log for log in logs if log.has_sides]
+    usable = [log for log in logs if log.has_sides and not _is_inside_another(log, logs)]
     if not usable:
         usable = [max(logs, key=lambda log: log.size)]
         if not teams.use_nameless_sides(usable[0]):
@@ -29,26 +46,40 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
         draft.teams |= teams.aliases_in_cells(log, draft.teams)
     for log in usable:
         log.use_aliases(draft.teams)
+        forecasts.note_plainest_chance(log)
     links.drop_disagreeing_labels(usable)
 
-    # Chances whose headers give their side come first, as evidence for what results mean.
-    sided = {log: chances.find_sided_chances(log) for log in usable}
-    found = {log: results.find_result(log) for log in usable}
-    results.adopt(found)
+    results.adopt({log: results.find_result(log) for log in usable})
     links.share_results(usable)
     for log in usable:
-        forecasts.find_forecasts(log, sided[log])
+        found = forecasts.find_forecasts(log)
+        models.map_models(log, found)
+        beyond.find_other_targets(log)
+        beyond.find_bets(log)
+        checks.check(log, found.forecasts)
     if any(log.forecasts and log.has_own_results for log in usable):
         usable = [log for log in usable if _adds_something(log, usable)]
-    results.ask_if_none(usable)
-    forecasts.ask_if_none(usable)
+    if not draft.sources:  # a publisher's file may have the results
+        results.ask_if_none(usable)
+    checks.ask_if_no_forecast(usable)
     for log in usable:
         repeats.settle_repeats(log)
         schedule.settle_identity(log)
     schedule.join_undated(usable)
+    draft.expects_unmatched = any(teams.forecasts_every_pair(log) for log in usable)
     for log in usable:
         log.finish()
     return usable
+
+
+def _is_inside_another(log: Log, logs: list[Log]) -> bool:
+    """Whether its records are details of a match's record, in JSON, and so only repeat that."""
+    return any(
+        log.part.startswith(f"{outer.part}.".lstrip(".")) and {*log.pair} <= {*outer.pair, ""}
+        for outer in logs
+        if outer.labels == log.labels and len(outer.part) < len(log.part)
+        if log.labels[0].casefold().endswith(".json")
+    )
 
 
 def _adds_something(log: Log, logs: list[Log]) -> bool:
@@ -60,7 +91,7 @@ def _adds_something(log: Log, logs: list[Log]) -> bool:
 def _keep_bets_on_the_winner(log: Log) -> None:
     """Keeps only the rows on the winner, in a log that has a row for each market."""
     for column in log.free:
-        if 1 < len(column.distinct) <= 8 and {"market", "type", "bet"} & set(column.words):
+        if 1 < len(column.distinct) <= 8 and column.words and {*column.words} <= _OF_A_MARKET:
             words = {text: header_words(text) for text in column.distinct}
             kept = [text for text, own in words.items() if _OF_THE_WINNER & {*own, "".join(own)}]
             if kept and any(meanings_of(*own) & {"spread", "other"} for own in words.values()):

@@ -1,6 +1,7 @@
 """One column of a stranger's file: what its header says, and what its cells are."""
 
 import math
+import re
 from functools import cached_property
 
 import numpy as np
@@ -10,20 +11,22 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.wording import listed, quoted
 from sitegen.reading import cells, dates, voids
 from sitegen.reading.formats.table import Row
-from sitegen.reading.vocabulary import header_words, meanings_of
+from sitegen.reading.vocabulary import meanings_of
 
 _MOST_ODD_WORDS = 4
 _DATES_TRIED = 40
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
 
 
 class Column:
-    def __init__(self, header: str, name: str, texts: Row) -> None:
+    def __init__(self, words: tuple[str, ...], name: str, texts: Row) -> None:
         """`name` is the header as settings must write it, with a position if it is repeated."""
-        self.name, self.words = name, header_words(header)
-        said = meanings_of(*self.words)
+        self.name, said = name, meanings_of(*words)
         if "score" in said and said & {"home", "away"}:  # one side's total is its score
-            self.words = tuple(word for word in self.words if word != "total")
-        self.meanings = set(meanings_of(*self.words))
+            words = tuple(word for word in words if word != "total")
+        if said & {"predicted", "pick", "probability"}:  # a final pick is no final score
+            words = tuple("predicted" if word == "final" else word for word in words)
+        self.words, self.meanings = words, set(meanings_of(*words))
         code, distinct = pd.factorize(np.array(texts, dtype=object))
         self._code: Array = code
         self._texts = ["" if t.strip().casefold() in cells.MISSING else t.strip() for t in distinct]
@@ -55,7 +58,8 @@ class Column:
             except ValueError:
                 values.append(math.nan)
                 odd.append(text)
-                if len(odd) > _MOST_ODD_WORDS or any(map(str.isdigit, text)):
+                has_digits = any(map(str.isdigit, _SPREADSHEET_ERROR.sub("", text)))
+                if len(odd) > _MOST_ODD_WORDS or (has_digits and len(self.distinct) < 30):
                     return None, []
         numbers = self.each(values)
         return (None, []) if np.isnan(numbers).all() else (numbers, odd)
@@ -81,6 +85,15 @@ class Column:
     def is_whole(self) -> bool:
         return self.is_numeric and not (self.known % 1).any()
 
+    def parsed(self, parse: cells.Parser) -> Array | None:
+        """Its few values as numbers; None if they are many, or if any cannot be read so."""
+        try:
+            value = {text: parse(text) for text in self.values[:7]}
+        except ValueError:
+            return None
+        is_few = 0 < len(self.values) < 7
+        return self.each([value.get(text, math.nan) for text in self._texts]) if is_few else None
+
     @cached_property
     def values(self) -> list[str]:
         """Its distinct cells, less those that say that there is no result yet."""
@@ -93,8 +106,9 @@ class Column:
         if self.is_numeric and not self.says("date", "time", "made", "stamp"):
             return False
         tried = self.distinct[:: len(self.distinct) // _DATES_TRIED + 1]
+        tried = [text for text in tried if not voids.stands_in_for_a_score(text)] or tried
         read = sum(any(dates.readings(text[:80], None)) for text in tried)
-        return read > 0.9 * len(tried)
+        return read > 0.8 * len(tried)
 
     def moments(self, month_first: bool = False) -> Array:
         """Day, time and offset, a row for each cell."""
@@ -108,15 +122,6 @@ class Column:
         return [dates.readings(text[:80], None) for text in self._texts]
 
 
-def correlation(one: Array, other: Array) -> tuple[float, float]:
-    """Pearson's r over the rows that have both, and how many standard errors it is from 0."""
-    both = ~np.isnan(one + other)
-    if both.sum() < 4 or not (np.ptp(one[both]) and np.ptp(other[both])):
-        return 0.0, 0.0
-    r = float(np.corrcoef(one[both], other[both])[0, 1])
-    return r, math.atanh(np.clip(r, -0.999, 0.999)) * math.sqrt(both.sum() - 3)
-
-
 def share(fits: Array, among: Array) -> float:
     """The share of those rows that fit; NaN if there are none."""
     return float(fits[among].mean()) if among.any() else math.nan
@@ -127,6 +132,7 @@ def may_be_id(column: Column) -> bool:
     is_named = column.says("id") or is_a_noun
     return (
         is_named
-        and not column.says("home", "away", "competition", "season", "forecaster", "venue", "other")
+        and not column.says("home", "away", "competition", "season", "forecaster", "venue")
+        and not column.says("other", "statistic")
         and not (column.says("team") and not column.says("match"))
     )

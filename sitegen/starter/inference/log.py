@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +13,20 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.names import name_key
 from sitegen.basics.wording import listed
 from sitegen.reading.formats.table import Table
+from sitegen.reading.headers import piece, pieces
 from sitegen.reading.sides import SideReader
 from sitegen.reading.vocabulary import header_words, meanings_of
 from sitegen.settings import columns
 from sitegen.settings.columns import header_key
 from sitegen.starter.inference.column import Column
-from sitegen.starter.proposal import Proposal
+from sitegen.starter.proposal import Option, Proposal, Question
 from sitegen.targets.sides import AWAY, DRAW, HOME
 
 # Letters and digits mark a side only where another column has the opposite one.
-_PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"))
-_DRAW_MARKS = ("d", "x")
+_PAIRED_MARKS = (("h", "a"), ("a", "b"), ("1", "2"), ("h", "v"), ("l", "v"))
+_DRAW_MARKS = ("d", "x", "e", "n")
 _SIDE_WORDS = {"home": HOME, "away": AWAY, "draw": DRAW}
+_LABELS = ("round", "season", "match_id", "model", "version", "winner", "pick", "home", "away")
 Stem = tuple[str, ...]
 
 
@@ -45,14 +48,21 @@ class Log:
         for name, header in headers.items():
             parts = zip(named, sizes, strict=True)
             texts = (own[name][1] if name in own else [""] * size for own, size in parts)
-            self.columns.append(Column(header, name, [cell for part in texts for cell in part]))
+            self.columns.append(
+                Column(header_words(header), name, [cell for part in texts for cell in part])
+            )
         for column in self.columns[-2:] if list(headers)[-2:] == ["key", "value"] else ():
             # A lookup's values are whatever its file says they are.
             column.words = (
                 header_words(Path(self.labels[0]).stem) if column.name == "value" else ("match",)
             )
             column.meanings = set(meanings_of(*column.words))
+        for column in (one for one in self.columns if one.name == "key" and "*" in self.part):
+            column.words, column.meanings = ("match", "key"), {"match", "id"}
+        self.columns += [item for column in self.columns for item in _items_of_lists(column)]
         self.used: set[Column] = set()
+        self.name = ""  # of its model, if it is one of several tables side by side
+        self.beside: list[Column] = []  # the columns of those others
         self.roles: dict[str, Column] = {}  # by sitegen's name, in `columns`
         self.home: Array = np.full(self.size, "", dtype=object)
         self.away: Array = self.home
@@ -62,6 +72,7 @@ class Log:
         self.key: list[Column] = []  # what joins it to such a log
         self.day, self.outcome, self.margin = np.full((3, self.size), np.nan)
         self.has_own_results = False
+        self.repeats_of_results: set[Column] = set()
         self.lean: Array = np.full(self.size, np.nan)  # a home chance that the headers vouch for
         self.draw_chance: Array = self.lean
         self.forecasts: list[Array] = []
@@ -74,12 +85,19 @@ class Log:
         return bool((self.home != "").any())
 
     @property
+    def is_named_for_forecasts(self) -> bool:
+        return bool(meanings_of(*header_words(Path(self.labels[0]).stem)) & {"predicted", "pick"})
+
+    @property
     def free(self) -> list[Column]:
         return [column for column in self.columns if column.distinct and column not in self.used]
 
     def map(self, name: str, column: Column) -> None:
         self.proposal.columns[name], self.roles[name] = column.name, column
-        self.take(column)
+        if name in _LABELS:  # among which a word such as Final is no missing number
+            self.used.add(column)
+        else:
+            self.take(column)
 
     def unmap(self, name: str) -> None:
         if name in self.roles:
@@ -88,7 +106,7 @@ class Log:
 
     def take(self, column: Column) -> None:
         self.used.add(column)
-        self.blank(column.odd_words if len(column.odd_words) < len(column.distinct) else [])
+        self.blank(column.odd_words)
 
     def blank(self, words: Sequence[str]) -> None:
         """Adds words that stand for nothing to the source's `blanks`."""
@@ -104,12 +122,30 @@ class Log:
         """Sets the source's `where`, and empties every other row."""
         self.set("where", by.name, values)
         self.proposal.notes.append(f"Only rows whose {by.name} is {listed(values)} are read.")
-        kept = np.isin(by.cells, values)
+        self.columns.remove(by)
+        self.empty_rows(~np.isin(by.cells, values))
+
+    def empty_rows(self, rows: Array) -> None:
+        """Empties some rows of the columns that are not in use, so that they mislead no test."""
         self.columns = [
-            Column(" ".join(column.words), column.name, np.where(kept, column.cells, "").tolist())
+            Column(column.words, column.name, np.where(rows, "", column.cells).tolist())
+            if column not in self.used and column.filled[rows].any()
+            else column
             for column in self.columns
-            if column is not by
         ]
+
+    def ask(self, text: str, place: str, options: list[Option]) -> None:
+        self.proposal.questions.append(Question(text, place, options))
+
+    def adopt(self, source: Mapping[str, Any]) -> None:
+        """Adds a reading's settings to the source's."""
+        for key, value in source.items():
+            if key == "blanks":
+                self.blank(value)
+            elif isinstance(value, dict):
+                self.proposal.source.setdefault(key, {}).update(value)
+            else:
+                self.proposal.source[key] = value
 
     def forget_results(self, rows: Array) -> None:
         self.outcome, self.margin = np.where(rows, np.nan, [self.outcome, self.margin])
@@ -151,11 +187,11 @@ class Log:
         for at, word in enumerate(words):
             for meaning in meanings_of(word) & _SIDE_WORDS.keys():
                 return _SIDE_WORDS[meaning], (*words[:at], *words[at + 1 :])
-        marks = [
-            (at, side)
-            for at in reversed(range(len(words)))
-            for side in self._sides_marked(words, at)
-        ]
+        # In team1_m2, the mark that follows the word for a team is the side.
+        places = sorted(
+            range(len(words)), key=lambda at: "team" in meanings_of(*words[at - 1 : at])
+        )
+        marks = [(at, side) for at in reversed(places) for side in self._sides_marked(words, at)]
         at, side = next(iter(marks), (len(words), 0))
         return side, (*words[:at], *words[at + 1 :])
 
@@ -163,6 +199,8 @@ class Log:
         def exists_with(mark: str) -> bool:
             return (*words[:at], mark, *words[at + 1 :]) in self._headers
 
+        if words[at].isdigit() and at and meanings_of(words[at - 1]) & {"forecaster", "version"}:
+            return  # as in model_2
         if words[at] in self.side_words:
             yield self.side_words[words[at]]
         for first, second in _PAIRED_MARKS:
@@ -196,18 +234,35 @@ class Log:
         proposal, left = self.proposal, [c for c in self.columns if c not in self.used]
         proposal.left_out = [column.name for column in left if column.distinct]
         understood = (*columns.STANDARD, *columns.SYNONYMS, *columns.NEVER_GUESSED)
-        asked = {str(o.value) for question in proposal.questions for o in question.options}
         if unused := [
             column.name
-            for column in left
+            for column in (*left, *self.beside)
             if header_key(column.name.partition("#")[0]) in understood
-            and (
-                column.distinct
-                or column.name in asked
-                or header_key(column.name) not in columns.RESULT
-            )
+            and (column.distinct or header_key(column.name) not in columns.RESULT)
         ]:
             proposal.source["unused"] = unused
+
+
+def pieces_of(column: Column, words: Sequence[Stem]) -> list[Column]:
+    """A column for each piece of its cells, with those words for a header."""
+    return [
+        Column(own, f"{column.name}[{at}]", piece(column.cells.tolist(), at))
+        for at, own in enumerate(words, 1)
+    ]
+
+
+def _items_of_lists(column: Column) -> list[Column]:
+    """Cells that are lists, as a column for each item. Two or three numbers are a side's each."""
+    sizes = {len(pieces(text)) if text.startswith(("[", "(")) else 0 for text in column.distinct}
+    if len(sizes) != 1 or not 2 <= (size := sizes.pop()) <= 8:
+        return []
+    items = pieces_of(column, [()] * size)
+    if size > 3 or not all(item.is_numeric for item in items):
+        return items
+    marks = ["1", "2"]
+    if size == 3:  # the chance of a draw is the one that varies least
+        marks.insert(int(np.argmin([item.known.std() for item in items])), "x")
+    return pieces_of(column, [(*column.words, mark) for mark in marks])
 
 
 def _names(header: Sequence[str]) -> list[str]:

@@ -2,19 +2,24 @@
 
 from collections.abc import Container
 
-import numpy as np
 import pandas as pd
 
+from sitegen.basics.names import name_key
 from sitegen.reading.market import DEFAULT_MODEL, MARKET
-from sitegen.starter.inference.column import Column, share
-from sitegen.starter.inference.forecast import CHANCE, MARGIN, OWN, PICK, Forecast
+from sitegen.starter.inference.column import Column
+from sitegen.starter.inference.evidence import CHANCE, MARGIN, PICK, Reading
+from sitegen.starter.inference.forecast_readings import OWN
+from sitegen.starter.inference.forecasts import Found
 from sitegen.starter.inference.log import Log
-from sitegen.starter.inference.named_results import names_a_side, strange_words
+from sitegen.starter.inference.result_readings import names_a_side
+from sitegen.starter.proposal import COLUMNS, MODELS, Option, no_change
+
+_MOST_QUESTIONS = 5
 
 
-def group_by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]:
+def _group_by_model(log: Log, found: list[Reading]) -> dict[str, list[Reading]]:
     """The forecasts by model, each of which has at most one chance, one margin and one pick."""
-    models: dict[str, list[Forecast]] = {}
+    models: dict[str, list[Reading]] = {}
     for forecast in sorted(found, key=lambda f: (CHANCE, MARGIN, PICK).index(f.kind)):
         if any(f.of_pick is forecast for own in models.values() for f in own):
             continue
@@ -30,7 +35,7 @@ def group_by_model(log: Log, found: list[Forecast]) -> dict[str, list[Forecast]]
     return models
 
 
-def _new_name(forecast: Forecast, taken: Container[str]) -> str:
+def _new_name(forecast: Reading, taken: Container[str]) -> str:
     """What to call the model of a forecast that goes with no other."""
     if forecast.owner not in taken:
         return forecast.owner
@@ -38,7 +43,7 @@ def _new_name(forecast: Forecast, taken: Container[str]) -> str:
     return "scoreline" if is_a_score and "scoreline" not in taken else forecast.column.name
 
 
-def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
+def _goes_with(forecast: Reading, name: str, own: list[Reading]) -> bool:
     # A pick that only repeats a model's favourite is that model's, whatever it is called.
     may_repeat = (
         forecast.kind == PICK and forecast.column.says(*OWN) and not forecast.column.says("method")
@@ -47,14 +52,12 @@ def _goes_with(forecast: Forecast, name: str, own: list[Forecast]) -> bool:
         return False
     if forecast.kind != PICK:
         return True
-    other = own[0].signed
-    agreement = share(forecast.signed * other > 0, np.abs(forecast.signed * other) > 0)
-    return not agreement < (
+    return not forecast.agreement(own[0].signed) < (
         0.7 if forecast.column.says("predicted") and forecast.owner == name else 0.97
     )
 
 
-def _is_a_bet(log: Log, pick: Forecast, found: list[Forecast]) -> bool:
+def _is_a_bet(log: Log, pick: Reading, found: list[Reading]) -> bool:
     """Whether a pick at odds with the model, beside prices, is a bet and not a forecast."""
     has_prices = any(
         column.says("odds", "spread") and not column.says("probability") for column in log.columns
@@ -63,54 +66,83 @@ def _is_a_bet(log: Log, pick: Forecast, found: list[Forecast]) -> bool:
     return pick.column.says("favourite") or (has_prices and has_own and not pick.owner)
 
 
-def map_models(log: Log, models: dict[str, list[Forecast]]) -> None:
-    """Writes each model's columns into the log's proposal."""
-    forecaster = find_forecaster(log)
+def map_models(log: Log, found: Found) -> None:
+    """Writes each model's columns into the log's proposal, and asks about those in doubt."""
+    models, forecaster = _group_by_model(log, found.forecasts), _find_forecaster(log)
+    # Beside other forecasts, a bookmaker's figure that is unclear is only left out.
+    doubts = [own for own in found.doubts if not (models and own[0].owner.startswith(MARKET))]
     if forecaster and len(models) > 1:
-        models = _first_and_odds(models)
-    mapped: list[tuple[str, Column]] = []
+        models = _first_and_odds(models, forecaster)
+    kinds = [forecast.kind for own in models.values() for forecast in own]
+    kinds += [own[0].kind for own in doubts]
+    is_one_model = len(models) <= 1 and len(set(kinds)) == len(kinds)
+    is_flat = bool(forecaster) or (is_one_model and all(len(d[0].columns) == 1 for d in doubts))
     for name, own in models.items():
         mapping = {key: column for forecast in own for key, column in forecast.columns.items()}
-        mapped += mapping.items()
-        if forecaster or len(models) == 1:
-            for key, column in mapping.items():
-                log.map(key, column)
-            if name and not forecaster:
-                log.set("set", "model", name)
+        if is_flat:
+            log.proposal.columns |= {key: column.name for key, column in mapping.items()}
+            if (name or log.name) and not forecaster:
+                log.set("set", "model", name or log.name)
         else:
-            log.proposal.models[name or DEFAULT_MODEL] = {k: c.name for k, c in mapping.items()}
+            log.proposal.models[name or log.name or DEFAULT_MODEL] = {
+                k: c.name for k, c in mapping.items()
+            }
         for forecast in own:
-            _adopt(log, forecast)
-    _mark_percentages(log, mapped)
-    if forecaster and models:
+            log.forecasts.append(forecast.lean)
+            log.adopt(forecast.source)
+            log.used.update(forecast.columns.values())
+            log.blank(
+                [w for c in forecast.columns.values() for w in c.odd_words if forecast.kind != PICK]
+            )
+    for readings in doubts[:_MOST_QUESTIONS]:
+        _ask(log, readings, is_flat)
+    _mark_percentages(log, [*(f for own in models.values() for f in own), *(d[0] for d in doubts)])
+    if forecaster and (models or doubts):
         log.map("model", forecaster)
 
 
-def _first_and_odds(models: dict[str, list[Forecast]]) -> dict[str, list[Forecast]]:
+def _ask(log: Log, readings: list[Reading], is_flat: bool) -> None:
+    """Asks what a column is. The answer maps it, as a model of its own unless the log `is_flat`."""
+    best, options = readings[0], []
+    is_taken = (best.owner or DEFAULT_MODEL) in log.proposal.models or not best.owner
+    name = best.column.name if is_taken else best.owner
+    for reading in (one for one in readings if one.source == best.source or "blanks" in one.source):
+        picked = reading.of_pick.columns if reading.of_pick and not is_flat else {}
+        mapping = {key: column.name for key, column in (reading.columns | picked).items()}
+        if not is_flat:
+            options.append(Option(name, mapping, reading.meaning))
+        elif (key := next(iter(mapping))) not in log.proposal.columns:
+            options.append(Option(key, mapping[key], reading.meaning))
+    if options:
+        log.adopt(best.source)
+        log.blank(best.column.odd_words)
+        log.forecasts.append(best.lean)
+        text = f"{best.column.samples} may be a forecast. What is it?"
+        log.ask(text, COLUMNS if is_flat else MODELS, [*options, no_change("no forecast")])
+    else:
+        log.proposal.notes.append(
+            f"{best.column.name} may be another forecast, but a row holds one."
+        )
+
+
+def _first_and_odds(models: dict[str, list[Reading]], by: Column) -> dict[str, list[Reading]]:
     """The first model and one set of odds: all that a row with a model's name can hold."""
     first, *others = models
     markets = (forecast for name in others if name.startswith(MARKET) for forecast in models[name])
     odds = [one for one in markets if one.columns.keys() & {"home_odds", "home_moneyline"}]
-    return {first: models[first]} | {MARKET: odds[:1]}
+    # The odds would be taken for those of an author's own model that is called market.
+    is_taken = MARKET in map(name_key, by.distinct)
+    return {first: models[first]} | ({} if is_taken else {MARKET: odds[:1]})
 
 
-def _adopt(log: Log, forecast: Forecast) -> None:
-    for column in forecast.columns.values():
-        log.take(column)
-    log.forecasts.append(forecast.lean)
-    if forecast.kind == PICK and not forecast.source:
-        log.blank(strange_words(log, forecast.column))
-    for table, values in forecast.source.items():
-        log.proposal.source.setdefault(table, {}).update(values)
-
-
-def _mark_percentages(log: Log, mapped: list[tuple[str, Column]]) -> None:
-    bare = [one for key, one in mapped if key.endswith("_prob") and "%" not in one.distinct[0]]
+def _mark_percentages(log: Log, readings: list[Reading]) -> None:
+    chances = (c for one in readings for key, c in one.columns.items() if key.endswith("_prob"))
+    bare = [column for column in chances if "%" not in column.distinct[0]]
     if in_percent := [column.name for column in bare if column.known.max() > 1]:
-        log.proposal.source["percent"] = True if len(in_percent) == len(bare) else in_percent
+        log.proposal.source["percent"] = in_percent
 
 
-def find_forecaster(log: Log) -> Column | None:
+def _find_forecaster(log: Log) -> Column | None:
     """A column that says whose forecast each row is, where several forecast the same matches."""
     named = [
         c
@@ -122,7 +154,9 @@ def find_forecaster(log: Log) -> Column | None:
     for column in sorted(named, key=lambda c: (c.says("id"), c.says("version"))):
         if (
             not 1 < len(column.distinct) <= 200
-            or column.says("probability", "odds", "other", "score", "home", "away", "pick")
+            or column.says(
+                "probability", "odds", "other", "statistic", "score", "home", "away", "pick"
+            )
             or (column.is_numeric and not column.is_whole)
         ):
             continue

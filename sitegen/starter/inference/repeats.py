@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from sitegen.basics.wording import quoted
+from sitegen.basics.arrays import Array
+from sitegen.basics.wording import counted, quoted
 from sitegen.reading.orientation import venue
 from sitegen.starter.inference import schedule
 from sitegen.starter.inference.column import Column, may_be_id, share
 from sitegen.starter.inference.links import keys_of, names_one_match
 from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import SOURCE, Option, Question
+from sitegen.starter.proposal import SOURCE, Option, no_change
 
 _VERSION = re.compile(r"(?i).*(?<![a-z])v?\d+([._]\d+)*\w*")
 
@@ -152,7 +153,28 @@ def _use_time_made(log: Log, made: Column, is_needed: bool) -> bool:
     elif mostly_late or not (is_needed or schedule.is_comparable(log, made)):
         return False
     log.map("predicted_at", made)
+    log.blank([text for text in made.distinct[:2000] if not any(map(str.isdigit, text))])
+    _allow_for_utc(log, made, late)
     return True
+
+
+def _allow_for_utc(log: Log, made: Column, days_late: Array) -> None:
+    """An evening in America is the next morning in UTC, where its forecasts would all seem late."""
+    is_late = (days_late > 0) & ~np.isnan(log.outcome)
+    is_next_morning = (days_late == 1) & (made.moments()[:, 1] < 5 * 3600)
+    if is_late.sum() <= max(2, 0.01 * log.size) or share(is_next_morning, is_late) < 0.8:
+        return
+    fact = f"In {counted(is_late.sum(), 'row')}, {made.samples} is early on the next day."
+    if schedule.has_offsets(made):
+        log.proposal.source["timezone"] = "America/New_York"
+        log.proposal.notes.append(f"{fact} So the matches' dates are taken to be American.")
+    else:
+        log.ask(
+            f"{fact} Is it in UTC? If so, also set timezone at the top of this file, to the zone "
+            "of the matches' dates.",
+            SOURCE,
+            [Option("timezone", "UTC", "yes"), no_change("no: they are late, and do not count")],
+        )
 
 
 def _is_ordered_otherwise(log: Log) -> bool:
@@ -191,4 +213,4 @@ def _ask(log: Log, conflicts: pd.Series[bool]) -> None:
             Option("doubleheaders", True, "both: they are two games on one day"),
             Option("conflicts", "error", "neither: list such rows, so that I can correct them"),
         ]
-    log.proposal.questions.append(Question(text, SOURCE, options))
+    log.ask(text, SOURCE, options)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from sitegen.reading import cells, dates, voids
 from sitegen.reading.headers import ROW_NUMBER
 from sitegen.starter.inference.column import Column, share
 from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import SOURCE, Option, Question
+from sitegen.starter.proposal import SOURCE, Option
 
 _OF_MAKING = ("made", "predicted", "stamp", "pick")
 _DATE_IN_A_NAME = re.compile(
@@ -25,8 +26,8 @@ _ROUND_IN_A_NAME = re.compile(
 _SEASON_IN_A_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
-def find_schedule(log: Log) -> None:
-    _find_dates(log)
+def find_schedule(log: Log, needs_instants: bool) -> None:
+    _find_dates(log, needs_instants)
     tests: dict[str, Callable[[Column], bool]] = {
         "season": lambda c: (
             c.says("season") and c.says_only("season", "team", "match") and not c.holds_dates
@@ -45,7 +46,10 @@ def find_schedule(log: Log) -> None:
             c.says("neutral") and c.says_only("neutral", "venue") and _is_true_or_false(c)
         ),
         "status": lambda c: (
-            c.says("status") and c.says_only("status", "match") and len(c.distinct) < 30
+            c.says("status")
+            and c.says_only("status", "match")
+            and len(c.distinct) < 30
+            and c.parsed(cells.verdict) is None
         ),
         "doubleheader_game": lambda c: (
             c.words in (("doubleheader", "game"), ("game", "number"), ("game", "num"))
@@ -70,14 +74,24 @@ def _is_true_or_false(column: Column) -> bool:
 def _dated_columns(log: Log) -> list[Column]:
     """The columns of dates, less those from after the match unless there are no others."""
     dated = [
-        c for c in log.free if c.holds_dates and (not c.says("other", "id") or c.words == ("key",))
+        c
+        for c in log.free
+        if c.holds_dates and (not c.says("other", "statistic", "id") or c.words == ("key",))
     ]
     return [c for c in dated if not c.says("afterwards", "actual", "result")] or dated
 
 
-def _find_dates(log: Log) -> None:
-    dated = _dated_columns(log)
-    made = [c for c in dated if c.says(*_OF_MAKING) and not c.says("match")]
+def _times_made(log: Log) -> list[Column]:
+    return [c for c in _dated_columns(log) if c.says(*_OF_MAKING) and not c.says("match")]
+
+
+def times_its_forecasts_exactly(log: Log) -> bool:
+    """Whether it says when they were made with an offset, so that kick-offs need one too."""
+    return any(map(has_offsets, _times_made(log)))
+
+
+def _find_dates(log: Log, needs_instants: bool) -> None:
+    dated, made = _dated_columns(log), _times_made(log)
     log.made = min(
         made, key=lambda c: (not c.says("made", "predicted"), -len(c.distinct)), default=None
     )
@@ -91,8 +105,8 @@ def _find_dates(log: Log) -> None:
 
     if of_play:
         date = max(of_play, key=merit)
-        if log.made and _has_offsets(log.made):
-            date = next((c for c in of_play if _has_offsets(c) and c.filled.all()), date)
+        if needs_instants:
+            date = next((c for c in of_play if has_offsets(c) and c.filled.all()), date)
         _use_as_date(log, date)
         _find_clock(log)
     elif in_names := in_file_names(log, _DATE_IN_A_NAME, "date"):
@@ -101,7 +115,7 @@ def _find_dates(log: Log) -> None:
         )[log.file]
 
 
-def _has_offsets(column: Column) -> bool:
+def has_offsets(column: Column) -> bool:
     return bool((~np.isnan(column.moments()[:, 2])).any())
 
 
@@ -129,7 +143,7 @@ def _use_as_date(log: Log, column: Column) -> None:
         log.day = (day_first, month_first)[order]
     else:
         text = f"Which way round are the dates in {column.samples}?"
-        log.proposal.questions.append(Question(text, SOURCE, options))
+        log.ask(text, SOURCE, options)
 
 
 def _find_clock(log: Log) -> None:
@@ -140,12 +154,15 @@ def _find_clock(log: Log) -> None:
         )
 
     clocks = [
-        c for c in log.free if c.says("time", "date") and c.says_only("time", "date", "match")
+        column
+        for column in log.free
+        if column.says("time", "date") and column.says_only("time", "date", "match")
+        if not column.holds_dates  # whose clock may belong to another day than the local date
     ]
     for clock in list(filter(is_clock, clocks))[:1]:
         example = dates.readings(dates.with_clock_time("2000-01-01", clock.distinct[0]), None)[0]
         has_offset = example is not None and not np.isnan(example.offset)
-        if not log.made or _has_offsets(log.made) == has_offset:
+        if not log.made or has_offsets(log.made) == has_offset:
             log.map("time", clock)
 
 
@@ -196,6 +213,8 @@ def join_undated(logs: list[Log]) -> None:
         log.key or not np.isnan(log.day).all() or "match_id" in log.proposal.columns for log in logs
     ):
         return
+    for log, other in permutations(logs, 2):
+        _find_labels_by_their_values(log, other)
     if not all("round" in log.roles or "\0round" in log.labels[0] for log in logs):
         for log in logs:
             _give_a_common_round(log, logs)
@@ -206,6 +225,15 @@ def join_undated(logs: list[Log]) -> None:
         for log in logs:
             log.unmap("season")
             log.set("set", "season", next(iter(seasons)) if len(seasons) == 1 else UNDATED)
+
+
+def _find_labels_by_their_values(log: Log, other: Log) -> None:
+    """Maps a season or round that has no telling header, if its values are the other log's."""
+    for name in sorted({"season", "round"} & other.roles.keys() - log.roles.keys()):
+        known = {*other.roles[name].distinct}
+        fitting = [c for c in log.free if c.filled.all() and {*c.distinct} <= known]
+        if len(fitting) == 1:
+            log.map(name, fitting[0])
 
 
 def _give_a_common_round(log: Log, logs: list[Log]) -> None:

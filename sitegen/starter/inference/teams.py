@@ -6,37 +6,95 @@ from itertools import combinations
 
 import numpy as np
 
+from sitegen.basics import limits
 from sitegen.basics.names import name_key
 from sitegen.basics.wording import quoted
-from sitegen.reading.headers import ROW_NUMBER
+from sitegen.reading import cells
+from sitegen.reading.headers import ROW_NUMBER, pieces
 from sitegen.reading.orientation import venue
 from sitegen.reading.shapes import split_fixture
 from sitegen.reading.sides import UNKNOWN
 from sitegen.reading.vocabulary import meanings_of, plain_words
 from sitegen.starter.inference.column import Column, may_be_id, share
-from sitegen.starter.inference.log import Log
-from sitegen.starter.proposal import COLUMNS, Option, Question
+from sitegen.starter.inference.log import Log, pieces_of
+from sitegen.starter.proposal import COLUMNS, Option
 from sitegen.targets.sides import AWAY, HOME
 
 NO_HOME = "There is no home side, so the naive model is a coin toss."
-_NOT_A_TEAM = ("other", "score", "odds", "probability", "date", "time", "competition", "status")
-_OF_A_CHOICE = ("predicted", "pick", "favourite", "actual", "result")
+_NOT_A_TEAM = (
+    "other",
+    "statistic",
+    "score",
+    "odds",
+    "probability",
+    "date",
+    "time",
+    "competition",
+    "status",
+)
+_OF_A_CHOICE = ("predicted", "pick", "favourite", "underdog", "actual", "result")
 _ORDER = ("h", "a", "1", "2", "b", "red", "r", "blue", "one", "two")
 
 
-def find_sides(log: Log) -> None:
-    names = [column for column in log.free if _may_hold_teams(column)]
-    ranked = sorted(
-        ((merit, pair) for pair in combinations(names[:40], 2) if (merit := _merit(*pair)) > 0),
-        key=lambda found: -found[0],
-    )
-    fixture = _fixture_column(log)
-    if ranked and (ranked[0][0] >= 3 or not fixture):
-        _use_pair(log, *ranked[0][1])
+def find_sides(log: Log) -> dict[str, list[str]]:
+    """Maps the two sides. Gives the aliases that are needed if they go by their ids."""
+    pairs, fixture = ranked_pairs(log), _fixture_column(log)
+    if pairs and (pairs[0][0] >= 3 or not fixture):
+        _, *names = pairs[0]
+        for _, *ids in pairs:
+            has_only_ids = ids[0].filled & ids[1].filled & ~(names[0].filled & names[1].filled)
+            if has_only_ids.any() and (aliases := _names_of_ids(names, ids)):
+                _use_pair(log, *ids)
+                return aliases
+        _use_pair(log, *names)
     elif fixture:
         _use_fixture(log, fixture)
     else:
-        _use_partner_rows(log, names)
+        _use_partner_rows(log)
+        _use_pieces_of_an_id(log)
+    return {}
+
+
+def ranked_pairs(log: Log) -> list[tuple[float, Column, Column]]:
+    """The pairs of columns that could be the two sides, with their merit, the best first."""
+    names = [column for column in log.free if _may_hold_teams(column)][:40]
+    pairs = ((_merit(*pair), *pair) for pair in combinations(names, 2))
+    return sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
+
+
+def _names_of_ids(names: Sequence[Column], ids: Sequence[Column]) -> dict[str, list[str]]:
+    """Each name with its id, if the rows that have both always pair them alike."""
+    rows = (zip(n.cells, i.cells, strict=True) for n, i in zip(names, ids, strict=True))
+    both = {(name, cells.plain_label(id_)) for own in rows for name, id_ in own if name and id_}
+    is_one_to_one = len(both) == len(dict(both)) == len({id_ for _, id_ in both})
+    return {name: [id_] for name, id_ in sorted(both) if name != id_} if is_one_to_one else {}
+
+
+def _use_pieces_of_an_id(log: Log) -> None:
+    """Reads the sides from an id such as `2024_1101_1110`, and its season or date too."""
+    for column in (one for one in log.free if not log.has_sides and not one.is_numeric):
+        sizes = {len(pieces(text)) for text in column.distinct}
+        if len(sizes) > 1 or not 2 <= (size := sizes.pop()) <= 5:
+            continue
+        *before, first, second = pieces_of(column, [("match",)] * size)
+        pools = set(first.distinct), set(second.distinct)
+        if len(pools[0] & pools[1]) > max(2, len(pools[0]) / 2) and all(
+            first.cells != second.cells
+        ):
+            log.used.add(column)
+            for one in before:
+                is_a_year = one.is_whole and 1800 < one.known.min() <= one.known.max() < 2200
+                log.columns.append(
+                    Column(("season",) if is_a_year else (), one.name, one.cells.tolist())
+                )
+            _use_pair(log, first, second)
+
+
+def forecasts_every_pair(log: Log) -> bool:
+    """Whether it forecasts all the meetings that there could be, as for a bracket."""
+    teams = len({*log.home, *log.away} - {""})
+    is_apart = bool(log.forecasts) and not log.has_own_results and np.isnan(log.day).all()
+    return bool(is_apart and "round" not in log.roles and len(set(log.pair)) > teams**2 / 5)
 
 
 def _may_hold_teams(column: Column) -> bool:
@@ -82,7 +140,7 @@ def _merit_of_headers(one: Column, other: Column) -> float:
 
     if oppose("home", "away"):
         return 6
-    if oppose("winner", "loser"):
+    if oppose("winner", "loser") or own == [["w"], ["l"]]:
         return 3.5
     if all(len(words) == 1 and words[0] in _ORDER for words in own):
         return 5
@@ -101,7 +159,7 @@ def _use_pair(log: Log, first: Column, second: Column) -> None:
     ):
         first, second, own, log.lists_away_first = second, first, own[::-1], has_home
     log.home, log.away = first.cells, second.cells
-    if first.says("winner") and second.says("loser"):
+    if (first.says("winner") and second.says("loser")) or own == [["w"], ["l"]]:
         log.map("winner", first)
         log.map("loser", second)
         log.side_words = {"w": HOME, "l": AWAY} | _marks(own)
@@ -154,7 +212,9 @@ def _fixture_column(log: Log) -> Column | None:
             1 + column.says("match") - column.says("id") / 2
         )
 
-    return max((c for c in log.free if merit(c)), key=merit, default=None)
+    # An event may be named for its main fight, and so look like a fixture too.
+    fitting = (column for column in log.free if merit(column))
+    return max(fitting, key=lambda column: (merit(column), len(column.distinct)), default=None)
 
 
 def _use_fixture(log: Log, column: Column) -> None:
@@ -189,8 +249,9 @@ def _use_fixture(log: Log, column: Column) -> None:
         )
 
 
-def _use_partner_rows(log: Log, names: Sequence[Column]) -> None:
+def _use_partner_rows(log: Log) -> None:
     """Reads a log with a row for each team and no opponent, whose partner is the next row."""
+    names = filter(_may_hold_teams, log.free)
     team = next((c for c in names if c.says_only("team") and len(c.distinct) > 3), None)
     at_home = _venue_column(log)
     if team and at_home and log.size % 2 == 0 and (at_home.cells[::2] != at_home.cells[1::2]).all():
@@ -229,7 +290,7 @@ def ask_for_sides(log: Log) -> None:
             if " " in c.distinct[0]
         ]
         text = f"Which column of {log.labels[0]} names the {role} side?"
-        log.proposal.questions.append(Question(text, COLUMNS, options))
+        log.ask(text, COLUMNS, options)
 
 
 def aliases_in_cells(log: Log, known: Mapping[str, list[str]]) -> dict[str, list[str]]:
@@ -240,9 +301,8 @@ def aliases_in_cells(log: Log, known: Mapping[str, list[str]]) -> dict[str, list
     parallel = _parallel_names(log)
     found: dict[str, str] = {}
     for column in log.free:
-        if not column.is_numeric and column.says(
-            "winner", "pick", "favourite", "predicted", "result"
-        ):
+        is_short = not column.is_numeric and max(map(len, column.distinct)) < limits.NAME_LENGTH
+        if is_short and column.says("winner", "pick", "favourite", "predicted", "result"):
             found |= _teams_meant(log, column, parallel, taken)
     aliases = defaultdict(
         list, {team: list(known[team]) for team in found.values() if team in known}
