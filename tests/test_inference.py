@@ -501,3 +501,10 @@ def test_a_rescheduled_match_takes_its_date_from_the_latest_forecast(project):
     tips += "7,2025-03-01,Owls,Bats,2025-02-27,0.6\n7,2025-04-01,Owls,Bats,2025-03-30,0.8"
     project.write("data/tips.csv", tips).write("data/results.csv", "match_id,outcome\n7,1")
     assert project.scored()["home_prob"].tolist() == [0.8]
+
+
+@pytest.mark.parametrize("form", ["({})", "{}-"])
+def test_margins_written_as_in_accounts(project, form):
+    written = MARGIN.map(lambda margin: form.format(-margin) if margin < 0 else margin)
+    init(project, log=BASE.assign(pred_margin=written))
+    assert figures(project) == {"Model": {"rmse": approx(RMSE)}}

@@ -12,6 +12,7 @@ from sitegen.reading.vocabulary import meanings_of, plain_words
 Parser = Callable[[str], float]
 MISSING = frozenset(("", "na", "nan", "n/a", "null"))
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?")
+_AS_IN_ACCOUNTS = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")  # (3.5) and 3.5- are below zero
 _MINUS_SIGNS = str.maketrans("−–‐‑", "----")
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)([.,]0+)?")
 _GROUPED_YEAR = re.compile(r"([12])[,. ]([0-9]{3})")
@@ -29,6 +30,7 @@ _VERDICTS = (
 def number(text: str) -> float:
     if not _NUMBER.fullmatch(text):
         text = unicodedata.normalize("NFKC", tidy(text)).translate(_MINUS_SIGNS)
+        text = _AS_IN_ACCOUNTS.sub(r"-\1\2", text)
         if text.casefold() in MISSING:
             return math.nan
         if not _NUMBER.fullmatch(text):

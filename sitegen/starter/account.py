@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sitegen.basics.wording import counted, listed, spoken
+from sitegen.basics.wording import counted, listed, quoted, spoken
 from sitegen.figures.calls import beyond_the_winner
 from sitegen.matching.dataset import Dataset
 from sitegen.matching.status import Status
@@ -20,6 +20,8 @@ def account(draft: Draft, trial: Trial | None) -> Iterator[str]:
     for source in draft.sources:
         yield f"{listed(source.files, 3)}: {source.about}."
         yield from (f"  {note}" for note in source.notes)
+        if blanks := source.source.get("blanks"):
+            yield f"  Read as empty cells: {listed(map(quoted, blanks), 6)}."
         if source.left_out:
             yield f"  Left out: {listed(source.left_out, 12)}."
     if draft.ignore:
