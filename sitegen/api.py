@@ -16,9 +16,9 @@ from sitegen.basics.problems import Problems, UserError
 from sitegen.betting import returns
 from sitegen.betting.catalogue import narrowed
 from sitegen.betting.ledger import settle
-from sitegen.figures.boards import leaderboard
 from sitegen.figures.catalogue import Catalogue
 from sitegen.figures.changes import Adviser, Change
+from sitegen.figures.leaderboards import leaderboard
 from sitegen.figures.view import Labels, View
 from sitegen.matching.dataset import Dataset, load_dataset, match_sheets
 from sitegen.outlooks import catalogue as of_outlooks
@@ -31,6 +31,7 @@ from sitegen.reporting import exports
 from sitegen.reporting.terminal import totals
 from sitegen.scoring.advice import ADJUSTMENTS, BLENDS
 from sitegen.scoring.analysis import OVERALL, Analysis
+from sitegen.scoring.bookmakers import spare_bookmakers, without
 from sitegen.scoring.groups import TEAM
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.standings import Standings
@@ -101,6 +102,14 @@ class Report:
         return Labels(self.analysis)
 
     @cached_property
+    def page_labels(self) -> Labels:
+        """The labels of the site's pages, on which several bookmakers are one rival."""
+        spare = spare_bookmakers(self.dataset, self.analysis.benchmark)
+        if not spare or self.settings.bookmakers == "each":
+            return self.labels
+        return Labels(Analysis(without(self.dataset, spare), self.settings), spare)
+
+    @cached_property
     def adviser(self) -> Adviser:
         return Adviser(self.labels)
 
@@ -124,7 +133,7 @@ class Report:
         """The sentence that opens the site."""
         if self.scored_outlooks and not self.analysis.samples:
             return Questions(self.scored_outlooks, self.labels).finding
-        return Catalogue(self.labels).finding()
+        return Catalogue(self.page_labels).finding()
 
     def metrics(self, by: By = None, **where: Any) -> pd.DataFrame:
         """The columns of metrics.csv, with a row for each model in each group."""
@@ -199,13 +208,8 @@ class Report:
 
     def layout(self, theme: Theme, problems: Problems) -> Layout:
         """All that its site's pages are made from. With no project, there is no prose."""
-        return Layout(
-            self._project,
-            Site(self.labels, self.settings, self.ledger, self.scored_outlooks),
-            theme,
-            chart_scripts(),
-            problems,
-        )
+        site = Site(self.page_labels, self.settings, self.ledger, self.scored_outlooks, self.labels)
+        return Layout(self._project, site, theme, chart_scripts(), problems)
 
     def write(self, out: Path, theme: Theme, problems: Problems) -> int:
         """Writes the site to `out`, and returns the number of pages."""
@@ -215,9 +219,8 @@ class Report:
         return f"<sitegen.Report: {self.finding}>"
 
     def _repr_html_(self) -> str:
-        board = (
-            leaderboard(View(self.labels, OVERALL, on_paper=True)) if self.analysis.samples else ""
-        )
+        is_scored = bool(self.analysis.samples)
+        board = leaderboard(View(self.labels, OVERALL, on_paper=True)).full if is_scored else ""
         return Theme(None, Problems()).render(
             "notebook.html", finding=self.finding, leaderboard=board
         )

@@ -13,7 +13,12 @@
   const loading = new Map();
   async function dataOf(name) {
     if (!loading.has(name)) loading.set(name, load(`compare/${name}.js`));
-    await loading.get(name);
+    try {
+      await loading.get(name);
+    } catch (error) {
+      loading.delete(name); // so that the next choice tries again
+      throw error;
+    }
     return window.sitegenPairs[name];
   }
   const entry = ({ each, of }, at) => of[each[at]];
@@ -93,24 +98,38 @@
     fill(table, rows);
   }
 
+  // Shows why there is no comparison, in its place; or, with no reason, the comparison.
+  function explainAbsence(reason) {
+    Object.assign(find("#absence"), { textContent: reason, hidden: !reason });
+    find(".tiles").hidden = find(".rivalry").hidden = Boolean(reason);
+  }
+
   let latest = 0;
   async function show() {
     const [turn, measure] = [++latest, fields.on.selectedOptions[0]];
     const [model, rival] = [fields.a, fields.b].map((menu) => models[menu.selectedIndex]);
-    const [matches, ...own] = await Promise.all(["all_matches", model.slug, rival.slug].map(dataOf));
+    const loaded = await Promise.all(["all_matches", model.slug, rival.slug].map(dataOf)).catch(() => null);
     if (turn !== latest) return;
-    const both = own.map((byLoss) => byLoss[measure.value]);
-    const absent = model === rival ? "Choose two models" : both.every((one) => one.match.length) ? "Never met" : `One gives no ${measure.text}`;
-    const figures = both[0].against[fields.b.selectedIndex] ?? [absent, "–", "–", "0"];
     find("h2").textContent = `${model.label} against ${rival.label}`;
+    if (!loaded) return explainAbsence("The figures could not be loaded. Check the connection, and choose again.");
+    if (model === rival) return explainAbsence("Choose two different models.");
+    const [matches, ...own] = loaded;
+    const both = own.map((byLoss) => byLoss[measure.value]);
+    const figures = both[0].against[fields.b.selectedIndex];
+    if (!figures) {
+      const silent = [model, rival].find((_, at) => !both[at].match.length);
+      return explainAbsence(silent ? `${silent.name} gives no ${measure.text}.` : `They have no ${measure.text} for the same match.`);
+    }
+    explainAbsence("");
     section.querySelectorAll(".tiles dd").forEach((tile, at) => (tile.textContent = figures[at]));
     section.querySelectorAll(".tiles dt")[2].textContent = `Its ${measure.dataset.error}`;
-    const shared = model === rival ? [] : sharedMatches(...both);
+    const shared = sharedMatches(...both);
     find(".rivalry").hidden = shared.length < 2;
     if (shared.length < 2) return;
     find("figcaption b").textContent = `Running lead of ${model.name} over ${rival.name}`;
     const subtitle = find("figcaption span");
     subtitle.textContent = subtitle.textContent.replace(/Total .* saved/, `Total ${measure.dataset.saved} saved`);
+    find(".measure").textContent = `Total ${measure.dataset.saved} saved`;
     disagreements(matches, [model.name, rival.name], both, shared);
     await runningLead(matches, model, both, shared, figures[4]);
   }

@@ -16,6 +16,7 @@ window.sitegenFigures = (() => {
 
   function specOf(box, width) {
     const { kind, data, params } = payloadOf(box);
+    params.focus = Number(box.dataset.focus ?? -1);
     const spec = structuredClone(window.sitegenCharts[kind]);
     Object.assign(spec, { width, height: parseInt(box.style.height) });
     Object.assign(spec.datasets, data);
@@ -49,7 +50,7 @@ window.sitegenFigures = (() => {
     const show = async (model) => (await viewOf(box)).signal("focus", model).runAsync();
     let chosen = -1;
     function choose(model) {
-      chosen = model;
+      box.dataset.focus = chosen = model;
       for (const entry of entries) {
         const menu = entry.querySelector("select");
         if (menu) {

@@ -45,13 +45,18 @@
     let x = Infinity;
     for (const entry of figure.querySelectorAll(".legend > span")) {
       const menu = entry.querySelector("select");
-      const name = menu ? menu.options[0].text : entry.textContent;
-      const width = widthOf(name, 13) + 36;
+      const name = menu ? menu.selectedOptions[0].text : entry.textContent;
+      const isChosen = menu ? menu.selectedIndex > 0 : entry.ariaPressed === "true";
+      const width = widthOf(name, 13, isChosen ? 700 : 400) + 36;
       if (x + width > WIDTH + MARGIN) [x, y] = [MARGIN, y + 22];
       parts.push(swatch(entry.firstElementChild, x, y - 10));
-      parts.push(make("text", { x: x + 18, y, fill: "var(--ink)", "font-size": 13 }, name));
+      parts.push(make("text", { x: x + 18, y, fill: "var(--ink)", "font-size": 13, "font-weight": isChosen ? 700 : 400 }, name));
       x += width;
     }
+    y += 6;
+    const isAcross = figure.querySelector(".measure.dots");
+    const corner = isAcross ? { x: MARGIN + WIDTH, "text-anchor": "end" } : { x: MARGIN };
+    paragraph(isAcross ? `${textOf(".measure")} →` : `↑ ${textOf(".measure")}`, 13, "var(--muted)", 400, corner);
     parts.push(make("g", { transform: `translate(${MARGIN} ${y + 12})` }, chart));
     y += spec.height + 12;
     paragraph(textOf(".across"), 13, "var(--muted)", 400, { x: MARGIN + WIDTH / 2, "text-anchor": "middle" });

@@ -12,11 +12,15 @@
       .join("")
       .trim();
 
-  // A number, from the start of such texts as ">99.9%" and "−20 to −10"; or else the text.
+  // A time or a number, from the start of such texts as "2 to 9 Mar 2024", ">99.9%" and
+  // "−20 to −10"; or else the text.
   function sortKey(cell) {
     const text = ownText(cell);
     if (text === "" || text === "–") return null;
     if (cell.dataset.sort) return Number(cell.dataset.sort.replace("inf", "Infinity"));
+    const date = text.match(/^(\d\d?) (?:to \d+ )?([A-Z][a-z]{2}) .*?(\d{4})/);
+    const time = date ? Date.parse(date.slice(1).join(" ")) : NaN;
+    if (!Number.isNaN(time)) return time;
     const found = text.match(/^(>|over )?(<|under )?±?([+−]?(?:∞|\d[\d,]*\.?\d*))/);
     if (!found) return text;
     const number = Number(found[3].replace("−", "-").replace("∞", "Infinity").replaceAll(",", ""));
@@ -69,6 +73,19 @@
   // A table that fits its box lets its header stick to the screen. One that scrolls sideways
   // cannot, so its header is moved by hand, and a fade at its edge shows that there is more.
 
+  const MOST_ABREAST = 5;
+
+  // The stylesheet stacks such a table on a phone, so that none of it is out of sight.
+  function stackIfTooWide(box) {
+    box.classList.remove("stacked", "labelled");
+    if (box.firstElementChild.offsetWidth <= box.clientWidth) return;
+    const labels = all("thead th", box).map((header) => header.textContent);
+    for (const cell of all("td:not(:first-child)", box)) cell.dataset.label = labels[cell.cellIndex];
+    box.style.setProperty("--columns", labels.length);
+    box.classList.add("stacked");
+    box.classList.toggle("labelled", labels.length - 1 > MOST_ABREAST);
+  }
+
   function measure(box) {
     const hidden = box.firstElementChild.offsetWidth - box.clientWidth;
     box.classList.toggle("fits", hidden <= 0);
@@ -101,7 +118,7 @@
   }
 
   const tableSizes = new ResizeObserver((entries) =>
-    requestAnimationFrame(() => entries.forEach(({ target }) => measure(target))),
+    requestAnimationFrame(() => entries.forEach(({ target }) => (stackIfTooWide(target), measure(target)))),
   );
   for (const box of all(".table")) {
     tableSizes.observe(box);
@@ -122,7 +139,7 @@
     const names = all("th, .words, h2, .sides > span", item).map(ownText);
     const heading =
       item.parentNode.dataset.heading ?? item.closest(".group")?.querySelector("h2")?.textContent;
-    return [heading ?? "", ...(names.length ? names : [ownText(item)])];
+    return [heading ?? "", item.dataset.teams ?? "", ...(names.length ? names : [ownText(item)])];
   }
 
   // A number must be whole, so that "round 1" does not find round 12.

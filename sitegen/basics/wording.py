@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
 from itertools import takewhile
+from unicodedata import east_asian_width
 
 from sitegen.basics.problems import UserError
 
@@ -79,6 +80,11 @@ def shown_interval(low: float, high: float, spec: str, widest: float = math.inf)
     if math.isnan(low):
         return ""
     return f"{shown(low, spec)} to {shown(high, spec)}" if high - low < widest else UNBOUNDED
+
+
+def letters_wide(text: str) -> float:
+    """The room that a text takes, in Latin letters. A Chinese or Japanese character takes more."""
+    return sum(1.75 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def wrapped_apart(labels: Sequence[str], width: int) -> list[list[str]]:

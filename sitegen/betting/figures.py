@@ -71,9 +71,9 @@ def _luck(own: Any) -> str:
         return "That is too few matches to tell an edge from luck."
     bounds = shown_interval(own.roi_low, own.roi_high, RATE)
     if own.roi_low > 0:
-        return f"That is profitable beyond luck: the true return is between {_between(bounds)}."
+        return f"That is a proved profit: the true return is between {_between(bounds)}."
     if own.roi_high < 0:
-        return f"That is a loss beyond luck: the true return is between {_between(bounds)}."
+        return f"That is a proved loss: the true return is between {_between(bounds)}."
     return f"Luck could explain that: the true return could be anywhere from {bounds}."
 
 

@@ -40,6 +40,11 @@ def _opacity(usual: str = "1") -> alt.ExprRef:
     return _expr(f"focus < 0 ? {usual} : datum.id == focus ? 1 : 0.12")
 
 
+def _unless_faded(value: object, faded: str = "null") -> alt.ExprRef:
+    """For a tooltip and the room to point at it, neither of which a faded model has."""
+    return _expr(f"focus < 0 || datum.id == focus ? ({value}) : {faded}")
+
+
 def _number_axis(format: str, count: str, **more: Any) -> alt.Axis:
     return alt.Axis(labelExpr=f"format(datum.value, {format})", tickCount=_expr(count), **more)
 
@@ -112,7 +117,9 @@ def lines() -> alt.LayerChart:
                 strokeJoin="round",
             ),
             series("naive").mark_line(**_NAIVE),
-            versions.mark_rule(strokeDash=[1, 3], opacity=_opacity(), tooltip=_expr("datum.tip")),
+            versions.mark_rule(
+                strokeDash=[1, 3], opacity=_opacity(), tooltip=_unless_faded("datum.tip")
+            ),
             versions.mark_text(
                 y=0, dx=3, align="left", baseline="top", fontSize=11, limit=70, opacity=_opacity()
             ).encode(text="text:N"),
@@ -121,8 +128,8 @@ def lines() -> alt.LayerChart:
                 size=_expr(f"{grey} ? 8 : clamp(width * 2.2 / length(labels), 10, 52)"),
                 opacity=_opacity(f"{grey} ? 0.45 : 1"),
                 stroke="transparent",
-                strokeWidth=10,
-                tooltip=_expr(tip),
+                strokeWidth=_unless_faded(10, "0"),
+                tooltip=_unless_faded(tip),
             ).encode(shape=_shape()),
         ],
         labels=[],
@@ -158,12 +165,22 @@ def dots() -> alt.LayerChart:
         _data("models", "row", "value", "low", "high", "text")
         .transform_calculate(
             y="datum.row + datum.shift",
+            runsOffLeft="datum.low < span[0]",
+            runsOffRight="datum.high > span[1]",
             low="max(datum.low, span[0])",
             high="min(datum.high, span[1])",
         )
         .encode(x=x, y=y, color=_colour())
     )
-    tip = _expr("{'Model': datum.name, 'For': labels[datum.row], 'Value': datum.text}")
+    tip = _unless_faded("{'Model': datum.name, 'For': labels[datum.row], 'Value': datum.text}")
+
+    def arrows(side: str, end: str) -> Any:
+        return (
+            models.transform_filter(f"datum.runsOff{side.capitalize()}")
+            .mark_point(shape=f"triangle-{side}", filled=True, size=50, opacity=_opacity("0.5"))
+            .encode(x=alt.X(f"{end}:Q"))
+        )
+
     blank = alt.Chart(alt.InlineData([{}]))
     stripes = blank.transform_calculate(y="sequence(0.5, length(labels) - 1)")
     reference = blank.transform_calculate(value="reference")
@@ -174,12 +191,14 @@ def dots() -> alt.LayerChart:
             models.mark_rule(strokeWidth=2, opacity=_opacity("0.5")).encode(
                 x=alt.X("low:Q"), x2="high:Q"
             ),
+            arrows("left", "low"),
+            arrows("right", "high"),
             models.mark_point(
                 filled=True,
                 size=60,
                 opacity=_opacity(),
                 stroke="transparent",
-                strokeWidth=8,
+                strokeWidth=_unless_faded(8, "0"),
                 tooltip=tip,
             ).encode(shape=_shape()),
         ],
@@ -195,7 +214,7 @@ def plot() -> alt.LayerChart:
     """Any of a band, bars, a dashed reference, curves and points, on two number lines."""
     x = alt.X("x:Q", scale=_domain("xSpan"), axis=_number_axis("xFormat", "width / 75", grid=False))
     y = alt.Y("y:Q", scale=_domain("ySpan"), axis=_number_axis("yFormat", "5"))
-    tip = _expr("datum.tip")
+    tip = _unless_faded("datum.tip")
     points = _data("points", "x", "y", "low", "high", "tip").encode(x=x, y=y, color=_colour())
     curves = _data("curves", "x", "y", "tip").encode(x=x, y=y, color=_colour(), detail="id:N")
     return _finish(

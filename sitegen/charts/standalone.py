@@ -43,13 +43,15 @@ def _filled(chart: Chart, spec: dict[str, Any]) -> dict[str, Any]:
 
     filled: dict[str, Any] = written_in({k: v for k, v in spec.items() if k not in _OF_THE_WHOLE})
     legend = _legend(chart)
+    titles = {"x": chart.across, "y": chart.measure} if chart.across else {"x": chart.measure}
     for layer in filled["layer"]:
         if name := layer["data"].get("name"):
             layer["data"] = {"values": chart.data.get(name, spec["datasets"][name])}
         for channel in layer["encoding"].keys() & {"color", "shape"} if legend["values"] else ():
             layer["encoding"][channel]["legend"] = legend
-        if "axis" in layer["encoding"].get("x", {}):
-            layer["encoding"]["x"]["axis"]["title"] = chart.across or None
+        for channel, text in titles.items():
+            if "axis" in layer["encoding"].get(channel, {}):
+                layer["encoding"][channel]["axis"]["title"] = text
     others = [
         f"{'Dashed' if k.look == 'naive' else 'Shaded'}: {k.name}."
         for k in chart.legend

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.basics.wording import DASH, chance, counted, ordinal, out_of, shown_interval
+from sitegen.basics.wording import DASH, counted, out_of, shown_interval
 from sitegen.figures.data import (
     BLANK,
     NO_TABLE,
     Cell,
     Part,
     Row,
-    Standing,
     Table,
     column,
     count,
@@ -25,8 +23,7 @@ from sitegen.figures.data import (
 from sitegen.figures.view import View
 from sitegen.scoring.benchmark import against_benchmark, benchmark_losses
 from sitegen.scoring.intervals import wilson
-from sitegen.scoring.pairs import Pair
-from sitegen.scoring.ranking import Ranking, Unranked
+from sitegen.scoring.ranking import Unranked
 from sitegen.scoring.summary import Record
 from sitegen.targets.lookups import METRICS, TARGET_OF
 from sitegen.targets.margin import SQUARED_ERROR
@@ -76,19 +73,6 @@ def _own_count(n: int, record: Record) -> str:
     return counted(n, "match") if 0 < n < record.n else ""
 
 
-def _best(view: View, metric: Metric) -> set[str]:
-    """The ranked models with the best figure; none, unless theirs are for the same matches."""
-    if not view.standings.on_same_matches(metric, view.standings.ranking.order):
-        return set()
-    values = {model: view.summary[model].of(metric).value for model in view.standings.ranking.order}
-    badness = {
-        model: metric.badness(value) for model, value in values.items() if math.isfinite(value)
-    }
-    least = min(badness.values(), default=0)
-    best = {model for model, value in badness.items() if value - least < 1e-12}
-    return best if len(best) < len(badness) else set()
-
-
 def naive_cell(metric: Metric, figure: float) -> Cell:
     """The naive model's cell, from its own figure."""
     if metric.naive:
@@ -133,135 +117,6 @@ def gap_in_words(gap: float) -> str:
     return (
         "over 1,000% worse" if gap >= 10 else f"{abs(gap):.1%} {'worse' if gap > 0 else 'better'}"
     )
-
-
-def how_sure(pair: Pair) -> str:
-    return (
-        "beyond luck"
-        if pair.verdict != "undecided"
-        else "probably real"
-        if pair.is_probable
-        else "could be luck"
-    )
-
-
-def _gap_cell(view: View, ranking: Ranking, model: str, with_place: bool) -> Cell:
-    if model not in ranking.place:
-        return Cell(DASH)
-    leader, place = ranking.order[0], ordinal(ranking.place[model])
-    if model == leader:
-        return Cell(place if with_place else "leader", value=-1)
-    if not (pair := view.standings.pairs(ranking.loss).of(model, leader)).n:
-        return Cell(place if with_place else DASH, ("never met",))
-    behind = pair.relative_gap(ranking.loss)
-    gap = (
-        "over 1,000%"
-        if behind >= 10
-        else f"{behind:.1%}"
-        if behind >= 0
-        else f"{-behind:.1%} ahead"
-    )
-    return Cell(f"{place}, {gap}" if with_place else gap, (how_sure(pair),), value=behind)
-
-
-def _figures(view: View, metric: Metric) -> Part:
-    """A metric's column. Where the models' matches differ, each has its own naive figure."""
-    standings, best = view.standings, _best(view, metric)
-    differ = not standings.on_same_matches(metric, standings.models)
-    cells = [
-        metric_cell(metric, view.summary[m], m in best, derived_mark(view, metric, m), differ)
-        for m in standings.main_order
-    ]
-    naive = naive_cell(metric, float(np.fmax.reduce(view.summary.arrays[metric].naive)))
-    return Part(metric_column(metric), cells, BLANK if differ and metric.naive else naive)
-
-
-def _gaps(view: View, ranking: Ranking) -> Part:
-    is_main = ranking is view.standings.ranking
-    label = "Behind leader" if is_main else f"Rank on {ranking.loss.subject}"
-    about = (
-        f"How much higher its {ranking.loss.error} is than the leader's, on the matches "
-        "that both forecast."
-    )
-    return Part(
-        column(label, about),
-        [_gap_cell(view, ranking, m, not is_main) for m in view.standings.main_order],
-    )
-
-
-def _chances(view: View) -> Part:
-    ranking, chances = view.standings.ranking, view.standings.chances(view.standings.ranking)
-    cells = [
-        Cell(chance(chances[m]), value=chances[m]) if m in chances else Cell(DASH)
-        for m in view.standings.main_order
-    ]
-    about = f"Its chance of being the best ranked model on {ranking.loss.subject}, luck aside."
-    return Part(column("Chance best", about), cells)
-
-
-def _matches(view: View) -> Part:
-    every, cells = view.standings.matches, []
-    # The first format of record could not hold the other targets, so it vouches for none of them.
-    is_vouched_for = not (view.standings.rules.target and view.analysis.dataset.has_old_record)
-    any_recorded = is_vouched_for and view.sample["recorded"].any()
-    for model in view.standings.main_order:
-        n, recorded = view.summary[model].n, view.standings.marks[model].recorded
-        notes = notes_of(
-            f"{n * 100 // every}% of all" if n < every else "",
-            f"{recorded:,} on record" if any_recorded else "",
-        )
-        cells.append(Cell(f"{n:,}", notes))
-    return Part(MATCHES, cells, count(every))
-
-
-def leaderboard(view: View) -> Table:
-    standings, (first, *metrics) = view.standings, main_metrics(view) or [ACCURACY]
-    ranking, order, chosen = (
-        standings.ranking,
-        standings.main_order,
-        view.analysis.settings.leaderboard,
-    )
-    chosen = [] if standings.rules.target else chosen
-    is_contested = len(ranking.order) > 1
-    names = [model_head(view, model) for model in order]
-    if is_contested:
-        names = [
-            name._replace(value=at, place=ranking.place.get(order[at], ""))
-            for at, name in enumerate(names)
-        ]
-    parts = [Part(MODEL, names, NAIVE), _figures(view, first)]
-    parts += [_chances(view)] if is_contested and (not chosen or "chance_best" in chosen) else []
-    parts += [_matches(view), *([_gaps(view, ranking)] if is_contested else [])]
-    parts += [_figures(view, metric) for metric in metrics]
-    parts += [
-        _gaps(view, other)
-        for other in standings.rankings[1:]
-        if len(other.order) > 1 and not chosen
-    ]
-    table = table_of_parts(f"Leaderboard: {view.scope.title}", parts)
-    rows = [
-        row._replace(look="apart") if model in ranking.unranked else row
-        for model, row in zip(order, table.rows, strict=True)
-    ]
-    look = "ranked" if is_contested else ""
-    return table._replace(rows=rows, look=look, has_filter=not view.on_paper)
-
-
-class OtherTarget(NamedTuple):
-    """The standings on a target that the main leaderboard leaves out."""
-
-    name: Cell  # which leads to the target's own page
-    finding: str
-    leaderboard: Table
-
-
-def other_targets(view: View) -> list[OtherTarget]:
-    found = []
-    for target in view.standings.other_targets:
-        if target not in view.standings.main_targets:
-            own, name = view.on(target), Cell(target.title, link=Standing(target.key))
-            found.append(OtherTarget(name, own.findings.headline.text, leaderboard(own)))
-    return found
 
 
 def backtests(view: View, only: str | None = None) -> Table:

@@ -11,16 +11,24 @@ from sitegen.figures.dots import dots, room_for
 from sitegen.figures.trends import NAIVE_KEY, by_model
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Scope
-from sitegen.scoring.groups import COMPETITION, LEVEL, TEAM, Division, divided, rows_and_groups
+from sitegen.scoring.groups import (
+    BUILT_IN,
+    COMPETITION,
+    LEVEL,
+    TEAM,
+    Division,
+    divided,
+    rows_and_groups,
+)
 from sitegen.scoring.summary import Estimate, summarise
 from sitegen.scoring.teams import TeamBias, team_bias
 from sitegen.targets.measures import Metric
 
 
 def _labels(view: View, division: Division) -> list[object]:
-    return [
-        label for label in rows_and_groups(view.sample, division)[1].labels if label is not None
-    ]
+    """A division's groups. The matches with a blank in the author's own column are one of them."""
+    labels = rows_and_groups(view.sample, division)[1].labels
+    return [label for label in labels if label is not None or division not in BUILT_IN]
 
 
 def shown_divisions(view: View) -> list[Division]:
@@ -29,6 +37,8 @@ def shown_divisions(view: View) -> list[Division]:
 
 
 def group_head(view: View, division: Division, label: object, at: int) -> Cell:
+    if label is None:
+        return Cell("not stated")
     if division is TEAM:
         return view.labels.team(str(label))
     pages = {LEVEL: Scope("level", str(label)), COMPETITION: Scope("competition", "", str(label))}
@@ -61,6 +71,7 @@ def breakdown(
                     view,
                     f"{metric.label} by {division.title}",
                     f"{metric.direction.capitalize()}.{cut}",
+                    metric.label,
                     division.title,
                     heads,
                     own,
@@ -83,7 +94,7 @@ def by_group_and_model(
     for at, (labels, own) in enumerate(sample.split(by)):
         summary = summarise(own, ["model"], intervals=True)
         heads = [
-            Cell("not stated") if label is None else group_head(view, division, label, at)
+            group_head(view, division, label, at)
             for division, label in zip(divisions, labels, strict=True)
         ]
         for model in (model for model in view.standings.order if model in summary.labels[0]):
@@ -133,7 +144,8 @@ def misjudged_teams(view: View) -> tuple[Table, Chart | None]:
     chart = dots(
         view,
         "Over- and under-rated teams",
-        f"{bias.unit}, per match. Right of zero is over-rated.{ends}",
+        f"Right of zero is over-rated.{ends}",
+        f"{bias.unit}, per match",
         "team",
         [view.labels.team(team) for team in bias.teams if team is not None],
         own,

@@ -44,21 +44,29 @@ def on_the_winner(forecasts: Rows, teams: TeamNames, margin_spec: str) -> Array:
     """Each forecast's chance, margin and pick, as far as it gives them."""
     margin, pick = forecasts["predicted_margin"], forecasts["pick"]
     (side, chance), ahead = likeliest(forecasts), favoured(margin)
-    chances = np.where(np.isnan(chance), "", teams.named(side) + " " + worded(percent, chance))
+    chances = np.where(np.isnan(chance), "", teams.named(side) + " " + worded(_percent, chance))
     chances[forecasts["prob_derived"]] += "†"
 
     def by(size: float) -> str:
         return f"by {size:{margin_spec}}" if size > TOLERANCE else "level on points"
 
     margins, disagree = worded(by, np.abs(margin)), (ahead != 0) & (ahead != side)
-    margins[disagree] = teams.named(ahead)[disagree] + " " + margins[disagree]
+    # A bare "Wales by 13" would read as the result.
+    margins[disagree] = teams.named(ahead)[disagree] + " to win " + margins[disagree]
     margins[forecasts["margin_derived"]] += "†"
     text = joined_by(", ", chances, margins)
-    # A pick is named only where the figures do not say it already.
-    if (rows := (pick != 0) & (pick != np.where(side, side, ahead))).any():
+    # A tick or a cross is for the pick, so that comes first, unless the figures start with it.
+    if (rows := (pick != 0) & (pick != np.where(np.isnan(chance), ahead, side))).any():
         picked = np.where(pick == DRAW, "a draw", teams.named(pick))[rows]
-        text[rows] += np.where(text[rows] == "", "Picks ", "; picks ") + picked
+        text[rows] = joined_by(". ", "Picks " + picked, text[rows])
     return text
+
+
+def _percent(p: float) -> str:
+    """A favourite's chance, which is never rounded to a toss-up."""
+    if percent(p) != "50%" or abs(p - 0.5) <= TOLERANCE:
+        return percent(p)
+    return f"{p:.1%}".replace("50.0%", f"just {'over' if p > 0.5 else 'under'} 50%")
 
 
 def other_chances(forecasts: Rows, teams: TeamNames) -> Array:

@@ -1,6 +1,6 @@
 """The figures that an author can ask for by name, in prose or in Python."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from sitegen.figures.chart import Chart
 from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.findings import NOTHING_SCORED
 from sitegen.figures.lead_time import lead_time_charts
+from sitegen.figures.leaderboards import leaderboard
 from sitegen.figures.view import Labels, View
 from sitegen.scoring.narrowing import Narrowing
 from sitegen.scoring.periods import UNITS
@@ -37,8 +38,9 @@ from sitegen.targets.three_way import THREE_WAY, ThreeWay
 from sitegen.targets.total import TOTAL
 from sitegen.targets.winner import WINNER
 
-_TABLES = {
-    "leaderboard": boards.leaderboard,
+_TABLES: dict[str, Callable[[View], Table]] = {
+    "leaderboard": lambda view: leaderboard(view).brief,
+    "intervals": lambda view: leaderboard(view).full,
     "metrics": boards.all_metrics,
     "benchmark": boards.benchmark,
 }
@@ -97,10 +99,8 @@ class Catalogue:
 
         def titled(chart: Chart) -> Chart:
             if title is None:
-                return replace(chart, title=f"{chart.title}: {words}") if words else chart
-            return replace(
-                chart, title=f"{title}: {chart.title}" if len(charts) > 1 else str(title)
-            )
+                return chart.retitled(lambda own: f"{own}: {words}" if words else own)
+            return chart.retitled(lambda own: f"{title}: {own}" if len(charts) > 1 else str(title))
 
         return [*map(titled, charts)]
 

@@ -44,7 +44,7 @@ class Adviser:
     """Advises each model of a project. What the models share is worked out once."""
 
     def __init__(self, labels: Labels) -> None:
-        self._labels, self._analysis = labels, labels.analysis
+        self.labels, self._analysis = labels, labels.analysis
 
     @cached_property
     def advice(self) -> Advice:
@@ -52,7 +52,7 @@ class Adviser:
 
     @cached_property
     def spots(self) -> spots.Spots:
-        return spots.Spots(View(self._labels, OVERALL))
+        return spots.Spots(View(self.labels, OVERALL))
 
     @cached_property
     def versions(self) -> dict[str, Versions]:
@@ -74,7 +74,7 @@ class Adviser:
         ]
         changes = sorted(changes, key=lambda change: -change.gain)[:MOST_CHANGES]
         lines = lines if len(self._analysis.scopes("competition")) > 1 else whole
-        tables = adjustments.table(self._labels, lines), blends.table(self._labels, mixes)
+        tables = adjustments.table(self.labels, lines), blends.table(self.labels, mixes)
         remarks = [*filter(None, self._remarks(model, mixes, changes))]
         instead = "" if changes else self._why_none(model, whole)
         return WhatToChange(changes, instead, remarks, [*filter(None, tables)])
@@ -90,7 +90,7 @@ class Adviser:
                 yield whole
 
     def _adjustment(self, line: Line, all_matches: int) -> Change:
-        finding = adjustments.in_words(line, self._labels.sides) if line.advised else ""
+        finding = adjustments.in_words(line, self.labels.sides) if line.advised else ""
         if line.competition:
             finding = f"In {line.competition}, {finding[0].lower()}{finding[1:]}"
         return Change(
@@ -116,7 +116,7 @@ class Adviser:
             if {line.model, line.rival} not in averaged:
                 whose = f"the {loss_name(target_of(line))} of the better of the two"
                 evidence = f"{_saved(line, whose)} To score the blend, add this to sitegen.toml."
-                finding = blends.in_words(self._labels, line)
+                finding = blends.in_words(self.labels, line)
                 yield Change("blend", finding, evidence, line.gain, blends.settings(line))
                 return
 
@@ -131,12 +131,12 @@ class Adviser:
                     f"its {found.loss.unit}. That is an estimate from the same matches"
                     f"{', by all its versions' * (model in self.versions)}."
                 )
-                finding = spots.in_words(self._labels.names[model], found, spot)
+                finding = spots.in_words(self.labels.names[model], found, spot)
                 yield Change("weak spot", finding, evidence, spot.gain)
 
     def _setback(self, model: str) -> Iterator[Change]:
         if versions := self.versions.get(model):
-            step, old = latest_step(self._labels, versions), versions.standings.models[1]
+            step, old = latest_step(self.labels, versions), versions.standings.models[1]
             if step.setback > 0:
                 unit = versions.loss.unit
                 evidence = f"Going back to {old} would save {step.setback:.1%} of its {unit}."
@@ -159,10 +159,10 @@ class Adviser:
         """What else a modeller would ask, and which forecasts the advice leaves out."""
         advice, sample = self.advice, self.advice.sample
         for line in mixes[mixes["rival"] == advice.yardstick].head(1).itertuples():
-            yield blends.against_yardstick(self._labels, line)
+            yield blends.against_yardstick(self.labels, line)
         if versions := self.versions.get(model):
             if all(change.kind != "version" for change in changes):
-                yield latest_step(self._labels, versions).finding
+                yield latest_step(self.labels, versions).finding
             yield f"Adjustments and blends are for version {versions.standings.models[0]} alone."
         is_own, derived = sample.is_by(model), []
         for target in advice.targets:

@@ -1,7 +1,7 @@
 """What a chart is: its kind, its tidy data, and the table of the same numbers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -29,8 +29,15 @@ class Chart:
     params: dict[str, Any]
     table: Table  # the same numbers
     legend: Sequence[Key] = field(default_factory=list)
-    across: str = ""  # the title of the horizontal axis
+    _: KW_ONLY
+    measure: str  # the title of the axis that the values are on
+    across: str = ""  # the title of the horizontal axis, unless the values are on that
     height: int = 260
+    lasting_title: str = ""  # for its anchor, if its title can change from build to build
+
+    def retitled(self, change: Callable[[str], str]) -> Chart:
+        lasting = self.lasting_title and change(self.lasting_title)
+        return replace(self, title=change(self.title), lasting_title=lasting)
 
     @property
     def payload(self) -> dict[str, Any]:

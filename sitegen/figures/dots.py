@@ -53,6 +53,13 @@ def _span(estimates: Sequence[Estimate], reference: float | None) -> tuple[float
     return left - room / 20, right + room / 20
 
 
+def _about_lines(estimates: Sequence[Estimate], span: tuple[float, float]) -> str:
+    if all(math.isnan(estimate.low) for estimate in estimates):
+        return ""
+    runs_off = any(estimate.low < span[0] or estimate.high > span[1] for estimate in estimates)
+    return f"Lines are 95% intervals{', and an arrow marks one that runs off' * runs_off}."
+
+
 def _cell(estimate: Estimate, spec: str, widest: float) -> Cell:
     value, n, _, low, high = estimate
     if not math.isfinite(value):
@@ -91,6 +98,7 @@ def dots(
     view: View,
     title: str,
     subtitle: str,
+    measure: str,
     noun: str,
     heads: Sequence[Cell],
     by_model: Mapping[str, Sequence[Estimate]],
@@ -124,9 +132,10 @@ def dots(
         *map(partial(_series, view), drawn, shown_dots.values(), shifts.tolist(), strict=True)
     ]
     labels, height = _row_labels([heads[at].text for at in rows], max(22, 10 * len(drawn) + 10))
+    span = _span(every, reference)
     remarks = notes_of(
         subtitle,
-        "Lines are 95% intervals." if any(not math.isnan(e.low) for e in every) else "",
+        _about_lines(every, span),
         f"It shows {len(drawn)} of the {len(by_model)} models."
         if len(drawn) < len(by_model)
         else "",
@@ -137,11 +146,12 @@ def dots(
         " ".join(remarks),
         f"Dot chart with values from {shown_interval(min(values), max(values), spec)}.",
         {"models": series},
-        chart_numbers(span=_span(every, reference))
+        chart_numbers(span=span)
         | labels
         | {"axisFormat": axis_format(spec), "reference": reference},
         table_of_parts(title, parts),
         [*legend(view.labels, drawn), *keys],
+        measure=measure,
         height=34 + len(rows) * height,
     )
 
@@ -157,7 +167,7 @@ def each_model(view: View, metrics: Sequence[Metric] = ()) -> list[Chart]:
 def _each_model(view: View, metric: Metric) -> Chart | None:
     estimates = {model: view.summary[model].of(metric) for model in view.standings.order}
     estimates = {model: e for model, e in estimates.items() if math.isfinite(e.value)}
-    cut = f" These are the first {MOST_DRAWN} models." if len(estimates) > MOST_DRAWN else ""
+    cut = f"These are the first {MOST_DRAWN} models." if len(estimates) > MOST_DRAWN else ""
     if not (estimates := dict(islice(estimates.items(), MOST_DRAWN))):
         return None
     share_naive = bool(metric.against_naive) and (
@@ -180,11 +190,11 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
         )
         for m, e in estimates.items()
     ]
-    title = f"{metric.label} by model"
+    title, lines = f"{metric.label} by model", _about_lines([*estimates.values()], span)
     return Chart(
         "dots",
         title,
-        f"{metric.direction.capitalize()}.{' Lines are 95% intervals.' * metric.has_interval}{cut}",
+        " ".join(notes_of(f"{metric.direction.capitalize()}.", lines, cut)),
         f"Dot chart, led by {names[0]} with {series[0]['text'][0]}.",
         {"models": series},
         chart_numbers(span=span)
@@ -192,5 +202,6 @@ def _each_model(view: View, metric: Metric) -> Chart | None:
         | {"axisFormat": axis_format(metric.spec), "reference": naive},
         Table(title, [MODEL, metric_column(metric), MATCHES], rows),
         [NAIVE_KEY] if share_naive else [],
+        measure=metric.label,
         height=34 + height * len(names),
     )

@@ -2,12 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sitegen.basics.wording import chance, counted, joined, ordinal
-from sitegen.scoring.chances import PROBABLE
+from sitegen.figures.sureness import (
+    PROVED,
+    TOO_CLOSE,
+    TOO_EARLY,
+    how_likely,
+    with_chance,
+)
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.ranking import Ranking, Unranked, own_ranking
 from sitegen.scoring.standings import Standings
@@ -18,20 +24,23 @@ from sitegen.targets.pick import ACCURACY, PICK
 
 NOTHING_SCORED = "No prediction has a result yet, so there is nothing to score."
 _TOO_SLIM_TO_LIST = 0.015
-_PROVED = "by more than luck can explain"
 
 
 class Finding(NamedTuple):
     """The verdict on a contest, or on a lone model against the naive one."""
 
     text: str
-    strength: Literal["proved", "probable", "unclear"] = "unclear"
+    strength: str = ""  # PROVED, or a word of the scale, or none
     model: str | None = None  # of whom that is claimed
 
 
 class Findings:
-    def __init__(self, standings: Standings, names: Mapping[str, str]) -> None:
-        self._standings, self._names = standings, names
+    """The sentences about some standings. Those of a season that `is_over` name its winner."""
+
+    def __init__(
+        self, standings: Standings, names: Mapping[str, str], is_over: bool = False
+    ) -> None:
+        self._standings, self._names, self._is_over = standings, names, is_over
         self._verdicts: dict[Loss, Finding] = {}
 
     @property
@@ -57,8 +66,8 @@ class Findings:
             yield f"{name} has the better {metric.in_sentence}, but on other matches."
         if not pair.n:
             yield (
-                f"{self._names[leader]} and {name} have never met: their order rests on common "
-                "rivals."
+                f"{self._names[leader]} and {name} have no {loss.subject} to compare on the same "
+                "match: their order rests on common rivals."
             )
         elif 0.0005 <= abs(gap := pair.relative_gap(loss)) < 10:
             way = "worse" if gap > 0 else "better, but it did less well against the rest"
@@ -83,50 +92,85 @@ class Findings:
         if len(ranking.order) == 1:
             return self._against_naive(leader, ranking)
         if len(level := [model for model in ranking.order if ranking.place[model] == 1]) > 1:
-            return Finding(
-                f"There is no clear leader{on}: {joined([names[m] for m in level])} are level."
-            )
+            those = joined([names[model] for model in level])
+            if self._is_over:
+                return Finding(f"{those} finished the season level in first place{on}.")
+            return Finding(f"There is no clear leader{on}: {those} are level.")
         on += " in backtests" if standings.is_mostly_backtested(leader) else ""
-        current = [model for model in ranking.order if model not in standings.retired]
-        return (
-            self._proved(ranking, ranking.order, on)
-            or self._proved(ranking, current, f"{on} of the models still forecasting")
-            or self._short_of_proof(ranking, on)
-        )
+        if self._is_over and ranking is standings.ranking:
+            return self._winner(ranking, on)
+        found = self._likeliest_best(ranking, on)
+        if found and found.strength == PROVED:
+            return found
+        return self._best_of_the_current(ranking, on) or found or self._no_clear_leader(ranking, on)
 
-    def _proved(self, ranking: Ranking, among: Sequence[str], where: str) -> Finding | None:
-        """The finding that one of these models beats all the rest, if any does."""
-        for model in among if len(among) > 1 else ():
-            if self._standings.beats_all(ranking.loss, model, among):
-                rivals = [self._names[rival] for rival in among if rival != model]
-                beaten = joined(rivals) if len(rivals) < 3 else f"all {len(rivals)} rivals"
-                claim = f"{self._subject(model, among[0])} is the best{where}"
-                return Finding(f"{claim}: it beats {beaten} {_PROVED}.", "proved", model)
+    def _winner(self, ranking: Ranking, on: str) -> Finding:
+        """Who won a finished season, and then how far that was luck."""
+        won = f"{self._names[ranking.order[0]]} won the season{on}"
+        if found := self._likeliest_best(ranking, "", leader_is="It"):
+            return found._replace(text=f"{won}. {found.text}")
+        return Finding(f"{won}, but that could be luck. {self._chances(ranking)}")
+
+    def _likeliest_best(self, ranking: Ranking, on: str, leader_is: str = "") -> Finding | None:
+        """The model that is likely enough to be the best to be called so, if one is.
+
+        That may not be the leader, whose lead may look more like luck.
+        """
+        chances, leader = self._standings.chances(ranking), ranking.order[0]
+        model = max(ranking.order, key=chances.__getitem__)
+        likely = how_likely(chances[model]) if chances[model] > 0.5 else ""
+        if not likely or self._most_shared(ranking, model) < FEWEST_FOR_VERDICT:
+            return None
+        subject = leader_is or self._names[leader]
+        if model != leader:
+            subject = f"{subject} comes first, but {self._names[model]}"
+        claim = f"{subject} is {likely} the best{on} {with_chance(chances[model])}"
+        if self._standings.beats_all(ranking.loss, model, ranking.order):
+            lead = self._lead_over(model, ranking.order)
+            return Finding(f"{claim}, and its {lead} is {PROVED}.", PROVED, model)
+        return Finding(f"{claim}.", likely, model)
+
+    def _best_of_the_current(self, ranking: Ranking, on: str) -> Finding | None:
+        """The model that beats all the others that are still forecasting, if one does."""
+        current = [model for model in ranking.order if model not in self._standings.retired]
+        for model in current if len(current) > 1 else ():
+            if self._standings.beats_all(ranking.loss, model, current):
+                claim = f"{self._names[model]} is the best{on} of the models still forecasting"
+                lead = self._lead_over(model, current)
+                return Finding(f"{claim}: its {lead} is {PROVED}.", PROVED, model)
         return None
 
-    def _short_of_proof(self, ranking: Ranking, on: str) -> Finding:
-        standings, names, leader = self._standings, self._names, ranking.order[0]
-        chances, pairs = standings.chances(ranking), standings.pairs(ranking.loss)
-        likeliest = sorted(ranking.order, key=lambda model: -chances[model])[:2]
-        model = likeliest[0]
-        shared = max(pairs.of(model, rival).n for rival in ranking.order)
-        if shared >= FEWEST_FOR_VERDICT and chances[model] >= PROBABLE:
-            text = (
-                f"{self._subject(model, leader)} is probably the best{on} "
-                f"({chance(chances[model])})."
-            )
-            return Finding(text, "probable", model)
-        odds = ", ".join(f"{names[model]} {chance(chances[model])}" for model in likeliest)
-        if leader not in likeliest:
-            odds += f"; {names[leader]} comes first, with {chance(chances[leader])}"
-        if chances[model] < _TOO_SLIM_TO_LIST:
-            odds = f"{names[leader]} comes first, but no model's chance is over 1%"
-        few = (
-            f"After only {counted(shared, 'shared match')} there"
-            if shared < FEWEST_FOR_VERDICT
-            else "There"
+    def _lead_over(self, model: str, among: Sequence[str]) -> str:
+        rivals = [self._names[rival] for rival in among if rival != model]
+        return f"lead over {joined(rivals) if len(rivals) < 3 else f'all {len(rivals)} rivals'}"
+
+    def _most_shared(self, ranking: Ranking, model: str) -> int:
+        pairs = self._standings.pairs(ranking.loss)
+        return max(pairs.of(model, rival).n for rival in ranking.order)
+
+    def _no_clear_leader(self, ranking: Ranking, on: str) -> Finding:
+        chances = self._standings.chances(ranking)
+        shared = self._most_shared(ranking, max(ranking.order, key=chances.__getitem__))
+        if shared < FEWEST_FOR_VERDICT:
+            few = counted(shared, "shared match")
+            verdict = f"After only {few} it is {TOO_EARLY} which is the best{on}."
+        else:
+            verdict = f"There is no clear leader{on}."
+        return Finding(f"{verdict} {self._chances(ranking)}")
+
+    def _chances(self, ranking: Ranking) -> str:
+        """The two likeliest models' chances of being the best, and the leader's."""
+        chances, names, leader = self._standings.chances(ranking), self._names, ranking.order[0]
+        first, second = sorted(ranking.order, key=lambda model: -chances[model])[:2]
+        if chances[first] < _TOO_SLIM_TO_LIST:
+            return f"{names[leader]} comes first, but no model's chance of being best is over 1%."
+        text = (
+            f"The chance of being the best is {chance(chances[first])} for {names[first]} and "
+            f"{chance(chances[second])} for {names[second]}"
         )
-        return Finding(f"{few} is no clear leader{on}: {odds}.")
+        if leader not in (first, second):
+            text += f"; {names[leader]} comes first, with {chance(chances[leader])}"
+        return f"{text}."
 
     def _on(self, ranking: Ranking) -> str:
         """The words that name a ranking's measure, wherever there is more than one."""
@@ -135,11 +179,6 @@ class Findings:
             len(standings.rankings) > 1 or not TARGET_OF[ranking.loss].is_about_the_winner
         )
         return f" on {ranking.loss.subject}" if is_one_of_many else ""
-
-    def _subject(self, model: str, leader: str) -> str:
-        """Who a claim is about. That may not be the leader, whose lead may look more like luck."""
-        name = self._names[model]
-        return name if model == leader else f"{self._names[leader]} comes first, but {name}"
 
     def _against_naive(self, model: str, ranking: Ranking) -> Finding:
         standings = self._standings
@@ -154,24 +193,22 @@ class Findings:
                 f"{name} cannot be measured against the naive model yet, as every result was alike."
             )
         pair = standings.against_naive(model, ranking.loss)
-        verb = "beats" if pair.difference < 0 else "trails"
-        sure = max(pair.chance_better, 1 - pair.chance_better)
-        if pair.verdict != "undecided":
-            return Finding(f"{name} {verb} {naive} {_PROVED}.", "proved", model)
-        if pair.is_probable:
-            return Finding(f"{name} probably {verb} {naive} ({chance(sure)}).", "probable", model)
+        sure, verb = pair.chance_better, "beats"
+        if sure < 0.5:
+            sure, verb = 1 - sure, "trails"
+        if pair.n >= FEWEST_FOR_VERDICT and (likely := how_likely(sure)):
+            claim = f"{name} {likely} {verb} {naive} {with_chance(sure)}"
+            if pair.verdict != "undecided":
+                return Finding(f"{claim}, and that is {PROVED}.", PROVED, model)
+            return Finding(f"{claim}.", likely, model)
         position = (
             "ahead of" if pair.difference < 0 else "behind" if pair.difference > 0 else "level with"
         )
         if pair.n < FEWEST_FOR_VERDICT:
-            return Finding(
-                f"{name} is {position} {naive}, but after only {counted(pair.n, 'match')} it is "
-                "too close to call."
-            )
-        return Finding(
-            f"{name} is {position} {naive}, but it is too close to call "
-            f"({chance(pair.chance_better)} to be better)."
-        )
+            unsure = f"after only {counted(pair.n, 'match')} it is {TOO_EARLY} which is better"
+        else:
+            unsure = f"it is {TOO_CLOSE} ({chance(pair.chance_better)} chance that it is better)"
+        return Finding(f"{name} is {position} {naive}, but {unsure}.")
 
     def record(self, model: str) -> str:
         record, parts = self._standings.summary[model], []
@@ -217,11 +254,11 @@ class Findings:
             return f"{place}. {found.text}"
         pair, rival = standings.pairs(ranking.loss).of(leader, model), self._names[leader]
         if not pair.n:
-            return f"{place}. It has never met the leader, {rival}."
-        if pair.verdict == "better":
-            return f"{place}. It trails {rival} {_PROVED}."
-        if pair.is_probable and pair.chance_better > 0.5:
-            return f"{place}. {rival} is probably better ({chance(pair.chance_better)})."
+            return f"{place}. It has nothing to compare with the leader, {rival}."
+        likely = how_likely(pair.chance_better) if pair.chance_better > 0.5 else ""
+        if likely and pair.n >= FEWEST_FOR_VERDICT:
+            mark = f", and that is {PROVED}" if pair.verdict == "better" else ""
+            return f"{place}. {rival} is {likely} better {with_chance(pair.chance_better)}{mark}."
         return (
             f"{place}. On {counted(pair.n, 'shared match')}, its chance of being better than "
             f"{rival} is {chance(1 - pair.chance_better)}."

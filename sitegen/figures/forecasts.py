@@ -30,6 +30,7 @@ from sitegen.figures.view import Labels
 from sitegen.matching.forecasts import MADE
 from sitegen.matching.times import Times
 from sitegen.reading.dates import DAY
+from sitegen.scoring.sample import Sample
 from sitegen.targets.lookups import DERIVED, figure_columns, says_who_wins, targets_in
 from sitegen.targets.measures import Rows
 from sitegen.targets.sides import (
@@ -75,9 +76,7 @@ class Marks(NamedTuple):
     @staticmethod
     def of(*lists: Matches) -> Marks:
         matches = [match for one in lists for match in one.matches]
-        calls = [
-            call for match in matches for call in match.calls or filter(None, [match.consensus])
-        ]
+        calls = [call for match in matches for call in (*match.calls, match.consensus) if call]
         looks = {call.look for call in calls}
         return Marks(
             bar=any(call.home is not None for call in calls),
@@ -143,9 +142,39 @@ class Forecasts:
         margins = table["predicted_margin"].dropna().abs()
         self._margin_spec = ".2f" if len(margins) and margins.quantile(0.95) < 3 else ".1f"
         self._winner = favoured(labels.analysis.matches["outcome"].to_numpy() - 0.5)
+        if labels.analysis.has_record:
+            self._stamps = joined_by("; ", self._stamps, self._replaced_records())
 
-    def matches(
-        self, rows: Array, heads: Mapping[str, Cell], credits: Array | None = None
+    def _replaced_records(self) -> Array:
+        """For each forecast that took the place of one on record, what that one said."""
+        table = self._labels.analysis.dataset.forecasts
+        keys = table[["match", "model"]].assign(row=np.arange(len(table)))
+        in_time = keys.assign(made=Times.of(table, MADE).instant)
+        on_record = in_time[table["recorded"] & table["earlier"]].sort_values("made")
+        pairs = keys[table["stands"] & ~table["recorded"]].merge(
+            on_record.drop_duplicates(["match", "model"], keep="last"),
+            on=["match", "model"],
+            suffixes=("", "_on_record"),
+        )
+        old = {name: values[pairs["row_on_record"]] for name, values in self._columns.items()}
+        said = on_the_winner(old, self._teams(old["match"]), self._margin_spec)
+        words = np.full(len(table), "", dtype=object)
+        words[pairs["row"]] = "on record was " + joined_by(" · ", said, beyond_the_winner(old))
+        return words
+
+    def _teams(self, matches: Array) -> TeamNames:
+        names = np.array([*map(self._labels.teams, matches.tolist())], dtype=object)
+        return TeamNames(*names.reshape(-1, 2).T)
+
+    def scored(self, sample: Sample, heads: Mapping[str, Cell]) -> list[Match]:
+        """The matches of some scored forecasts, each marked by the pick that it was scored on."""
+        return self._matches(sample.forecasts, heads, sample["correct"], or_zero(sample["side"]))
+
+    def to_come(self, rows: Array, heads: Mapping[str, Cell]) -> list[Match]:
+        return self._matches(rows, heads, np.full(len(rows), np.nan), self._columns["pick"][rows])
+
+    def _matches(
+        self, rows: Array, heads: Mapping[str, Cell], credits: Array, picks: Array
     ) -> list[Match]:
         """The matches of these rows, of which each match's are adjacent.
 
@@ -156,12 +185,12 @@ class Forecasts:
         own = {name: values[rows] for name, values in self._columns.items()}
         match, starts = run_numbers(own["match"]), where(run_starts(own["match"]))
         positions, labels = own["match"][starts], self._labels
-        teams = TeamNames(*np.array([*map(labels.teams, positions.tolist())], dtype=object).T)
+        teams = self._teams(positions)
         bylines = [_byline(heads.get(model, BLANK), len(heads)) for model in labels.analysis.models]
         calls = self._calls(
-            own,
+            own | {"pick": picks},
             TeamNames(teams.home[match], teams.away[match]),
-            credits=np.full(len(rows), np.nan) if credits is None else credits,
+            credits=credits,
             bylines=np.array(bylines, dtype=object)[self._model[rows]],
             stamps=self._stamps[rows],
         )
@@ -222,7 +251,7 @@ class Forecasts:
         has_no_figure = np.isnan(mean["home_prob"]) & np.isnan(mean["predicted_margin"])
         is_judged = (winner != 0) & (side != 0) & (likeliest(mean)[0] != DRAW)
         calls = self._calls(
-            {**mean, "pick": np.where(has_no_figure, side, 0)},
+            {**mean, "pick": np.where(has_no_figure | is_judged, side, 0)},
             teams,
             credits=np.where(is_judged, side == winner, np.nan),
             bylines=np.full((len(side), 2), ["", None]),

@@ -31,7 +31,10 @@ def news(view: View) -> News | None:
     standings, metric = view.standings, view.standings.ranking.loss.headline
     lately = {
         name: _within(view, rows)
-        for name, rows in {"Latest round": found.latest, "Recent form": found.recent}.items()
+        for name, rows in {
+            f"Latest {found.span}": found.latest,
+            "Recent form": found.recent,
+        }.items()
         if rows is not None
     }
     active = [m for m in standings.order if any(own[m].n for own in lately.values())]
@@ -83,14 +86,14 @@ def _new_leader(view: View, now: Sequence[str], before: Sequence[str], found: Fo
     leader = joined([view.names[model] for model in now])
     if not before:
         verb = "leads" if len(now) == 1 else "lead"
-        return f"The latest round gave the first ranking, which {leader} {verb}."
+        return f"The latest {found.span} gave the first ranking, which {leader} {verb}."
     if len(now) > 1:
-        return f"The latest round left {leader} level."
+        return f"The latest {found.span} left {leader} level."
     if now[0] not in found.old_place:
         return f"{leader} is ranked for the first time, and comes in first."
     former = [model for model in before if model != now[0]]
     if overtaken := [view.names[m] for m in former if m in view.standings.ranking.place]:
-        return f"The latest round put {leader} ahead of {joined(overtaken)}."
+        return f"The latest {found.span} put {leader} ahead of {joined(overtaken)}."
     return (
         f"{leader} comes first, now that {joined([view.names[m] for m in former])} is not ranked."
     )
@@ -104,12 +107,13 @@ def _what_changed(view: View, found: Form) -> str:
     leader, is_contested = joined([view.names[model] for model in now]), len(ranking.order) > 1
     was, verdict = Findings(found.before, view.names).headline, view.findings.headline
     if (was.strength, was.model) != (verdict.strength, verdict.model):
-        return f"The latest round changed the verdict. Before it: {was.text}"
+        return f"The latest {found.span} changed the verdict. Before it: {was.text}"
     if newcomers := [view.names[model] for model in ranking.order if model not in old_place]:
         return f"{leader} kept the lead, and {joined(newcomers)} joined the ranking."
     if moves := sum(old_place.get(model, place) != place for model, place in ranking.place.items()):
         return (
-            f"{leader} kept the lead in the latest round, and {counted(moves, 'model')} "
+            f"{leader} kept the lead in the latest {found.span}, and {counted(moves, 'model')} "
             "changed places."
         )
-    return f"The latest round left {'the order and ' if is_contested else ''}the verdict as before."
+    unchanged = "the order and the verdict" if is_contested else "the verdict"
+    return f"The latest {found.span} left {unchanged} as before."

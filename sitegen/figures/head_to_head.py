@@ -10,6 +10,7 @@ from sitegen.basics.wording import DASH, chance, counted, shown, shown_interval
 from sitegen.figures.boards import MODEL, gap_in_words, model_head
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import BLANK, Cell, Row, Table, column, count, notes_of
+from sitegen.figures.sureness import better_or_worse, proof
 from sitegen.figures.view import View
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, sequence_radius
 from sitegen.scoring.pairs import Pair, forms, losses, shared_matches
@@ -26,14 +27,6 @@ _DISAGREEMENTS = 5
 MOST_IN_A_GRID = 8
 
 
-def verdict_in_words(pair: Pair) -> str:
-    if pair.verdict != "undecided":
-        return pair.verdict
-    if not pair.is_probable:
-        return "too close to call"
-    return "probably better" if pair.chance_better > 0.5 else "probably worse"
-
-
 def marked(view: View, model: str) -> str:
     """A name, with the marks of any model that had an easier job."""
     marks = notes_of(
@@ -48,7 +41,12 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
     rivals, rows = [m for m in view.standings.order if view.summary[m].of(loss.score).n], []
     for rival in [m for m in rivals if m != model] if model in rivals else []:
         if (pair := view.standings.pairs(loss).of(model, rival)).n:
-            verdict = Cell(verdict_in_words(pair).capitalize(), look=f"words {pair.verdict}")
+            verdict = Cell(
+                better_or_worse(pair).capitalize(),
+                proof(pair),
+                f"words {pair.verdict}",
+                pair.chance_better,
+            )
             bounds = notes_of(shown_interval(pair.low, pair.high, loss.spec))
             cells = [
                 verdict,
@@ -56,7 +54,7 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
                 Cell(shown(pair.difference, loss.spec), bounds),
             ]
         else:
-            cells = [Cell("Never met", look="words"), Cell(DASH), Cell(DASH)]
+            cells = [Cell("Nothing to compare", look="words"), Cell(DASH), Cell(DASH)]
         rows.append(Row([model_head(view, rival), *cells, count(pair.n)]))
     about = (
         f"The mean {loss.unit} of {view.names[model]} minus the rival's, with bounds that hold "
@@ -66,7 +64,7 @@ def verdicts(view: View, model: str, loss: Loss) -> Table:
         column("Against", words=True),
         column("Verdict", words=True),
         column("Chance better", f"That {view.names[model]} is truly the better of the two."),
-        column("Difference", about),
+        column(f"Difference in {loss.unit}", about),
         column("Shared matches"),
     ]
     heading = f"{view.names[model]} on {loss.subject}"
@@ -86,7 +84,7 @@ def grid(view: View, ranking: Ranking) -> Table:
 
     def entry(model: str, rival: str) -> Cell:
         if not (pair := pairs.of(model, rival)).n:
-            return BLANK if model == rival else Cell(DASH, ("never met",))
+            return BLANK if model == rival else Cell(DASH, ("nothing to compare",))
         gap = pair.relative_gap(loss)
         look = pair.verdict if pair.verdict != "undecided" else "ahead" if gap < 0 else ""
         return Cell(shown(gap, "+.1%") + _SIGNS[pair.verdict], (f"{pair.n:,}",), look)
@@ -102,7 +100,8 @@ def grid(view: View, ranking: Ranking) -> Table:
 def figures_of_pair(pair: Pair, loss: Loss) -> tuple[str, str, str, str]:
     """The verdict, the chance of being better, the gap and the count, all for the first model."""
     gap = gap_in_words(pair.relative_gap(loss))
-    return verdict_in_words(pair).capitalize(), chance(pair.chance_better), gap, f"{pair.n:,}"
+    verdict = ", ".join((better_or_worse(pair).capitalize(), *proof(pair)))
+    return verdict, chance(pair.chance_better), gap, f"{pair.n:,}"
 
 
 @dataclass(frozen=True)
@@ -119,6 +118,17 @@ def first_rivalry(view: View) -> Rivalry | None:
     found = (
         rivalry(view, model, rival, ranking.loss)
         for model, rival in combinations(view.standings.order, 2)
+        for ranking in view.standings.rankings
+        if view.standings.pairs(ranking.loss).of(model, rival).n > 1
+    )
+    return next(found, None)
+
+
+def nearest_rival(view: View, model: str) -> tuple[str, Loss] | None:
+    """The highest model that this one can be compared with, and the loss to compare them on."""
+    found = (
+        (rival, ranking.loss)
+        for rival in view.standings.order
         for ranking in view.standings.rankings
         if view.standings.pairs(ranking.loss).of(model, rival).n > 1
     )
@@ -167,7 +177,7 @@ def _running_lead(
         "plot",
         f"Running lead of {one} over {other}",
         f"Total {loss.saved} saved. Above zero, the first is ahead; if the line ends outside the "
-        "band, that is beyond luck.",
+        "band, the lead is proved.",
         f"{tips[-1]}.",
         {
             "curves": [view.labels.series(model) | chart_numbers(x=n, y=lead) | {"tip": tips}],
@@ -177,7 +187,9 @@ def _running_lead(
         chart_numbers(xSpan=[0, pair.n], ySpan=[-reach, reach]),
         Table("Running lead", columns, rows),
         [Key("What luck could explain", "band")],
+        measure=f"Total {loss.saved} saved",
         across="Shared matches, in order of play",
+        lasting_title="Running lead",
     )
 
 

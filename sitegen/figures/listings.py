@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitegen.basics.wording import DASH, chance, counted, joined, ordinal
-from sitegen.figures.boards import MATCHES, derived_mark, main_metrics, metric_cell
+from sitegen.figures.boards import (
+    MATCHES,
+    MODEL,
+    derived_mark,
+    main_metrics,
+    metric_cell,
+    model_head,
+)
 from sitegen.figures.data import (
     NO_TABLE,
     Cell,
@@ -16,6 +23,7 @@ from sitegen.figures.data import (
     metric_column,
     notes_of,
 )
+from sitegen.figures.sureness import PROVED, better_or_worse, proof
 from sitegen.figures.view import View
 from sitegen.scoring.analysis import Analysis, Scope
 from sitegen.scoring.ranking import Ranking, own_ranking
@@ -34,10 +42,9 @@ def _leader(view: View, standings: Standings) -> Cell:
     ranking, leader = standings.ranking, standings.order[0]
     if len(ranking.order) < 2:
         sure = "the only one ranked" if ranking.order else "not ranked"
-    elif standings.beats_all(ranking.loss, leader, ranking.order):
-        sure = "beyond luck"
     else:
-        sure = f"{chance(standings.chances(ranking)[leader])} to be the best"
+        sure = f"{chance(standings.chances(ranking)[leader])} chance of being the best"
+        sure += f", {PROVED}" * standings.beats_all(ranking.loss, leader, ranking.order)
     return view.labels.model(leader)._replace(notes=(sure,), look="words")
 
 
@@ -127,13 +134,42 @@ def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
             figures = [metric_cell(m, record, mark=derived_mark(view, m, model)) for m in metrics]
             place = _place(model, rankings)
             rows.append([_name(scope), *figures[:1], count(record.n), place, *figures[1:]])
-    kind = "scope" if scopes[0].scope.kind == "all" else scopes[0].scope.kind
-    heads = [*map(metric_column, metrics)]
-    name = column(kind.capitalize(), words=True)
-    columns = [name, *heads[:1], MATCHES, column("Rank"), *heads[1:]]
-    return _without_rivals(
-        view, f"{view.names[model]} by {kind}", columns, rows, 2 + len(heads[:1])
+    kind = scopes[0].scope.kind
+    label = (
+        f"{view.names[model]}: its record" if kind == "all" else f"{view.names[model]} by {kind}"
     )
+    heads = [*map(metric_column, metrics)]
+    name = column("Record" if kind == "all" else kind.capitalize(), words=True)
+    columns = [name, *heads[:1], MATCHES, column("Rank"), *heads[1:]]
+    return _without_rivals(view, label, columns, rows, 2 + len(heads[:1]))
+
+
+def of_models(view: View, unscored: Sequence[str]) -> Table:
+    """Every model: when it forecast, and how it stands to the leader of its own ranking."""
+    standings, rows = view.standings, []
+    for at, model in enumerate(standings.order):
+        matches = view.sample["match"][view.sample.is_by(model)]
+        dates = Cell(view.labels.dates(matches) or DASH, look="words")
+        name, place = model_head(view, model), _place(model, standings.rankings)
+        cells = place, _against_the_leader(view, model), count(view.summary[model].n), dates
+        rows.append([name._replace(value=at), *cells])
+    nothing = Cell(DASH), Cell("No result yet", look="words"), count(0), Cell(DASH, look="words")
+    rows += [[view.labels.model(model), *nothing] for model in unscored]
+    columns = [MODEL, column("Rank"), column("Against the leader", words=True), MATCHES]
+    columns.append(column("Forecasts from", words=True))
+    return Table("Models", columns, [*map(Row, rows)], has_filter=True)
+
+
+def _against_the_leader(view: View, model: str) -> Cell:
+    ranking = own_ranking(model, view.standings.rankings)
+    if model not in ranking.place:
+        return Cell("Not ranked", look="words")
+    if model == (leader := ranking.order[0]):
+        return Cell("It leads" if len(ranking.order) > 1 else "No rival", look="words")
+    if not (pair := view.standings.pairs(ranking.loss).of(model, leader)).n:
+        return Cell("Nothing to compare", look="words")
+    notes = ", ".join((f"{chance(pair.chance_better)} chance that it is better", *proof(pair)))
+    return Cell(better_or_worse(pair).capitalize(), (notes,), "words", pair.chance_better)
 
 
 def _without_rivals(

@@ -64,6 +64,7 @@ def _scatter(view: View, own: Sample, target: Number, series: dict[str, Any]) ->
         chart_numbers(xSpan=across, ySpan=_span(fit.low, fit.high, fit.actual, across)),
         Table(title, columns, rows),
         [Key("Exactly right", "naive")],
+        measure=f"Actual {target.noun}",
         across=view.labels.sides.worded(f"Predicted {target.noun}, {target.meaning}"),
         height=300,
     )
@@ -93,6 +94,7 @@ def _histogram(own: Sample, target: Number, series: dict[str, Any]) -> Chart | N
         chart_numbers(xSpan=edges[[0, -1]], ySpan=[0, 1.05 * max(*spread.counts, *spread.normal)]),
         Table(title, [column("Error", words=True), MATCHES, column("Normal curve")], rows),
         [Key("Normal curve", "naive")],
+        measure="Matches",
         across=f"Predicted minus actual {target.noun}",
         height=300,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from sitegen.basics.wording import joined
 from sitegen.figures.boards import main_metrics
 from sitegen.figures.data import Cell, Note
+from sitegen.figures.sureness import PROVED
 from sitegen.figures.view import View
 from sitegen.scoring.benchmark import benchmark_losses
 from sitegen.scoring.pairs import losses
@@ -53,6 +54,11 @@ def _names(view: View, models: Sequence[str]) -> str:
 
 def _on_ranking(view: View) -> Iterator[str]:
     ranking = view.standings.ranking
+    if spare := view.labels.spare_bookmakers:
+        yield (
+            "Bookmakers' prices are so alike that they count here as one rival. Left out: "
+            f"{_names(view, spare)}."
+        )
     if len({view.summary[model].n for model in ranking.order}) > 1:
         yield (
             "The models forecast different matches, so the order compares each pair on the "
@@ -72,7 +78,7 @@ def _on_ranking(view: View) -> Iterator[str]:
             "from the rest, the more of its results, good or bad, are put down to luck."
         )
     finding = view.findings.headline
-    if len(ranking.order) == 1 and finding.strength != "proved":
+    if len(ranking.order) == 1 and finding.strength != PROVED:
         _, _, naive, low, high = view.summary[ranking.order[0]].of(ranking.loss.headline)
         if low > naive or high < naive:
             yield (

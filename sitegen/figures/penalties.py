@@ -70,5 +70,6 @@ def _chart(metric: Metric, spec: str, limit: str) -> Chart:
         {"ySpan": [0, float(np.ceil(costs["wrong"][-1]))], "xFormat": "~%", "yFormat": "~f"},
         _table(title, _IN_CHART, [metric]),
         [Key("Right: it happened", 0, 0), Key("Wrong: it did not", 1, 1)],
+        measure=metric.label,
         across="The chance that was given",
     )

@@ -11,6 +11,7 @@ from sitegen.basics.arrays import Array
 from sitegen.basics.wording import counted, percent
 from sitegen.figures.chart import Chart, Key, chart_numbers
 from sitegen.figures.data import NO_TABLE, Cell, Row, Table, column, count
+from sitegen.figures.sureness import PROVED
 from sitegen.figures.view import View
 from sitegen.scoring.calibration import FEWEST_FOR_DIAGRAM, HISTOGRAM_BINS, Calibration, calibrate
 from sitegen.scoring.sample import Sample
@@ -55,7 +56,7 @@ class _Subject(NamedTuple):
 def calibration(view: View, model: str, target: Target) -> Calibrated | None:
     """Whether a model's chances on a target come true. For three outcomes, those are the draw's."""
     own = view.sample.take(view.sample.is_by(model) & view.sample.scored_on(target))
-    name = view.names[model]
+    name = view.names[model] + (f", {view.scope.title} matches" if view.scope.level else "")
     if not len(own):
         return None
     if target is WINNER:
@@ -92,7 +93,8 @@ def _event(own: Sample, target: Target) -> tuple[str, Array, Array]:
 def _reading(fit: Calibration, faults: Mapping[str, str]) -> str:
     """Whether it is overconfident, which is always answered; and then any lean."""
     found = [
-        f"It is {'' if sure else 'probably '}{faults[one]}." for one, sure in fit.readings.items()
+        f"It is {faults[one]}. That is {PROVED}." if is_proved else f"It seems {faults[one]}."
+        for one, is_proved in fit.readings.items()
     ]
     if not fit.readings.keys() & {"overconfident", "underconfident"}:
         is_clear = fit.n >= _FEWEST_TO_CLEAR
@@ -192,6 +194,7 @@ def _diagram(series: dict[str, Any], fit: Calibration, subject: _Subject, readin
         {"xFormat": "~%", "yFormat": "~%"},
         Table("Calibration", columns, rows),
         [Key("Perfect calibration", "naive"), Key("Luck's 95% range at each point", "band")],
+        measure="How often it happened",
         across=f"{subject.across}, as forecast",
         height=320,
     )

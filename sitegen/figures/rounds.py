@@ -154,7 +154,7 @@ class Rounds:
             own[[seat[model] for model in order]] = range(len(order))
         rows = sort_order(sample["match"], place[rounds.of_row, models.of_row])
         heads = plain_heads(self._view)
-        each = iter(self._forecasts.matches(sample.forecasts[rows], heads, sample["correct"][rows]))
+        each = iter(self._forecasts.scored(sample.take(rows), heads))
         return {number: [*islice(each, one.naive.n)] for number, one in self._played.items()}
 
     def _grey_winner(self, played: _Played) -> str | None:

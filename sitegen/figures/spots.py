@@ -92,6 +92,7 @@ def _chart(view: View, model: str, found: Search, division: Division) -> Chart:
         view,
         f"{error} against what was expected, by {division.title}",
         "Right of zero is worse." + f" The {_MOST_ROWS} largest are drawn." * are_more,
+        f"{error}, against what was expected",
         division.title,
         [group_head(view, division, label, at) for at, label in enumerate(labels)],
         {model: estimates},

@@ -90,7 +90,9 @@ class Teams:
         else:
             verdict = f"There is no clear sign that {team} is over- or under-rated."
         size = format(abs(estimate.value), self._spec.removeprefix("+"))
-        what = "margin" if self._bias.by_margin else "share of wins (a draw is half)"
+        what = "share of wins (a draw is half)"
+        if self._bias.by_margin:
+            what = "margin (its score less its opponent's)"
         way = f"{size} {'worse' if estimate.value > 0 else 'better'} than"
         way = way.replace("%", " percentage points") if size.strip("0.%") else "just as"
         return verdict, (
@@ -112,9 +114,10 @@ class Teams:
         ]
         if self.can_be_rated:
             about = f"{self._bias.unit}, per match. Below zero, the team was under-rated."
+            unit = "margin a match" if self._bias.by_margin else "share of wins"
             biases = (self._bias.by_model.get(model) for model in records)
             cells = [self._bias_cell(own[at] if own else None) for own in biases]
-            parts.append(Part(column("Over-rated by", about), cells))
+            parts.append(Part(column(f"Over-rated by, in {unit}", about), cells))
         for metric in self._metrics:
             cells = [metric_cell(metric, record) for record in records.values()]
             parts.append(Part(metric_column(metric), cells))
@@ -127,7 +130,7 @@ class Teams:
         latest = [rows[np.cumsum(run_starts(match[rows])) <= RECENT] for rows in every]
         rows = np.unique(np.concatenate(latest))
         own = sample.take(rows[sort_order(match[rows], self._place[rows])])
-        found = self._forecasts.matches(own.forecasts, self._plain_heads, own["correct"])
+        found = self._forecasts.scored(own, self._plain_heads)
         linked = {
             at: one._replace(round=self._view.labels.round_of(at))
             for at, one in zip(own["match"][own.match_starts].tolist(), found, strict=True)

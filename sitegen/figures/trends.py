@@ -82,7 +82,6 @@ class Lines:
             f"These are the first {MOST_DRAWN} models." if self._present[MOST_DRAWN:] else "",
         )
         dashed = self.dashed + (", on all the matches" if self._have_own_naive else "")
-        is_numbered = steps[0].isdecimal() and self.unit not in ("season", "year")
         return Chart(
             kind="lines",
             title=self.title,
@@ -99,7 +98,8 @@ class Lines:
             table=self._table(labels),
             legend=legend(labels, [*self._values])
             + ([Key(dashed, "naive")] if metric.against_naive else []),
-            across=self.unit.capitalize() if is_numbered else "",
+            measure=metric.label,
+            across=self.unit.capitalize(),
         )
 
     def _data(self, labels: Labels) -> dict[str, list[dict[str, Any]]]:
@@ -183,8 +183,10 @@ def over_time(
             view = View(view.labels, view.scope, view.standings.within(own))
     if not (periods := periods_of(view.sample, unit) if unit else view.periods):
         return []
-    summaries = view.by_period(periods)
-    return _charts(view, periods, metrics, only, f"by {periods.unit}", *summaries)
+    how = f"by {periods.unit}"
+    charts = _charts(view, periods, metrics, only, how, *view.by_period(periods))
+    # Unless one is asked for, the unit changes as the log grows.
+    return charts if unit else [replace(c, lasting_title=f"{c.measure} over time") for c in charts]
 
 
 def so_far(view: View, metrics: Sequence[Metric], only: str | None = None) -> list[Chart]:

@@ -63,4 +63,4 @@ class Upcoming:
         return found
 
     def shown(self, label: str, rows: Array) -> Matches:
-        return Matches(label, self._forecasts.matches(rows, self._heads))
+        return Matches(label, self._forecasts.to_come(rows, self._heads))

@@ -8,11 +8,19 @@ import numpy as np
 from sitegen.basics.wording import DASH, chance, counted
 from sitegen.figures.boards import MATCHES, gap_in_words
 from sitegen.figures.data import Cell, Row, Table, column, count, notes_of
-from sitegen.figures.head_to_head import Rivalry, rivalry, verdict_in_words
+from sitegen.figures.head_to_head import Rivalry, rivalry
+from sitegen.figures.sureness import (
+    PROVED,
+    TOO_CLOSE,
+    TOO_EARLY,
+    better_or_worse,
+    how_likely,
+    proof,
+    with_chance,
+)
 from sitegen.figures.view import Labels, View
 from sitegen.matching.calendar import as_days
 from sitegen.scoring.analysis import OVERALL
-from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.scoring.pairs import Pair, shared_matches
 from sitegen.scoring.versions import Versions
@@ -67,26 +75,27 @@ def _step(view: View, versions: Versions, new: str, old: str) -> Step:
             f"{gap_in_words(pair.relative_gap(loss))}.",
             *_advantages(view, versions, new, old),
         ]
-        if verdict_in_words(pair).endswith("worse"):
+        if better_or_worse(pair).endswith("worse"):
             setback = pair.difference / pair.loss
     if (indirect := versions.chance_through_rivals(new, old)) is not None:
         yardstick = _yardstick(view, versions)
         one, other = (versions.relative[1][version] for version in (new, old))
-        finding = _short_of_proof(new, old, indirect)
+        finding = f"{_which_is_better(new, old, indirect)}."
         findings.append(f"Judged through {yardstick}, v{finding[1:]}" if pair.n else finding)
         details.append(
-            f"They share {'too few matches' if pair.n else 'no match'}, so each is measured "
-            f"against {yardstick} on its own matches. "
+            f"They can be compared on {'too few matches' if pair.n else 'no match'}, so each is "
+            f"measured against {yardstick} on its own matches. "
             f"The {loss.error} of {new} is {gap_in_words(one.gap)} over {counted(one.n, 'match')}, "
             f"and that of {old} is {gap_in_words(other.gap)} over {other.n:,}. This holds only if "
             f"{yardstick} did not change too."
         )
-        if 1 - indirect >= PROBABLE:
+        if indirect < 0.5 and how_likely(indirect):
             setback = 1 - ((1 + other.gap) / (1 + one.gap)) ** (1 / loss.root)
     if not findings:
         findings.append(f"Whether version {new} is better than {old} cannot be known.")
         details.append(
-            "They share no match, and no other model forecast enough of both versions' matches. "
+            f"They have no {loss.subject} for the same match, and no other model forecast enough "
+            "of both versions' matches. "
             f"A backtest of {new} over the matches of {old} would tell."
         )
     contest = rivalry(view, new, old, loss) if pair.n > 1 and indirect is None else None
@@ -94,21 +103,20 @@ def _step(view: View, versions: Versions, new: str, old: str) -> Step:
 
 
 def _on_shared_matches(new: str, old: str, pair: Pair) -> str:
-    if pair.verdict != "undecided":
-        return f"Version {new} is {pair.verdict} than {old}, by more than luck can explain."
     if pair.n < FEWEST_FOR_VERDICT:
         return (
-            f"On only {counted(pair.n, 'shared match')}, version {new} against {old} is too "
-            f"close to call ({chance(pair.chance_better)} to be better)."
+            f"On only {counted(pair.n, 'shared match')}, it is {TOO_EARLY} whether version {new} "
+            f"is better than {old} {with_chance(pair.chance_better)}."
         )
-    return _short_of_proof(new, old, pair.chance_better)
+    mark = f", and that is {PROVED}" if proof(pair) else ""
+    return f"{_which_is_better(new, old, pair.chance_better)}{mark}."
 
 
-def _short_of_proof(new: str, old: str, better: float) -> str:
-    if (sure := max(better, 1 - better)) >= PROBABLE:
+def _which_is_better(new: str, old: str, better: float) -> str:
+    if likely := how_likely(sure := max(better, 1 - better)):
         way = "better" if better > 0.5 else "worse"
-        return f"Version {new} is probably {way} than {old} ({chance(sure)})."
-    return f"Version {new} against {old} is too close to call ({chance(better)} to be better)."
+        return f"Version {new} is {likely} {way} than {old} {with_chance(sure)}"
+    return f"Version {new} against {old} is {TOO_CLOSE} ({chance(better)} chance that it is better)"
 
 
 def _advantages(view: View, versions: Versions, new: str, old: str) -> list[str]:
@@ -144,10 +152,10 @@ def _table(view: View, versions: Versions, before: dict[str, str]) -> Table:
         backtests = standings.marks[version].backtest
         direct = Cell(DASH)
         if version in before and (pair := standings.pairs(loss).of(version, before[version])).n:
-            notes = verdict_in_words(pair), counted(pair.n, "shared match")
+            notes = better_or_worse(pair), *proof(pair), counted(pair.n, "shared match")
             direct = Cell(gap_in_words(gap := pair.relative_gap(loss)), notes, value=gap)
         elif version in before:
-            direct = Cell(DASH, ("no shared match",))
+            direct = Cell(DASH, ("nothing to compare",))
         one = relative[version]
         better = version in before and versions.chance_through_rivals(version, before[version])
         through = f"{chance(better)} to be better than {before[version]}" if better else ""

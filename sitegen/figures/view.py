@@ -28,8 +28,9 @@ FEWEST_FOR_A_TEAM_PAGE = 10
 class Labels:
     """What models, teams, rounds and matches are called. A match is its position in the dataset."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, spare_bookmakers: Sequence[str] = ()) -> None:
         self.analysis, matches = analysis, analysis.matches
+        self.spare_bookmakers = spare_bookmakers  # which the analysis leaves out
         self.names = {key: analysis.settings.model(key).name or key for key in analysis.models}
         order = analysis.standings(OVERALL).order if analysis.samples else []
         always = analysis.scores.groupby("model", observed=True)["hindsight"].all()
@@ -163,7 +164,9 @@ class View:
         self.analysis, self.names = labels.analysis, labels.names
         self.standings = standings or self.analysis.standings(scope)
         self.sample, self.summary = self.standings.sample, self.standings.summary
-        self.findings = Findings(self.standings, self.names)
+        is_over = scope.kind == "season" and (on_paper or scope in self.analysis.finished)
+        is_whole = is_over and len(self.standings.whole) == len(self.analysis.samples[scope])
+        self.findings = Findings(self.standings, self.names, is_over=is_whole)
         # Its coloured copies share these.
         self._periods = cache(partial(choose_periods, self.sample))
         self._by_period: dict[str, tuple[Summary, Summary]] = {}

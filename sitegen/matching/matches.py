@@ -37,9 +37,9 @@ def describe_matches(
     match = np.where(listed >= 0, listed, predicted)
     frozen = table["frozen"].to_numpy()
     by_kind = ~frozen, listed < 0, table["outcome"].isna()
-    # Of forecasts that date a match differently, the latest knows when it was played.
-    newest_first = np.where(listed < 0, -table["made_day"], 0)
-    ranks = *by_kind, newest_first, table["file"], key, codes(table["level"]), table["time"]
+    # Of forecasts that date a match differently, the latest in data/ knows when it was played.
+    by_age = table["recorded"], np.where(listed < 0, -table["made_day"], 0)
+    ranks = *by_kind, *by_age, table["file"], key, codes(table["level"]), table["time"]
     order = sort_order(match, *ranks)
     order = order[match[order] >= 0]
 

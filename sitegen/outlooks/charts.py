@@ -146,5 +146,6 @@ def calibration(labels: Labels, scored: pd.DataFrame, models: list[str], name: s
         {"xFormat": "~%", "yFormat": "~%"},
         Table("Calibration", columns, rows),
         [*legend(labels, drawn), Key("Perfect calibration", "naive")],
+        measure="How often it happened",
         across="The chance, as forecast",
     )

@@ -88,13 +88,16 @@ class Builder:
         build = str(time.time_ns())
         problems.stop_on_errors()
         outline, folder = _outline(layout), self.preview.folder
-        if self._outline:
+        # Until the site is whole again, it may hold a page that the next change takes away.
+        before, self._outline = self._outline, None
+        if before:
             # What the author is likeliest to be looking at comes first, and is often all.
             for path, content in (*reference.essays(layout), *overview.home(layout)):
                 write_whole(folder / path, content)
             self.preview = replace(self.preview, build=f"{build}-words")
-        if outline == self._outline:
+        if outline == before:
             layout.content.links.check(parse_manifest((folder / MANIFEST).read_bytes()), folder)
+            self._outline = outline
             return
         write_site(layout, self._scratch / build, problems)
         # The last site stays on disk for one more build, for requests under way.

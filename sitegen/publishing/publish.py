@@ -9,20 +9,17 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from sitegen.basics import limits
 from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import listed
 from sitegen.publishing.git import Git, github_repository
 from sitegen.publishing.losses import lost_from_site
 from sitegen.reading.stored import archive_format, record_format
 from sitegen.reading.stored.record_format import Amendment
-from sitegen.settings.config import FILE_NAME, Settings
-from sitegen.system.files import list_files, read_text
+from sitegen.settings.config import DOMAIN, FILE_NAME, Settings, custom_domain
 from sitegen.website.output import MANIFEST, is_welcome, parse_manifest
 
 SITE_BYTES = 10**9
 FILE_BYTES = 100 * 2**20
-DOMAIN = "CNAME"
 MOST_LOST = 0.1
 _DOWNLOAD = re.compile(r"data/predictions/.+\.csv")
 _ARCHIVE = re.compile(rf"archive/.+/{re.escape(archive_format.MANIFEST)}")
@@ -53,7 +50,7 @@ class PagesBranch:
 
     def __init__(self, project: Path, settings: Settings) -> None:
         self._project, self._settings = project, settings
-        self._domain = _domain(project)
+        self._domain = custom_domain(project)
         self._remote, self._branch = settings.publish.remote, settings.publish.branch
         self.name = f"{self._remote}/{self._branch}"
         no_repository = (
@@ -162,7 +159,7 @@ class PagesBranch:
     def publish(self, site: Path, message: str, dry_run: bool, allowed: Allowed) -> Changes:
         paths = [*parse_manifest((site / MANIFEST).read_bytes()), MANIFEST, ".nojekyll"]
         if self._domain:
-            (site / DOMAIN).write_bytes(self._domain.encode())
+            (site / DOMAIN).write_bytes(f"{self._domain}\n".encode())
             paths.append(DOMAIN)
         sizes = {path: (site / path).stat().st_size for path in paths}
         if large := [path for path, size in sizes.items() if size > FILE_BYTES]:
@@ -253,16 +250,6 @@ class PagesBranch:
         )
         push = "push", "--no-follow-tags", "--recurse-submodules=no"
         self._git.run(*push, self._remote, f"{commit}:{self._ref}", failure=rejected)
-
-
-def _domain(project: Path) -> str:
-    """What content/CNAME says, if there is one."""
-    label = f"content/{DOMAIN}"
-    path = list_files(project, "content", Problems()).get(label)
-    text = read_text(path, label, limits.PROSE_BYTES).strip() if path else ""
-    if text and not re.fullmatch(r"[\w-]+(\.[\w-]+)+", text):
-        raise UserError(f"{label} should hold only the site's domain, such as tips.example.org.")
-    return text and f"{text}\n"
 
 
 def _is_blob(entry: str, content: bytes) -> bool:

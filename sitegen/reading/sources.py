@@ -3,6 +3,7 @@
 import fnmatch
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -13,6 +14,7 @@ from sitegen.basics.problems import Problems
 from sitegen.basics.wording import quoted
 from sitegen.reading.formats import ALWAYS_READ, DATABASES, READ_IF_NAMED, WORKBOOKS
 from sitegen.reading.formats.table import Table
+from sitegen.reading.stored import archive_format
 from sitegen.settings import columns
 from sitegen.settings.config import ReadingSettings, Source
 from sitegen.system.files import list_files
@@ -49,11 +51,15 @@ class DataFile:
 
 def find_files(project: Path, settings: ReadingSettings, problems: Problems) -> list[DataFile]:
     """Every table under data/, line-ups included, in the order that settles ties."""
-    return describe_files(list_files(project, "data", problems), settings, problems)
+    archived = [folder.name for folder in (project / archive_format.FOLDER).glob("*/*")]
+    return describe_files(list_files(project, "data", problems), settings, problems, archived)
 
 
 def describe_files(
-    files: dict[str, Path], settings: ReadingSettings, problems: Problems
+    files: dict[str, Path],
+    settings: ReadingSettings,
+    problems: Problems,
+    archived_seasons: Sequence[str] = (),
 ) -> list[DataFile]:
     found, fitted = [], set()
     for label, path in files.items():
@@ -72,13 +78,20 @@ def describe_files(
                 "unread files", f"{label} was not read. {way}, or list it under `ignore`."
             )
     for source in settings.sources:
-        if id(source) not in fitted and found:
+        if id(source) not in fitted and found and not _is_for_any(source, archived_seasons):
             problems.warnings.add(
                 "unused sources",
                 f"sitegen.toml: no file fits files = {', '.join(map(quoted, source.files))}. "
-                f"Paths start at the project folder, as in {quoted(found[0].label)}.",
+                "If its files are gone for good, delete that [[sources]] table. If not, note that "
+                f"paths start at the project folder, as in {quoted(found[0].label)}.",
             )
     return found
+
+
+def _is_for_any(source: Source, seasons: Sequence[str]) -> bool:
+    """Whether a source names one of the archived seasons, whose files are free to go."""
+    about = re.sub(r"[\W_]+", "-", " ".join([*source.files, source.set.get("season", "")]))
+    return any(re.search(rf"(?<!\d){re.escape(one)}(?!\d)", about.casefold()) for one in seasons)
 
 
 def _names_the_type(source: Source, suffix: str) -> bool:

@@ -5,10 +5,11 @@ from functools import partial
 from itertools import starmap
 from typing import Any
 
-from sitegen.figures.boards import leaderboard, main_metrics, other_targets
+from sitegen.figures.boards import main_metrics
 from sitegen.figures.breakdowns import by_group_and_model
 from sitegen.figures.changes import Adviser
 from sitegen.figures.findings import NOTHING_SCORED
+from sitegen.figures.leaderboards import leaderboard, other_targets
 from sitegen.figures.view import Labels, View
 from sitegen.reporting import exports, terminal
 from sitegen.scoring.analysis import OVERALL, Analysis, Scope, by_scope
@@ -76,8 +77,8 @@ def _standings(
 
 def _leaderboard(view: View, when: str) -> str:
     title = ", ".join(filter(None, (view.scope.title, when)))
-    boards = [(f"{title}: {view.findings.headline.text}", leaderboard(view))]
-    boards += [(f"{one.name.text}: {one.finding}", one.leaderboard) for one in other_targets(view)]
+    boards = [(f"{title}: {view.findings.headline.text}", leaderboard(view).full)]
+    boards += [(f"{one.name.text}: {one.finding}", one.in_full) for one in other_targets(view)]
     return "\n".join(starmap(terminal.titled, boards))
 
 

@@ -43,6 +43,7 @@ class Scope(NamedTuple):
 OVERALL = Scope("all")
 _ALWAYS = {metric.key for target in (PICK, WINNER, MARGIN) for metric in target.metrics}
 _ALWAYS |= {"rps", "log_loss_three_way"}
+_LONGEST_BREAK = pd.Timedelta(days=180)  # within a season
 _PASSES_KEPT = 14  # which is all of them, unless the models are a crowd
 
 
@@ -112,6 +113,21 @@ class Analysis:
     @cached_property
     def archived(self) -> dict[Scope, Archive]:
         return self.seasons_of(self.dataset.archives)
+
+    @cached_property
+    def finished(self) -> set[Scope]:
+        """The seasons that are over: archived, followed by another, or long without a result."""
+        seasons = self.scopes("season")
+        latest = {season.competition: season for season in seasons}
+        last_day = self.scores.groupby("season_number")["date"].max()
+        ended = last_day.index[last_day < last_day.max() - _LONGEST_BREAK]
+        return {
+            season
+            for season in seasons
+            if season != latest[season.competition]
+            or season in self.archived
+            or self.season_number(season) in ended
+        }
 
     def seasons_of(self, archives: Sequence[Archive]) -> dict[Scope, Archive]:
         """Archives by their season's present name, which an alias may have changed."""

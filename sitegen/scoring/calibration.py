@@ -39,7 +39,7 @@ class Calibration:
     discrimination: float
     uncertainty: float
     bands: list[Band]
-    readings: dict[Reading, bool]  # and whether each is proved, or only probable
+    readings: dict[Reading, bool]  # and whether each is proved, or rests on a single test
 
 
 def _isotonic(means: Array, weights: Array) -> Array:
@@ -130,7 +130,7 @@ def _bands(said: Array, got: Array) -> list[Band]:
 
 
 def _readings(p: Array, y: Array, draws: float, middle: float) -> dict[Reading, bool]:
-    """Its faults: proved by the verdicts' sequence, or probable by one test (Spiegelhalter)."""
+    """Its faults: proved by the verdicts' sequence, or suggested by one test (Spiegelhalter)."""
     tests: tuple[tuple[Array, Reading, Reading, float], ...] = (
         (p - middle, "underconfident", "overconfident", Z),
         (np.ones(len(p)), "too low", "too high", _Z_OF_A_LEAN),

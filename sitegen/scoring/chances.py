@@ -13,7 +13,6 @@ from sitegen.basics.arrays import Array, or_zero, ratio, run_numbers, run_starts
 from sitegen.scoring.seats import Seats, Tables
 
 PRIOR_SHARE = 0.35  # of the mean gap between two models' forecasts: the prior's standard deviation
-PROBABLE = 0.8
 PROVED = 0.95  # the least chance that goes with a verdict
 _CAUTION = 0.2
 _MATCHES_PER_MODEL = 10  # from which every contrast's noise is taken as measured

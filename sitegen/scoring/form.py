@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.basics.arrays import Array, sort_order
-from sitegen.scoring.periods import is_latest, is_recent
+from sitegen.scoring.periods import is_latest, is_recent, latest_rounds
 from sitegen.scoring.sample import Grouping
 from sitegen.scoring.standings import Standings
 
@@ -15,6 +15,7 @@ class Form:
     before: Standings  # without the latest rounds
     old_place: dict[str, int]
     latest: Array  # which rows are in them
+    span: str  # what to call them: a round, or a week if they are several
     recent: Array | None  # which are in the last weeks, if those are neither all nor the same
 
 
@@ -24,7 +25,9 @@ def form(standings: Standings) -> Form | None:
         return None
     before, recent = standings.within(~latest), is_recent(standings.sample)
     place = next((r.place for r in before.rankings if r.loss is standings.ranking.loss), {})
-    return Form(before, place, latest, None if recent.all() or (recent == latest).all() else recent)
+    span = "week" if len(latest_rounds(standings.sample)) > 1 else "round"
+    adds_nothing = recent.all() or (recent == latest).all()
+    return Form(before, place, latest, span, None if adds_nothing else recent)
 
 
 def new_versions(standings: Standings, periods: Grouping) -> list[tuple[str, str, int]]:

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from sitegen.basics.arrays import Array, ratio
-from sitegen.scoring.chances import PROBABLE, PROVED, chance_better
-from sitegen.scoring.intervals import FEWEST_FOR_VERDICT, draw_share, sequence_radius
+from sitegen.scoring.chances import PROVED, chance_better
+from sitegen.scoring.intervals import draw_share, sequence_radius
 from sitegen.scoring.sample import Sample
 from sitegen.scoring.seats import Seats, Tables
 from sitegen.targets.measures import Loss, Rows
@@ -40,11 +40,6 @@ class Pair(NamedTuple):
         return VERDICTS[int(_sign(self.low, self.high))]
 
     @property
-    def is_probable(self) -> bool:
-        """That one of them is the better."""
-        return self.n >= FEWEST_FOR_VERDICT and abs(self.chance_better - 0.5) >= PROBABLE - 0.5
-
-    @property
     def reach(self) -> float:
         """How far luck alone could take the total of the differences."""
         return self.n * (self.high - self.difference)
@@ -65,6 +60,7 @@ class Comparisons:
         self._known = ~np.isnan(values)
         self._tables, self._values = Tables(seats.take(self._known)), values[self._known]
         sums = self._tables.sums(_totals, loss=self._values)
+        self.made = np.diagonal(sums["n"], axis1=1, axis2=2)  # by contest and model
         self.n = sums["n"] * ~np.eye(seats.shape[1], dtype=bool)  # no model meets itself
         self.mean_loss = ratio(sums["loss"], self.n)
 

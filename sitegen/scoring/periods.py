@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from sitegen.basics.arrays import Array, group_numbers, or_zero, split_by
 from sitegen.basics.wording import spoken
@@ -48,16 +49,27 @@ def _steps(unit: str, key: Array, name: Callable[[int], str], step: int = 1) -> 
 
 
 def _seasons(sample: Sample, key: Array) -> Periods:
-    """A sample's seasons, with the missing years too if their names start with one."""
+    """A sample's seasons, with a gap for each year in which one was due and none was played."""
     periods = _periods("season", key, lambda row: sample["season"][row])
-    years = np.array([int(name[:4]) for name in periods.names if re.match(r"(18|19|20)\d\d", name)])
-    if len(years) < max(len(periods.names), 2) or (np.diff(years) <= 0).any():
+    years = _years(sample, periods)
+    gaps = np.diff(years)
+    if np.isnan(years).any() or (gaps < 0).any() or not gaps.any():
         return periods
-    names = dict(zip(years.tolist(), periods.names, strict=True))
-    step = np.gcd.reduce(np.diff(years))
-    return _steps(
-        "season", years[periods.grouping.of_row], lambda year: names.get(year, str(year)), int(step)
-    )
+    step = int(np.gcd.reduce(gaps.astype(int)))
+    places = np.cumsum([0, *np.maximum(gaps // step, 1)]).astype(int)
+    names = [f"{year:.0f}" for year in np.interp(range(places[-1] + 1), places, years)]
+    for place, name in zip(places, periods.names, strict=True):
+        names[place] = name
+    return Periods("season", Grouping(places[periods.grouping.of_row], range(len(names))), names)
+
+
+def _years(sample: Sample, seasons: Periods) -> Array:
+    """The year in each season's name; or, unless all have one, that of its first match."""
+    named = [re.search(r"(18|19|20)\d\d", name) for name in seasons.names]
+    if all(named):
+        return np.array([float(found[0]) for found in named if found])
+    years = pd.Series(pd.DatetimeIndex(sample["date"]).year)
+    return years.groupby(seasons.grouping.of_row).min().to_numpy(dtype=float)
 
 
 def by_round(sample: Sample) -> Periods:

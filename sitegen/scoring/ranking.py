@@ -30,7 +30,7 @@ class Unranked(Enum):
     FEW = "few matches", "has too few matches here to be ranked"
     SKIPPED = "skipped hard matches", "left out matches on which its rivals scored far worse"
     BACKTEST = "backtest", "made most of its forecasts afterwards, as a backtest"
-    ISOLATED = "no shared matches", "shares no match with the ranked models"
+    ISOLATED = "nothing to compare", "has no forecast to compare with a ranked model's of its match"
     SILENT = "other outputs", "does not make the kind of forecast that this ranking uses"
 
     def __init__(self, tag: str, reason: str) -> None:
@@ -118,9 +118,22 @@ def rank(loss: Loss, pairs: Comparisons, n: Array, score: Array, traits: Traits)
     set_apart(Unranked.FEW, (n < fewest) & ~traits.newly_live)
     set_apart(Unranked.SKIPPED, traits.skipped)
     set_apart(Unranked.ISOLATED, ~_largest_linked_set(pairs.n > 0, n, is_ranked))
-    strength = fit_strengths(pairs.n, pairs.mean_loss, is_ranked)
+    strength = _shared_by_equals(
+        fit_strengths(pairs.n, pairs.mean_loss, is_ranked), pairs, is_ranked
+    )
     is_behind = (strength[:, :, None] - _TIE > strength[:, None, :]) & is_ranked[:, None, :]
     return Rankings(loss, is_ranked, 1 + is_behind.sum(axis=-1), reason)
+
+
+def _shared_by_equals(strength: Array, pairs: Comparisons, among: Array) -> Array:
+    """Gives models with the same score on the same matches their mean strength.
+
+    A rival that forecast only some of those matches would otherwise part them.
+    """
+    same_matches = (pairs.n == pairs.made[:, :, None]) & (pairs.n == pairs.made[:, None, :])
+    same_score = np.isclose(pairs.mean_loss, pairs.mean_loss.mT, rtol=_TIE, atol=0)
+    equals = (same_matches & same_score & among[:, None, :]) | np.eye(among.shape[1], dtype=bool)
+    return np.asarray(np.matvec(equals, strength) / equals.sum(axis=-1))
 
 
 def _largest_linked_set(shares: Array, n: Array, among: Array) -> Array:

@@ -22,13 +22,14 @@ from pydantic_core import ErrorDetails
 
 from sitegen.basics import limits
 from sitegen.basics.names import loose_key, name_key
-from sitegen.basics.problems import UserError
+from sitegen.basics.problems import Problems, UserError
 from sitegen.basics.wording import did_you_mean, listed, quoted
 from sitegen.settings import columns
-from sitegen.system.files import read_text
+from sitegen.system.files import list_files, read_text
 from sitegen.targets.lookups import METRICS, RANK_BY
 
 FILE_NAME = "sitegen.toml"
+DOMAIN = "CNAME"
 PATH_COLUMN = re.compile(r"\{([^{}\[\]]*)\}")  # but [{] is a brace itself
 _COLUMNS = {
     *(*columns.STANDARD, *columns.MAPPED_ONLY),
@@ -308,6 +309,7 @@ class SiteSettings(_Table):
     logo: str | None = None
     accent: Annotated[str, _shaped(r"#([0-9a-fA-F]{3}){1,2}", '"#0b5cad"')] | None = None
     footer: str | None = None
+    bookmakers: Annotated[Literal["one", "each"], _KEYWORD] = "one"
 
     @property
     def address(self) -> str | None:
@@ -329,7 +331,20 @@ def load_settings(project: Path) -> Settings:
     text = read_text(path, FILE_NAME, limits.PROSE_BYTES) if path.exists() else ""
     if questions := open_questions(text):
         raise UserError(*questions)
-    return parse_settings(text)
+    settings = parse_settings(text)
+    if not settings.url and (domain := custom_domain(project)):
+        return settings.model_copy(update={"url": f"https://{domain}/"})
+    return settings
+
+
+def custom_domain(project: Path) -> str:
+    """What content/CNAME says, if there is one."""
+    label = f"content/{DOMAIN}"
+    path = list_files(project, "content", Problems()).get(label)
+    text = read_text(path, label, limits.PROSE_BYTES).strip() if path else ""
+    if text and not re.fullmatch(r"[\w-]+(\.[\w-]+)+", text):
+        raise UserError(f"{label} should hold only the site's domain, such as tips.example.org.")
+    return text
 
 
 def settings_from(values: dict[str, object]) -> Settings:

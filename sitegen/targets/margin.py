@@ -43,7 +43,7 @@ class Margin(Number):
 
     def statements(self, rows: Rows) -> tuple[Array, Array]:
         margin = rows["predicted_margin"]
-        return favoured(margin), worded("by {:.3g}".format, np.abs(margin))
+        return favoured(margin), worded("to win by {:.3g}".format, np.abs(margin))
 
 
 MARGIN = Margin()

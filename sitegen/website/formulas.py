@@ -9,11 +9,12 @@ lazy from latex2mathml.converter import convert_to_element
 from sitegen.basics.problems import UserError
 from sitegen.website.mathml_core import rewrite_in_core
 
-# An inline one hugs its signs, and no digit follows it. So "$5 or $10" and "$5-$10" are prices,
-# and so is whatever starts as "$5 a" or "${{ figure(" does.
+# A sum of money goes on as "$5 or", "$5 a", "$250 (US$)" or "${{ figure(" does.
+_MONEY = r"\d[\d.,]*(?:[kmb]?[ /,-]+[a-zA-Z]{2}| a |[kmb]? \((?:[A-Z]\$|[a-zA-Z]{2}))|\{\{ *\w+\("
+# An inline formula hugs its signs, and no digit follows it, so "$5-$10" is none.
 FORMULA = (
     r"(?<![\\$])\$\$(?P<block>[^$\x02]+)\$\$"
-    r"|(?<![\\$\w])\$(?![\s$]|\d[\d.,]*[kmb]?[ /,-]+[a-zA-Z]{2}|\d[\d.,]* a |\{\{ *\w+\()"
+    rf"|(?<![\\$\w])\$(?![\s$]|{_MONEY})"
     r"(?P<inline>(?:\\\$|[^$\x02])*?[^\s\\$\x02(])\$(?![\w$])"
 )
 

@@ -1,14 +1,16 @@
 """What surrounds every page: navigation, assets, and the link-preview tags."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from sitegen.basics import limits
+from sitegen.basics.names import slugs
 from sitegen.basics.problems import Problems
+from sitegen.basics.wording import round_title
 from sitegen.charts.scripts import ChartScripts
 from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.forecasts import Forecasts, Matches
@@ -73,7 +75,7 @@ class Layout:
         self.forecasts = Forecasts(site.labels)
         self.upcoming = Upcoming(site.labels, self.forecasts)
         self.content = Content(project, site, self.theme, problems)
-        self.files = SeasonFiles(site.analysis)
+        self.files = SeasonFiles(site.of_every_model.labels.analysis)
         relink = partial(
             self.content.links.relink, "templates/extra.css", "", "assets/style.css", is_image=True
         )
@@ -131,6 +133,23 @@ class Layout:
         essays = [Link("Articles", "articles.html")] if self.essays_have_index else self.essays
         return [link for link, shown in entries if shown] + essays
 
+    @cached_property
+    def rounds_to_come(self) -> dict[str, list[Link]]:
+        """For each competition, a link to each of its rounds that has a match to come."""
+        found = {}
+        for name, folder in slugs(self.upcoming.by_competition).items():
+            rounds = [one.round for one in self.upcoming.by_competition[name]]
+            several = len({one.season for one in rounds}) > 1
+            files = slugs(f"{one.season.season} {one.name}" for one in rounds)
+            found[name] = [
+                Link(
+                    f"{one.season.season}: " * several + round_title(one.name),
+                    f"upcoming/{folder}/{file}.html",
+                )
+                for one, file in zip(rounds, files.values(), strict=True)
+            ]
+        return found
+
     def view(self, scope: Scope = OVERALL) -> View:
         """A scope's view, in the colours of its own page."""
         return View(self.site.labels, scope).coloured()
@@ -147,7 +166,8 @@ class Layout:
         root = root_of(page.path) if root is None else root
         menu = self._menu(root, page.crumbs[0].path if page.crumbs else page.path)
         prose = self.content.addition(page.path)
-        standard = {"page": page, "root": root, "menu": menu, "prose": prose}
+        logo = root + self.asset_paths["logo"] if "logo" in self.asset_paths else ""
+        standard = {"page": page, "root": root, "menu": menu, "prose": prose, "logo": logo}
         context = self._shared | standard | context
         anchors = self.content.anchors.get(page.path)
         return page.path, self.theme.page(template, self.site.addresses(root), anchors, **context)

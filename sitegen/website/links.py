@@ -56,8 +56,8 @@ class Links:
             if is_image and re.match(r"(https?:)?//", address):
                 self._problems.warnings.add(
                     "outside images",
-                    f"{written_in} shows the image {address}, so readers' browsers will call that "
-                    "site. Put a copy in content/ instead.",
+                    f"{written_in} loads {address}, so readers' browsers will call that site. "
+                    "Put a copy in content/ instead.",
                 )
             return address
         parts = urlsplit(address)

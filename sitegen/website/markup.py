@@ -14,10 +14,14 @@ from markupsafe import Markup, escape
 
 from sitegen.basics.problems import UserError
 from sitegen.website.formulas import FORMULA, to_mathml
-from sitegen.website.lists import Lists
+from sitegen.website.github_blocks import GitHubBlocks
 
 OnFault = Callable[[str, str], None]  # an embed or a formula as written, and the cause
 Relink = Callable[[str, bool], str]  # an address as written, and whether the browser loads it
+_EXTENSIONS = (
+    *("tables", "fenced_code", "footnotes", "md_in_html", "smarty", "toc"),
+    *("pymdownx.magiclink", "pymdownx.saneheaders", "pymdownx.tilde"),
+)
 _EMBED = r"(?<!\\)\{\{(.*?)\}\}"
 _VERBATIM = "(?:pre|code|script|style|textarea)"
 _AS_WRITTEN = rf"(?is)(<{_VERBATIM}\b.*?</{_VERBATIM}>)"
@@ -130,7 +134,8 @@ def to_html(source: str, embeds: Embeds, relink: Relink) -> str:
             return ""
 
     md = Markdown(
-        extensions=["tables", "fenced_code", "footnotes", "md_in_html", "smarty", "toc", Lists()],
+        extensions=[*_EXTENSIONS, GitHubBlocks()],
+        extension_configs={"pymdownx.tilde": {"subscript": False}},
         output_format="html",
     )
     md.ESCAPED_CHARS.append("$")

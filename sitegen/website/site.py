@@ -26,9 +26,12 @@ class Site:
         settings: SiteSettings,
         ledger: Ledger | None,
         outlooks: Outlooks | None,
+        every_model: Labels | None = None,
     ) -> None:
         self.labels, self.analysis, self.settings = labels, labels.analysis, settings
-        self.adviser = Adviser(labels)
+        self.adviser = self.of_every_model = Adviser(labels)
+        if every_model and labels.spare_bookmakers:  # whom the exports keep
+            self.of_every_model = Adviser(every_model)
         self.ledger, self.book = ledger, Book(ledger.bets, labels) if ledger else None
         self.outlooks, self.questions = outlooks, outlooks and Questions(outlooks, labels)
         asked = slugs(one.key for one in self.questions.each) if self.questions else {}

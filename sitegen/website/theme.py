@@ -20,7 +20,7 @@ from slugify import slugify
 from sitegen import __version__
 from sitegen.basics import limits
 from sitegen.basics.problems import Problems, UserError
-from sitegen.basics.wording import counted, quoted
+from sitegen.basics.wording import counted, letters_wide, quoted
 from sitegen.figures.chart import Chart
 from sitegen.figures.data import Cell, Download, Note, Subject, Table
 from sitegen.figures.forecasts import Marks, Matches
@@ -35,7 +35,14 @@ _PACKAGE = Path(__file__).parent.parent
 BUILT_IN = _PACKAGE / "theme" if (_PACKAGE / "theme").is_dir() else _PACKAGE.parent / "templates"
 _OWN = "templates/"
 LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
-_CSS_ADDRESS = re.compile(r"""(?si)/\*.*?\*/|url\(\s*(["']?)(?P<url>.*?)\1\s*\)""")
+_CSS_ADDRESS = re.compile(
+    r"""/\*.*?\*/  # a comment, in which nothing counts
+    | (?P<at>@import\s*)?
+      (?: url\(\s*(?P<quote>["']?)(?P<url>.*?)(?P=quote)\s*\)
+        | (?(at)["'](?P<imported>[^"']*)["']|(?!)) )
+      (?(at)(?P<media>[^;\n]*);?)""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 _MACROS = ("table.html", "matches.html")
 _slug = lru_cache(4096)(partial(slugify, max_length=60))
 _FIGURES = frozenset((Table, Matches, Marks, Note, Cell))
@@ -96,6 +103,7 @@ class Theme:
             "counted": counted,
             "address": self._address,
             "slug": _slug,
+            "letters_wide": letters_wide,
             "escaped": _escaped,
             "remembered": lambda value, macro: _written(macro, value, self._addresses),
         }
@@ -127,7 +135,7 @@ class Theme:
 
     def draw(self, figure: Chart, svg: str = "") -> Markup:
         """A chart's markup. Its anchor is made from its title, so that links to it last."""
-        name = f"chart-{_slug(figure.title)}"
+        name = f"chart-{_slug(figure.lasting_title or figure.title)}"
         anchor = next(
             a for at in count(1) if (a := f"{name}-{at}" if at > 1 else name) not in self._anchors
         )
@@ -152,15 +160,20 @@ class Theme:
     def stylesheet(self, settings: SiteSettings, relink: Callable[[str], str] = str) -> str:
         """The site's stylesheet. `relink` is given each address in it, as written from content/."""
         accent = f":root {{ --accent: {settings.accent}; }}\n" if settings.accent else ""
-        whole = self.text("style.css") + accent + self.text("extra.css")
-        return _CSS_ADDRESS.sub(
-            lambda found: (
-                found[0]
-                if found[0].startswith("/*") or found["url"].startswith(("#", "data:"))
-                else f'url("{relink(found["url"])}")'
-            ),
-            whole,
-        )
+        imports: list[str] = []
+
+        def relinked(found: re.Match[str]) -> str:
+            address = found["url"] or found["imported"] or ""
+            if not address or (address.startswith(("#", "data:")) and not found["at"]):
+                return found[0]
+            target = f'url("{relink(address)}")'
+            if not found["at"]:
+                return target
+            imports.append(f"@import {target}{found['media']};\n")
+            return ""
+
+        rules = _CSS_ADDRESS.sub(relinked, self.text("style.css") + accent + self.text("extra.css"))
+        return "".join(imports) + rules  # a browser ignores an @import that follows any rule
 
     def logo(self, settings: SiteSettings) -> Path | None:
         if not (name := settings.logo):

@@ -128,9 +128,9 @@ def names_a_side(log: Log, column: Column) -> bool:
         return False
     sides = log.sides(column)
     said = ~np.isnan(sides)
-    is_varied = len(set(sides[said]) - {UNKNOWN}) > 1 or said.sum() < 8
+    is_varied = len(set(sides[said]) - {UNKNOWN}) > 1 or int(said.sum()) < 8
     is_varied |= column.says("predicted", "pick")  # a log may list its pick first
-    return bool(is_varied) and share(sides == UNKNOWN, said) <= 0.1
+    return is_varied and share(sides == UNKNOWN, said) <= 0.1
 
 
 def strange_words(log: Log, column: Column) -> list[str]:

@@ -19,15 +19,16 @@ MOST_BYTES = 45 * 10**6  # in one export; GitHub warns of files over 50 MB
 
 def downloads(layout: Layout) -> Iterator[File]:
     """Each season's predictions."""
-    site = layout.site
-    for season in site.analysis.scopes("season"):
-        rows = site.analysis.samples[season].forecasts
+    site, analysis = layout.site, layout.site.of_every_model.labels.analysis
+    for season in analysis.scopes("season"):
+        rows = analysis.samples[season].forecasts
         yield site.download(season).path, layout.files.download(rows)
 
 
 def exports(layout: Layout) -> Iterator[File]:
     """The exports and the Data page. An export that is too large goes on in `NAME-2.csv`."""
-    analysis, adviser, files = layout.site.analysis, layout.site.adviser, {}
+    adviser, files = layout.site.of_every_model, {}
+    analysis = adviser.labels.analysis
     frames = tables.of_scopes(analysis) | {
         "groups": tables.groups_frame(analysis, layout.site.labels.paged_teams),
         "versions": tables.versions_frame(adviser.versions.values()),
@@ -53,8 +54,8 @@ def _in_parts(table: pa.Table) -> list[bytes]:
 
 
 def _page(layout: Layout, files: dict[str, list[str]]) -> File:
-    site = layout.site
-    tally = site.analysis.dataset.tally
+    site, analysis = layout.site, layout.site.of_every_model.labels.analysis
+    tally = analysis.dataset.tally
     counts = [
         Row([Cell(status.label.capitalize(), (status.meaning,)), count(n)])
         for status, n in tally.by_status.items()
@@ -64,16 +65,16 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         Row(
             [
                 Cell(site.labels.season_title(s), link=site.download(s)),
-                count(len(site.analysis.samples[s])),
+                count(len(analysis.samples[s])),
             ]
         )
         for seasons in site.seasons.values()
         for s in reversed(seasons)
     ]
-    scored = counted(len(site.analysis.scores), "prediction")
+    scored = counted(len(analysis.scores), "prediction")
     findings = [f"{scored} scored, and every other one accounted for."]
     if site.outlooks:
-        findings = [*findings * bool(tally.read or site.analysis.samples), site.outlooks.in_words()]
+        findings = [*findings * bool(tally.read or analysis.samples), site.outlooks.in_words()]
     return layout.render(
         "data.html",
         Page(
@@ -86,8 +87,8 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         files=files,
         has_rivals=len(site.model_paths) > 1,
         has_versions=bool(site.adviser.versions),
-        metrics=site.analysis.metrics,
-        other_targets=site.analysis.other_targets,
+        metrics=analysis.metrics,
+        other_targets=analysis.other_targets,
         counts=Table(
             "What became of each prediction",
             [column("Predictions", words=True), column("Count")],

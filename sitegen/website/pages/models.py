@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 from pydantic_core import to_json
 
 from sitegen.basics.wording import counted, percent
 from sitegen.figures import boards, head_to_head, listings, reliability, trends
-from sitegen.figures.data import Table
+from sitegen.figures.data import NO_TABLE, Table
 from sitegen.figures.lead_time import lead_time_charts
 from sitegen.figures.margins import number_charts
 from sitegen.figures.notes import notes
@@ -27,8 +28,16 @@ from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
 
 
+def _view_with(layout: Layout, model: str) -> View | None:
+    """The standings that a model has a place in, if it has a scored forecast."""
+    site = layout.site
+    labels = site.of_every_model.labels if model in site.labels.spare_bookmakers else site.labels
+    is_scored = labels.analysis.samples and model in labels.analysis.standings(OVERALL).models
+    return View(labels, OVERALL) if is_scored else None
+
+
 def _sentences(view: View | None, model: str, name: str) -> tuple[str, str]:
-    if not view or model not in view.standings.models:
+    if not view:
         return f"No forecast by {name} has a result yet.", ""
     return view.findings.of_model(model), view.findings.record(model)
 
@@ -37,40 +46,42 @@ def index(layout: Layout) -> Iterator[File]:
     if MODELS not in layout.navigation:
         return
     labels, view = layout.site.labels, layout.view() if layout.site.analysis.samples else None
+    scored, spare = view.standings.order if view else [], labels.spare_bookmakers
+    unscored = [model for model in layout.site.model_paths if model not in (*scored, *spare)]
     cards = [
-        (labels.model(model), *_sentences(view, model, labels.names[model]))
-        for model in dict.fromkeys(
-            [*(view.standings.order if view else []), *layout.site.model_paths]
-        )
+        (labels.model(m), *_sentences(view if m in scored else None, m, labels.names[m]))
+        for m in (*scored, *unscored)
     ]
     waiting = f"{counted(len(cards), 'model')}, with no result yet."
     finding = view.findings.headline.text if view else waiting
     yield layout.render(
-        "models.html", Page(MODELS.path, MODELS.label, finding, has_charts=False), cards=cards
+        "models.html",
+        Page(MODELS.path, MODELS.label, finding, has_charts=False),
+        listing=listings.of_models(view, unscored) if view else NO_TABLE,
+        cards=cards,
+        spare_bookmakers=[*map(labels.model, spare)],
     )
 
 
 def each(layout: Layout) -> Iterator[File]:
     """Every model's page and badge. It is one job, since they share the search for weak spots."""
     site = layout.site
-    whole = layout.view() if site.analysis.samples else None
-    pages = _ModelPages(layout, whole) if whole else None
+    pages = _ModelPages(layout, layout.view()) if site.analysis.samples else None
     for model, path in site.model_paths.items():
         name, badge = site.labels.names[model], f"badges/{site.model_slug(model)}.svg"
-        finding, record = _sentences(whole, model, name)
+        view = _view_with(layout, model)
+        finding, record = _sentences(view, model, name)
         page = Page(path, name, finding, [MODELS])
-        yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(whole, model))
-        bets = site.book.of_model(model) if site.book else []
+        yield badge, layout.theme.render("badge.svg", name=name, figures=_badge(view, model))
+        about: dict[str, Any] = {
+            "detail": record,
+            "bets": site.book.of_model(model) if site.book else [],
+        }
         if pages and model in pages.models:
-            about: dict[str, Any] = {
-                "detail": record,
-                "bets": bets,
-                "badge": badge,
-                "slug": site.model_slug(model),
-            }
+            about |= {"badge": badge, "slug": site.model_slug(model)}
             yield layout.render("model.html", page, **about | pages.context(model))
         else:
-            yield layout.render("page.html", page, bets=bets)
+            yield layout.render("page.html", page, **about)
 
 
 class _ModelPages:
@@ -108,6 +119,7 @@ class _ModelPages:
             "weaknesses": self._adviser.spots.of(view, model),
             "over_time": trends.over_time(view, [*filter(_is_a_trend, skills_first)], model),
             "verdicts": [*filter(None, verdicts)],
+            "comparison": self._comparison(view, model),
             "calibration": reliability.calibration(view, model, WINNER),
             "calibration_by_level": [*filter(None, by_level)],
             "draws": reliability.calibration(view, model, THREE_WAY),
@@ -116,6 +128,13 @@ class _ModelPages:
             "lead_time": lead_time_charts(view, model),
             "on_record": f"{recorded:,} of {n:,}" if analysis.has_record else "",
         }
+
+    def _comparison(self, view: View, model: str) -> str:
+        """The address of its running lead over a rival that it can be compared with, if any."""
+        if not (found := head_to_head.nearest_rival(view, model)):
+            return ""
+        (rival, loss), slug = found, self._layout.site.model_slug
+        return f"{COMPARE.path}?{urlencode({'a': slug(model), 'b': slug(rival), 'on': loss.key})}"
 
     def _listing(self, view: View, model: str, scopes: Sequence[Scope]) -> Table:
         return listings.of_model(view, model, [self._placed[scope] for scope in scopes])
@@ -138,7 +157,7 @@ def _is_a_trend(metric: Metric) -> bool:
 
 
 def _badge(view: View | None, model: str) -> str:
-    if not view or model not in view.standings.models:
+    if not view:
         return "no result yet"
     record, marks = view.summary[model], view.standings.marks[model]
     picks = record.of(ACCURACY)

@@ -56,6 +56,7 @@ def home(layout: Layout) -> Iterator[File]:
         form=news(view),
         outlooks=outlooks,
         latest=latest | {"matches": matches.first(_LATEST_MATCHES)},
+        span="week" if others else "round",
         same_week=[Link(site.labels.round_title(one), site.path(one)) for one in others],
         upcoming=layout.upcoming,
         over_time=trends.over_time(view, main_metrics(view)[:1]),

@@ -7,10 +7,10 @@ from sitegen.basics.wording import DASH, counted
 from sitegen.figures import penalties
 from sitegen.figures.data import Cell, Row, Table, column, count
 from sitegen.figures.rounds import Rounds
+from sitegen.figures.sureness import PROBABLE, VERY_LIKELY
 from sitegen.reading.dates import iso
 from sitegen.reading.stored import archive_format
 from sitegen.scoring.analysis import Scope
-from sitegen.scoring.chances import PROBABLE
 from sitegen.scoring.intervals import FEWEST_FOR_VERDICT
 from sitegen.website.layout import ARCHIVE, Layout, Page
 from sitegen.website.output import File
@@ -40,7 +40,8 @@ def scoring(layout: Layout) -> Iterator[File]:
         some_have_no_home=analysis.matches["no_home"].any(),
         benchmark=names.get(analysis.benchmark or "", ""),
         draws=sorted(set(analysis.draw_rules.values())),
-        probable=PROBABLE,
+        probable=PROBABLE / 100,
+        very_likely=VERY_LIKELY / 100,
         fewest_for_verdict=FEWEST_FOR_VERDICT,
         penalty_figures=penalties.penalty_charts(),
         penalty_table=penalties.penalty_table(),

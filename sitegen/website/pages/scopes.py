@@ -8,6 +8,7 @@ from sitegen.figures import boards, head_to_head, listings, trends
 from sitegen.figures.breakdowns import breakdown, misjudged_teams
 from sitegen.figures.dots import each_model
 from sitegen.figures.highlights import upsets_and_calls
+from sitegen.figures.leaderboards import leaderboard, other_targets
 from sitegen.figures.notes import about_naive, notes
 from sitegen.figures.rounds import Rounds
 from sitegen.figures.view import View
@@ -15,7 +16,6 @@ from sitegen.scoring.analysis import Scope
 from sitegen.scoring.groups import COMPETITION
 from sitegen.website.layout import COMPETITIONS, Layout, Link, Page, neighbours
 from sitegen.website.output import File
-from sitegen.website.site import Site
 
 Context = dict[str, Any]  # a template's variables
 
@@ -27,10 +27,12 @@ def _extent(view: View) -> str:
 
 def standings_context(view: View) -> Context:
     """What standings.html needs."""
+    brief, full = leaderboard(view)
     return {
         "extent": _extent(view),
         "detail": view.findings.detail,
-        "leaderboard": boards.leaderboard(view),
+        "leaderboard": brief,
+        "full_leaderboard": full,
         "backtests": boards.backtests(view),
         "is_contested": len(view.standings.ranking.order) > 1,
         "about_naive": about_naive(view),
@@ -40,7 +42,7 @@ def standings_context(view: View) -> Context:
         "verdicts": head_to_head.leader_verdicts(view),
         "benchmark": boards.benchmark(view),
         "benchmark_name": view.names.get(view.analysis.benchmark or "", ""),
-        "other_targets": boards.other_targets(view),
+        "other_targets": other_targets(view),
     }
 
 
@@ -99,7 +101,9 @@ def _season(layout: Layout, view: View) -> Iterator[File]:
     )
     matches = [rounds.matches(one, on_own_page=True) for one in rounds.all]
     extents, scores = [*map(rounds.extent, rounds.all)], [*map(rounds.scores, rounds.all)]
-    for of_round in zip([*_round_pages(site, page, rounds)], matches, extents, scores, strict=True):
+    for of_round in zip(
+        [*_round_pages(layout, page, rounds)], matches, extents, scores, strict=True
+    ):
         yield from layout.render_round(*of_round)
 
 
@@ -117,15 +121,29 @@ def _season_page(layout: Layout, view: View) -> Page:
     )
 
 
-def _round_pages(site: Site, season: Page, rounds: Rounds) -> Iterator[Page]:
-    """Each round's Page. The first leads back to the season before, and the last to the next."""
-    crumbs = [*season.crumbs, Link(rounds.all[0].season.season, season.path)]
-    before, after = (
-        link and link._replace(label=f"{link.label} season")
-        for link in (season.previous, season.next)
-    )
+def _round_pages(layout: Layout, season: Page, rounds: Rounds) -> Iterator[Page]:
+    """Each round's Page. The first and last lead to the rounds next to them in other seasons."""
+    site, scope = layout.site, rounds.all[0].season
+    crumbs = [*season.crumbs, Link(scope.season, season.path)]
+    before, after = _rounds_around(layout, scope)
     links = [Link(round_title(one.name), site.path(one)) for one in rounds.all]
     around = [before, *links, after]
     for at, (one, (label, path)) in enumerate(zip(rounds.all, links, strict=True)):
         title, finding = f"{season.title}: {label}", rounds.finding(one)
         yield Page(path, title, finding, crumbs, around[at], around[at + 2], has_charts=False)
+
+
+def _rounds_around(layout: Layout, season: Scope) -> tuple[Link | None, Link | None]:
+    """The round before a season's first, and the one after its last, which may be to come."""
+    site, seasons = layout.site, layout.site.seasons[season.competition]
+
+    def link(other: Scope, end: int) -> Link:
+        one = site.labels.rounds(other)[end]
+        return Link(f"{other.season}: {round_title(one.name)}", site.path(one))
+
+    before = link(seasons[at - 1], -1) if (at := seasons.index(season)) else None
+    if season != seasons[-1]:
+        return before, link(seasons[at + 1], 0)
+    if to_come := layout.rounds_to_come.get(season.competition):
+        return before, to_come[0]._replace(label=f"{to_come[0].label}, to come")
+    return before, None

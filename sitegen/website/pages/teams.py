@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sitegen.basics.wording import counted, joined
+from sitegen.figures.forecasts import Marks
 from sitegen.figures.teams import Teams
 from sitegen.website.layout import TEAMS, Layout, Page
 from sitegen.website.output import File
@@ -14,13 +15,15 @@ def pages(layout: Layout) -> Iterator[File]:
     teams = Teams(layout.view(), layout.forecasts)
     for team, recent in zip(teams.names, teams.recent(teams.names), strict=True):
         (finding, detail), rows = teams.finding(team), layout.upcoming.next_of_team.get(team)
+        next_match = None if rows is None else layout.upcoming.shown("Next match", rows)
         yield layout.render(
             "team.html",
             Page(layout.site.team_paths[team], team, finding, [TEAMS], has_charts=False),
             detail=detail,
             extent=teams.extent(team),
             models=teams.models(team),
-            next_match=None if rows is None else layout.upcoming.shown("Next match", rows),
+            next_match=next_match,
+            key=Marks.of(*filter(None, (next_match, recent))),
             recent=recent,
         )
     ratings = {team: teams.rating(team) for team in teams.names}

@@ -1,11 +1,11 @@
 """The next round of each competition, and a page for each round that is to come."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sitegen.basics.names import slugs
 from sitegen.basics.wording import counted, round_title
-from sitegen.figures.forecasts import MOST_CALLS, Marks
+from sitegen.figures.forecasts import MOST_CALLS, Marks, Matches
 from sitegen.figures.upcoming import UpcomingRound
 from sitegen.matching.calendar import DEFAULT_COMPETITION
 from sitegen.website.layout import UPCOMING, Layout, Link, Page, neighbours
@@ -16,6 +16,24 @@ def _extent(one: UpcomingRound) -> str:
     return " · ".join(filter(None, (counted(one.matches, "match"), one.dates)))
 
 
+def _last_played(layout: Layout, competition: str) -> Link | None:
+    if not (seasons := layout.site.seasons.get(competition)):
+        return None
+    last = layout.site.labels.rounds(seasons[-1])[-1]
+    return Link(f"{round_title(last.name)} results", layout.site.path(last))
+
+
+def _next_seen(in_view: Matches, later: Sequence[Matches]) -> list[list[str]]:
+    """For each later round, the teams whose next match it holds, so that a search finds them."""
+    seen: set[str] = set()
+    found = []
+    for one in (in_view, *later):
+        teams = {team.text for match in one.matches for team in (match.home, match.away)}
+        found.append(sorted(teams - seen))
+        seen |= teams
+    return found[1:]
+
+
 def pages(layout: Layout) -> Iterator[File]:
     upcoming = layout.upcoming
     folders = slugs(upcoming.by_competition)
@@ -24,23 +42,16 @@ def pages(layout: Layout) -> Iterator[File]:
     room = MOST_CALLS // 4 // max(len(folders), 1) + 1  # for each competition, in matches
     for name, rounds in upcoming.by_competition.items():
         title = "" if name == DEFAULT_COMPETITION else name
-        several = len({one.round.season for one in rounds}) > 1
-        files = slugs(f"{one.round.season.season} {one.round.name}" for one in rounds)
-        links = [
-            Link(
-                f"{one.round.season.season}: " * several + round_title(one.round.name),
-                f"upcoming/{folders[name]}/{file}.html",
-            )
-            for one, file in zip(rounds, files.values(), strict=True)
-        ]
+        links = layout.rounds_to_come[name]
         shown = [upcoming.shown(f"Upcoming: {name}", one.rows) for one in rounds]
+        around = [_last_played(layout, name), *links]
         for at, one in enumerate(rounds):
             page = Page(
                 links[at].path,
                 ": ".join(filter(None, (title, links[at].label))),
                 f"The latest forecasts for {counted(one.matches, 'match')} to come.",
                 [UPCOMING],
-                *neighbours(links, at),
+                *neighbours(around, at + 1),
                 has_charts=False,
             )
             yield from layout.render_round(page, shown[at], one.dates)
@@ -49,15 +60,13 @@ def pages(layout: Layout) -> Iterator[File]:
             "anchor": f"in-{folders[name]}",
             "extent": _extent(rounds[0]),
         }
-        sections.append(
-            section
-            | {
-                "round": links[0],
-                "later": links[1:],
-                "matches": shown[0] if calls <= MOST_CALLS // 2 else shown[0].in_brief(room),
-                "is_brief": calls > MOST_CALLS // 2,
-            }
-        )
+        is_brief = calls > MOST_CALLS // 2
+        in_view = shown[0].in_brief(room) if is_brief else shown[0]
+        first_later = 0 if len(in_view.matches) < len(shown[0].matches) else 1
+        section |= {"round": links[0], "matches": in_view, "is_brief": is_brief}
+        section["later"] = links[first_later:]
+        section["later_teams"] = _next_seen(in_view, shown[first_later:])
+        sections.append(section)
     finding = (
         f"The latest forecasts for {counted(upcoming.matches, 'match')} to come."
         if upcoming.matches

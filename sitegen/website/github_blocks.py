@@ -1,4 +1,8 @@
-"""Lists as GitHub reads them. Python-Markdown wants four spaces to nest, and a blank line first."""
+"""Lists, tables and HTML blocks as GitHub reads them, where no kept extension does.
+
+Python-Markdown wants four spaces to nest a list, a blank line before a list or a table, and an
+attribute on any HTML that holds Markdown.
+"""
 
 import re
 import xml.etree.ElementTree as etree
@@ -6,20 +10,46 @@ from itertools import takewhile
 
 from markdown import Extension, Markdown
 from markdown.blockprocessors import BlockProcessor
+from markdown.preprocessors import Preprocessor
 
 _RULE = r" {0,3}([-*_])(?: *\1){2,} *$"
 _BULLET_OR_NUMBER = r"(?P<number>\d{1,9})?(?P<kind>(?(number)[.)]|[-*+]))"
 _MARKER = re.compile(rf"(?!{_RULE}) {{0,3}}{_BULLET_OR_NUMBER}(?: {{1,4}}(?! )| |$)")
-_OTHER_BLOCK = re.compile(rf"{_RULE}| {{0,3}}(#|>)")
+_OTHER_BLOCK = re.compile(rf"{_RULE}| {{0,3}}(#+( |$)|>)")
 # A blank line between an item's paragraphs, or before the next item, spaces the whole list out.
 _SPACED = re.compile(r"\n\n(?![ \n]|[-*+] |\d+[.)] )|\n$")
+_TABLE_RULE = re.compile(r" {0,3}(?=.*\|)\|? *:?-+:? *(\| *:?-+:? *)*\|? *$")
+_WRAPPER = re.compile(
+    r"(?im)^( {0,3}<(?:details\b|(?:div|center)\b(?=[^>]*>[ \t]*\n[ \t]*\n)))(?![^>]*markdown)"
+)
 
 
-class Lists(Extension):
+class GitHubBlocks(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         for name in "olist", "ulist", "indent":
             md.parser.blockprocessors.deregister(name)
         md.parser.blockprocessors.register(_List(md.parser), "list", 95)
+        md.parser.blockprocessors.register(_TableUnderText(md.parser), "table_under_text", 12)
+        md.preprocessors.register(_MarkdownInHtml(md), "markdown_in_html", 22)
+
+
+class _MarkdownInHtml(Preprocessor):
+    """Marks each <details> as holding Markdown, and each <div> that a blank line follows."""
+
+    def run(self, lines: list[str]) -> list[str]:
+        return _WRAPPER.sub(r'\1 markdown="1"', "\n".join(lines)).split("\n")
+
+
+class _TableUnderText(BlockProcessor):
+    """Parts a table from the paragraph that it comes straight after."""
+
+    def test(self, parent: etree.Element, block: str) -> bool:
+        return any(map(_TABLE_RULE.match, block.split("\n")[2:]))
+
+    def run(self, parent: etree.Element, blocks: list[str]) -> None:
+        lines = blocks[0].split("\n")
+        header = next(at for at in range(1, len(lines)) if _TABLE_RULE.match(lines[at + 1]))
+        blocks[:1] = "\n".join(lines[:header]), "\n".join(lines[header:])
 
 
 class _List(BlockProcessor):
