@@ -3,5 +3,5 @@
 from sitegen.basics.problems import UserError
 lazy from sitegen.api import Report, evaluate, load
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Report", "UserError", "evaluate", "load"]

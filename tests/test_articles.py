@@ -55,6 +55,7 @@ def test_a_dead_link_fails_a_strict_build(league, link, mention):
         "<figure><figcaption>Got %s</figcaption></figure>",
         "<div>Got %s</div>",
         "<details>\n<summary>Got %s</summary>\n\nMore\n</details>",
+        "<details>\n<figure><b>Look:</b> Got %s</figure>\n\nMore\n</details>",
         "## Got %s",
     ],
 )

@@ -317,12 +317,12 @@ def test_a_large_edge_is_found_and_its_interval_covers_it():
         ),
         (
             80,
-            "made 60.0% of the amount staked. That is profitable beyond luck: the true return is "
+            "made 60.0% of the amount staked. That is a proved profit: the true return is "
             "between +28.3% and +91.7%.",
         ),
         (
             20,
-            "lost 60.0% of the amount staked. That is a loss beyond luck: the true return is "
+            "lost 60.0% of the amount staked. That is a proved loss: the true return is "
             "between −91.7% and −28.3%.",
         ),
     ],

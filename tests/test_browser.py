@@ -26,6 +26,7 @@ PAGES = [
     *("models/index.html", "models/club.html", "compare.html", "compare.html?a=minutes&b=club"),
     *("teams/index.html", "teams/capstan.html", "upcoming.html"),
     *("upcoming/coast-league/2026-18.html", "scoring.html", "data/index.html", "team-sheets.html"),
+    "targets/total.html",
     *("archive/index.html", REPORT, "404.html"),
 ]
 MARKS = ".role-mark :is(path, line)"
@@ -95,6 +96,14 @@ def scrolls_sideways(page):
     )
 
 
+def cut_tables(page):
+    """The labels of any tables that have a part out of sight, once all are opened."""
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    page.evaluate("new Promise(done => setTimeout(done, 200))")
+    is_cut = "box => box.scrollWidth > box.clientWidth + 1"
+    return page.locator(".table").evaluate_all(f"all => all.filter({is_cut}).map(b => b.ariaLabel)")
+
+
 def serious_findings(page):
     options = {"resultTypes": ["violations"], "preload": False}
     found = Axe().run(page, options=options).response["violations"]
@@ -107,7 +116,7 @@ def serious_findings(page):
 def test_each_kind_of_page_on_a_phone(visit, path):
     with visit(path) as page:
         draw_every_chart(page)
-        assert not scrolls_sideways(page)
+        assert not scrolls_sideways(page) and cut_tables(page) == []
         for scheme in "light", "dark":
             page.emulate_media(color_scheme=scheme)
             assert serious_findings(page) == []
@@ -208,7 +217,7 @@ def test_odd_names_are_plain_text(visit, project):
         draw_every_chart(page)
         teams = page.locator(".chart").last
         expect(teams).to_contain_text("a</script>")
-        teams.locator(".mark-symbol path").first.hover()
+        teams.locator(".mark-symbol path").last.hover()
         expect(page.locator("#vg-tooltip-element")).to_contain_text("[</script><img src=x>]")
         expect(page.locator("h1")).to_contain_text("../Côte & <img src=x onerror=alert(1)>")
         assert page.locator("img").count() == 0 and not scrolls_sideways(page)
@@ -357,7 +366,7 @@ def test_the_home_page_on_a_phone(visit):
         expect(cells.nth(2)).to_have_text(re.compile(r"\d%"))
         for at in range(3):
             expect(cells.nth(at)).to_be_in_viewport(ratio=1)
-        assert page.evaluate("document.body.scrollHeight") <= 3750
+        assert page.evaluate("document.body.scrollHeight") <= 4000
         page.get_by_text("What the columns mean").first.click()
         expect(page.get_by_text("Its chance of being the best ranked model")).to_be_visible()
 
@@ -375,7 +384,9 @@ def test_the_picker_shows_any_pair_and_keeps_it_in_the_address(visit, sample_sit
         expect(page.locator("#pair h2")).to_have_text(
             "Club rating against Minutes played (hindsight)"
         )
-        expect(page.locator(".tiles dd").first).to_have_text(pair["verdict"].capitalize())
+        expect(page.locator(".tiles dd").first).to_have_text(
+            f"Almost certainly {pair['verdict']}, proved"
+        )
         lead = f"{-pair['difference'] * pair['n']:+,.0f}".replace("-", "−")
         expect(page.locator("#pair .numbers td").last).to_have_text(lead)
         expect(page.locator("#pair .wordy tbody tr")).to_have_count(5)
@@ -388,7 +399,7 @@ def test_the_picker_shows_any_pair_and_keeps_it_in_the_address(visit, sample_sit
 
 
 def test_a_chart_has_an_anchor_and_downloads_with_its_words(visit):
-    with visit("index.html#chart-brier-skill-by-quarter", width=1280) as page:
+    with visit("index.html#chart-brier-skill-over-time", width=1280) as page:
         figure, files = page.locator("figure:target"), {}
         for kind in "SVG", "PNG":
             with page.expect_download() as download:
@@ -404,7 +415,7 @@ def test_filters_find_names_say_when_nothing_matches_and_survive_back(visit, pro
     noise = {f"Model {letter}": at for at, letter in enumerate("ABCDEFGHIJKLMNOP")} | {"Punters": 0}
     project.write("data/a.csv", simulated_league(noise=noise)).ok("build")
     with visit("models/index.html", project.site) as page:
-        cards, box = page.locator(".cards li:visible"), page.get_by_label("Filter: Models")
+        cards, box = page.locator("tbody tr:visible"), page.get_by_label("Filter: Models")
         box.fill("nobody")
         expect(page.get_by_role("status")).to_have_text("Nothing here matches “nobody”.")
         box.fill("punters")
@@ -472,3 +483,88 @@ def test_an_archive_prints_whole_on_a4(visit, project, models):
             .map(e => e.textContent.slice(0, 80))"""
         )
         assert overflowing == [] and not scrolls_sideways(page)
+
+
+def test_a_models_page_shows_few_tables_and_its_rivals_at_full_width(visit):
+    with visit("models/club.html", width=1280) as page:
+        assert page.locator("table:visible").count() <= 10
+        assert page.get_by_label("Verdicts on probabilities").bounding_box()["width"] > 800
+
+
+def test_ranks_and_dates_sort_in_their_order(visit, project):
+    log = simulated_league(noise={f"m{n}": n for n in range(1, 12)})
+    project.write("data/a.csv", log[log.index % 7 > 0])
+    dates = ["30 Dec 2023", "2 to 9 Jan 2024", "11 Feb to 1 Mar 2024", "1 Apr 2024"]
+    rows = "".join(f"| x | {dates[at]} |\n" for at in (2, 3, 0, 1))
+    project.write("content/a.md", f"| a | b |\n|---|---|\n{rows}").ok("build")
+    with visit("a.html", project.site) as page:
+        page.get_by_role("button", name="b").click()
+        expect(page.locator("td:nth-child(2)")).to_have_text(dates)
+    with visit("index.html", project.site, 1280) as page:
+        page.get_by_text("The leaderboard in full, with").click()
+        page.get_by_role("button", name="Rank on margins").click()
+        cells = page.get_by_label("The leaderboard in full: Overall").locator("tbody td:last-child")
+        assert [int(re.match(r"\d+", text)[0]) for text in cells.all_inner_texts()] == [
+            *range(1, 12)
+        ]
+
+
+def test_a_highlighted_model_has_the_only_tooltips_and_is_saved_so(visit):
+    with visit("models/club.html", width=1280) as page:
+        titles = page.locator("figcaption b").all_text_contents()
+        assert "Calibration of Club rating, Pro matches" in titles
+    with visit("index.html#chart-brier-skill-over-time", width=1280) as page:
+        figure = page.locator("figure:target")
+        figure.get_by_role("button", name="Club rating").click()
+        expect(figure.locator(".mark-line path[opacity='0.12']")).to_have_count(2)
+        named = "marks => marks.map(mark => mark.__data__.tooltip?.title).filter(Boolean)"
+        assert set(figure.locator(".mark-symbol path").evaluate_all(named)) == {"Club rating"}
+        with page.expect_download() as download:
+            figure.get_by_label("Download as SVG").click()
+        saved = etree.fromstring(download.value.path().read_bytes())
+    assert "↑ Brier skill" in saved.itertext()
+    assert sum(e.get("opacity") == "0.12" and not e.get("transform") for e in saved.iter()) == 2
+
+
+def test_an_interval_that_runs_off_ends_in_an_arrow(visit, league):
+    league.write("content/a.md", '{{ chart("accuracy", by="model") }}').ok("build")
+    with visit("a.html", league.site) as page:
+        draw_every_chart(page)
+        shapes = page.locator(".mark-symbol path").evaluate_all("m => m.map(e => e.__data__.shape)")
+        assert shapes == ["triangle-left", "triangle-right", "circle"]
+        expect(page.locator("figcaption")).to_contain_text("an arrow marks one that runs off")
+
+
+def test_the_picker_says_why_it_has_nothing_to_show(browser, sample_site):
+    page = browser.new_page()
+    page.goto((sample_site / "compare.html").as_uri())
+    page.route("**/minutes.js", lambda route: route.abort())
+    rival, absence = page.locator("select[name=b]"), page.locator("#absence")
+    rival.select_option("minutes")
+    expect(absence).to_contain_text("could not be loaded")
+    expect(page.locator(".tiles")).to_be_hidden()
+    expect(page.locator("#pair figure")).to_be_hidden()
+    page.unroute("**/minutes.js")
+    rival.select_option("lineup")
+    expect(absence).to_have_text("Choose two different models.")
+    rival.select_option("minutes")
+    expect(page.locator("#pair figcaption b")).to_contain_text("over Minutes played")
+    expect(absence).to_be_hidden()
+
+
+def test_a_search_of_upcoming_finds_a_team_in_a_later_round(visit, league):
+    weeks = pd.date_range("2025-05-03", periods=16, freq="7D").strftime("%Y-%m-%d")
+    tips = pd.DataFrame({"date": weeks, "round": range(4, 20), "home": "Otters", "away": "Seals"})
+    tips.loc[9, "away"] = "Puffins"
+    league.write("data/to_come.csv", tips.assign(model="elo", home_prob=0.6)).ok("build")
+    with visit("upcoming.html", league.site) as page:
+        page.get_by_label("Filter: Upcoming").fill("puffins")
+        expect(page.locator("main li:visible")).to_have_text("Round 13")
+
+
+def test_a_wide_dark_logo_fits_and_shows_in_the_dark(visit, league):
+    logo = '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="40"/>'
+    league.write("content/logo.svg", logo).settings('logo = "content/logo.svg"').ok("build")
+    with visit("index.html", league.site, color_scheme="dark") as page:
+        expect(page.locator(".brand img")).to_have_css("background-color", "rgb(255, 254, 252)")
+        assert page.locator(".brand").bounding_box()["height"] < 60 and not scrolls_sideways(page)

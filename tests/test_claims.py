@@ -70,28 +70,28 @@ def check_scope(finding, detail, board):
     gaps = {m: cell for m, cell in gaps.items() if cell.notes}
     for name, percent, way in re.findall(rf"of ({NAME}) is ([\d.]+%) (worse|better)", detail):
         assert gaps[name].text == percent + " ahead" * (way == "better")
-    for name in re.findall(rf"and ({NAME}) have never met", detail):
-        assert gaps[name].notes == ["never met"]
+    for name in re.findall(rf"and ({NAME}) have no .* to compare", detail):
+        assert gaps[name].notes == ["nothing to compare"]
+    if said := re.match(rf"({NAME}) won the season.*?(?:\. It |, but )(.*)", finding):
+        assert said[1] == first
+        finding = f"{first} {said[2]}"
     if said := re.match(rf"({NAME}) comes first, but (.*)", finding):
-        assert said[1] == first or "still forecasting" in finding
+        assert said[1] == first
         finding, first = said[2], said[2].split()[0]
-    if said := re.match(rf"({NAME}) is the best(?!.*still forecasting)", finding):
-        assert said[1] == first and {cell.notes[0] for cell in gaps.values()} == {"beyond luck"}
-        assert not any("ahead" in cell.text for cell in gaps.values())
-        return
+    are_all_proved = all(cell.notes[0].endswith("proved") for cell in gaps.values())
     if said := re.match(rf"({NAME}) is the best.*still forecasting", finding):
         assert any("retired" in "".join(cells["Model"].notes) for cells in board.values())
         assert "retired" not in "".join(board[said[1]]["Model"].notes)
         return
-    if said := re.match(rf"({NAME}) is probably the best.*\((.*)\)", finding):
+    if said := re.match(rf"({NAME}) is [a-z ]+ the best.*\((.*) chance\)", finding):
         assert said[1] == first and chances[first] == said[2] and number(said[2].split()[-1]) >= 80
-        assert {cell.notes[0] for cell in gaps.values()} != {"beyond luck"}
+        assert finding.endswith("is proved.") == are_all_proved
         return
-    if "no clear leader" in finding:
-        for name, chance in re.findall(rf"({NAME}) ((?:over |under )?\d+%)", finding):
+    if re.search("no clear leader|say which is the best|could be luck|level in first", finding):
+        for chance, name in re.findall(rf"((?:over |under )?\d+%) for ({NAME})", finding):
             assert chances[name] == chance
-            assert "After only" in finding or number(chance.split()[-1]) <= 80
-        assert {cell.notes[0] for cell in gaps.values()} != {"beyond luck"}
+            assert "no clear leader" not in finding or number(chance.split()[-1]) < 80
+        assert not gaps or not are_all_proved
         return
     if said := re.match(rf"({NAME}).* (beats|ahead of|trails|behind) the naive model", finding):
         cell, is_ahead = list(board[said[1]].values())[1], said[2] in ("beats", "ahead of")
@@ -157,7 +157,9 @@ def test_findings_agree_with_their_tables(project, seed):
         page, (finding, detail) = Page(source), sentences(source)
         assert finding and "100%" not in finding and "1st of 1<" not in source
         for board in (
-            table for label, table in page.tables.items() if label.startswith("Leaderboard")
+            table
+            for label, table in page.tables.items()
+            if label.startswith("The leaderboard in full")
         ):
             check_scope(finding, detail, board)
             check_like_for_like(board)
@@ -170,7 +172,7 @@ def test_the_chosen_measure_and_columns(project):
     project.write("data/a.csv", games).settings(
         'rank_by = "mae"\nleaderboard = ["mae", "accuracy", "bits"]'
     ).ok("build")
-    board = Page(project.page("index.html")).tables["Leaderboard: Overall"]
+    board = Page(project.page("index.html")).tables["The leaderboard in full: Overall"]
     assert list(board["sharp"]) == [
         "Model",
         "Mean error",

@@ -73,7 +73,7 @@ def test_data_is_never_run_as_markdown_or_jinja(project):
         ("content/a.md", '{{ figure("rmse", modle="elo") }}', ['"model"']),
         ("content/a.md", "{{ chart( }}", ["a.md, line 1"]),
         ("content/a.md", "{{ nothing }}", ["nothing", "undefined"]),
-        ("content/a.md", "{{ figure.__self__._labels }}", ["unsafe"]),
+        ("content/a.md", "{{ figure.__closure__[0] }}", ["unsafe"]),
         ("content/a.md", "---\ntitle: a: b\n---\n", ["a.md, line 2", "front matter"]),
         ("content/scoring.md", "Mine", ["scoring.html", "Rename"]),
         ("templates/round.html", "\n{% if %}", ["templates/round.html, line 2"]),

@@ -192,7 +192,7 @@ def test_a_teams_page(site):
     bias = (own["error"] * np.where(own["home"] == "Team 3", 1, -1)).mean()
     row = Page(page).tables["Each model on this team"]["m2"]
     assert row["Matches"].text == str(len(own))
-    assert row["Over-rated by"].text == f"{bias:+.1f}".replace("-", "−")
+    assert row["Over-rated by, in margin a match"].text == f"{bias:+.1f}".replace("-", "−")
     next_match, latest, *_ = shown = matches(page)
     assert next_match == ("Team 3 v Team 4", {"": "Team 4 80%"}) and len(shown) == 9
     last = by_team(RESULTS).query("value == 'Team 3'").sort_values("date").iloc[-1]

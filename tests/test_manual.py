@@ -26,7 +26,7 @@ def test_the_readmes_log_becomes_a_site(tmp_path, monkeypatch):
 
 
 def test_the_worked_example_of_matching(project):
-    example = page("docs/input.md").partition("### A worked example")[2].partition("###")[0]
+    example = page("docs/matching.md").partition("## A worked example")[2].partition("##")[0]
     project.write("data/results.csv", re.search(r"```csv\n(.*?)```", example, re.DOTALL)[1])
     rows = re.findall(r"\| `(.*?)` \| ([\d.]+) \| (\w+) \|", example)
     assert len(rows) == 5

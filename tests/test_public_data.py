@@ -104,7 +104,7 @@ def test_rating_targets_in_rugby(shared, project):
     )
     assert club["brier_skill"] >= 0.100 and club["rmse"] <= 15.5
     assert lineup["brier_skill"] >= 0.142 and lineup["rmse"] <= 15.2
-    assert "glicko-lineup is the best" in project.ok("score").out
+    assert "glicko-lineup is almost certainly the best" in project.ok("score").out
 
 
 def test_rating_target_in_the_nfl(shared, project):

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 from support import REPOSITORY, simulated_league, tree, words
 
-MANUAL = (REPOSITORY / "docs/input.md").read_text(encoding="utf-8")
+MANUAL = (REPOSITORY / "docs/shapes.md").read_text(encoding="utf-8")
 EXAMPLES = {
     title: (text, rows, settings)
     for title, text, rows, settings in re.findall(
-        r"### ([^\n]+)\n((?:(?!###).)*?)```csv\n(.*?)```\n\n```toml\n(.*?)```", MANUAL, re.DOTALL
+        r"## ([^\n]+)\n((?:(?!##).)*?)```csv\n(.*?)```\n\n```toml\n(.*?)```", MANUAL, re.DOTALL
     )
 }
 

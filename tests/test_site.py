@@ -310,7 +310,7 @@ def test_feed_previews_and_404(league):
         == "https://name.github.io/repo/competitions/bay-cup/2025/3.html"
     )
     assert 'href="/repo/index.html"' in league.page("404.html")
-    assert re.search(r'og:description" content="elo is [^"]*too close to call', league.page())
+    assert re.search(r'og:description" content="elo is [^"]*too early to say', league.page())
 
 
 def test_results_with_no_prediction_get_no_page(league):

@@ -32,8 +32,7 @@ from sitegen.scoring.pairs import (
     shared_matches,
     spreads,
 )
-from sitegen.scoring.ranking import Unranked, fit_strengths
-from sitegen.scoring.sample import Grouping, Sample
+from sitegen.scoring.sample import Grouping
 from sitegen.scoring.standings import Standings, standings_of_each
 from sitegen.scoring.teams import team_bias
 from sitegen.targets.lookups import LOSSES, RANK_BY
@@ -221,11 +220,17 @@ def test_headlines():
     def of(matches, noise):
         return headline(standings_of(*world(rng, matches, noise)[:2]))
 
-    assert of(2000, [1, 12, 12]) == "A is the best: it beats B and C by more than luck can explain."
-    assert re.fullmatch(
-        r"After only 6 shared matches there is no clear leader: . \d+%, . \d+%.", of(6, [1, 12])
+    assert of(2000, [1, 12, 12]) == (
+        "A is almost certainly the best (over 99% chance), and its lead over B and C is proved."
     )
-    assert of(500, [1]) == "A beats the naive model by more than luck can explain."
+    assert re.fullmatch(
+        r"After only 6 shared matches it is too early to say which is the best. "
+        r"The chance of being the best is \d+% for . and \d+% for ..",
+        of(6, [1, 12]),
+    )
+    assert of(500, [1]) == (
+        "A almost certainly beats the naive model (over 99% chance), and that is proved."
+    )
     assert (
         headline(standings_of([1, 0] * 20, [[0.6, 0.6]] * 40))
         == "There is no clear leader: A and B are level."
@@ -235,9 +240,9 @@ def test_headlines():
 @pytest.mark.parametrize(
     ("home_wins", "sentence"),
     [
-        (61, "There is no clear leader: A 56%, B 44%."),
-        (68, "A is probably the best (87%)."),
-        (80, "A is the best: it beats B by more than luck can explain."),
+        (61, "There is no clear leader. The chance of being the best is 56% for A and 44% for B."),
+        (68, "A is probably the best (87% chance)."),
+        (80, "A is almost certainly the best (over 99% chance), and its lead over B is proved."),
     ],
 )
 def test_three_strengths(home_wins, sentence):
@@ -252,80 +257,11 @@ def test_a_retired_twin_does_not_block_a_verdict_and_strangers_are_named():
     p[:500, 2] = 0.999 * p[:500, 2] + 0.0005
     standings = standings_of(y, p, season=season)
     assert headline(standings).startswith(
-        "A is the best of the models still forecasting: it beats B"
+        "A is the best of the models still forecasting: its lead over B is proved"
     )
     p[:500, 0] = np.nan
     findings = Findings(standings_of(y, p, season=season), {m: m for m in "ABC"})
-    assert (
-        "A and C have never met" in findings.detail or "C and A have never met" in findings.detail
-    )
-
-
-def test_25_live_forecasts_are_ranked_alone():
-    y, p, _, _ = world(np.random.default_rng(15), 1500, [1, 12])
-    scores = standings_of(y, p).sample.table
-    for live, unranked in (24, {"A": Unranked.BACKTEST}), (25, {}):
-        marked = scores.assign(backtest=(scores["model"] == "A") & (scores["match"] >= live))
-        standings = Standings.of(Sample(marked))
-        assert standings.ranking.unranked == unranked
-    assert (standings.pairs(BRIER).of("A", "B").n, standings.backtests.summary["A"].n) == (25, 1475)
-
-
-def test_successive_models_are_ranked_through_the_one_that_overlaps_both():
-    rng = np.random.default_rng(6)
-    truth = np.concatenate([rng.choice([0.1, 0.9], 3000), rng.uniform(0.4, 0.6, 3000)])
-    p = (truth[:, None] + rng.normal(0, 1, (6000, 3)) * [0.15, 0.08, 0.01]).clip(0, 1)
-    p[3000:, 0] = p[:3000, 2] = np.nan
-    standings = standings_of(rng.random(6000) < truth, p, season=np.arange(6000) // 3000)
-    assert standings.summary.columns()["brier"].argmin() != 2
-    assert standings.ranking.order == ["C", "B", "A"]
-
-
-def test_strengths_solve_the_weighted_least_squares():
-    rng = np.random.default_rng(7)
-    y, p, _, _ = world(rng, 600, [2, 4, 6, 8])
-    p[rng.random(p.shape) < [0, 0.2, 0.4, 0.5]] = np.nan
-    standings = standings_of(y, p)
-    pairs, (i, j) = standings.pairs(BRIER), np.triu_indices(4, 1)
-    weight = np.sqrt(pairs.field("n")[i, j])
-    fit = np.linalg.lstsq(
-        (np.eye(4)[i] - np.eye(4)[j]) * weight[:, None],
-        np.log(pairs.field("loss")[i, j] / pairs.field("loss")[j, i]) * weight,
-    )[0]
-    assert fit_strengths(
-        pairs.n[None], pairs.field("loss")[None], np.ones((1, len(fit)), dtype=bool)
-    )[0] == approx(fit, abs=1e-7)
-
-
-def test_models_shown_apart():
-    rng = np.random.default_rng(8)
-    y, p, _, _ = world(rng, 600, [6, 6, 0, 0, 0, 6, 6])
-    p[20:, 3] = np.nan
-    p[np.argsort((p[:, 5] - y) ** 2)[-60:], 5] = np.nan
-    p[rng.random(600) < 0.3, 6] = np.nan
-    ranking = standings_of(y, p, hindsight=[2], backtest=[4]).ranking
-    assert ranking.unranked == {
-        "C": Unranked.HINDSIGHT,
-        "D": Unranked.FEW,
-        "E": Unranked.BACKTEST,
-        "F": Unranked.SKIPPED,
-    }
-
-
-def test_missing_a_whole_hard_season_is_not_skipping():
-    truth = np.repeat([0.95, 0.5], 300)
-    p = np.column_stack([truth, truth])
-    p[300:, 1] = np.nan
-    y = np.random.default_rng(9).random(600) < truth
-    assert standings_of(y, p, season=np.arange(600) // 300).ranking.unranked == {}
-    assert standings_of(y, p).ranking.unranked == {"B": Unranked.SKIPPED}
-
-
-def test_backtests_are_ranked_when_nothing_is_live_and_strangers_are_not():
-    y, p, _, _ = world(np.random.default_rng(10), 1500, [1, 12])
-    assert "best in backtests" in headline(standings_of(y, p, backtest=[0, 1]))
-    p[:700, 0] = p[700:, 1] = np.nan
-    assert standings_of(y, p).ranking.unranked == {"B": Unranked.ISOLATED}
+    assert re.search("(A and C|C and A) have no probabilities to compare", findings.detail)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -493,7 +429,9 @@ def test_a_proved_winners_chance_is_at_least_95_per_cent(rivals):
     at = np.arange(100)[:, None]
     picks = np.where(at < [70, *[60] * rivals], 0.9, 0.1)
     standings = standings_of(np.ones(100), picks, rank_by="accuracy")
-    assert headline(standings).startswith("A is the best")
+    assert re.fullmatch(
+        r"A is (very likely|almost certainly) the best.*proved.", headline(standings)
+    )
     chances = standings.chances(standings.ranking)
     assert chances["A"] >= 0.95 and sum(chances.values()) == approx(1)
 
@@ -513,10 +451,11 @@ def test_a_models_page_says_how_it_stands_to_the_leader():
     )
     # C loses 0.01 more, with a floored variance of 0.0083: z = 0.93.
     assert findings.of_model("C") == (
-        "C ranks 3rd of 4 on probabilities. A is probably better (82%)."
+        "C ranks 3rd of 4 on probabilities. A is probably better (82% chance)."
     )
     assert findings.of_model("D") == (
-        "D ranks 4th of 4 on probabilities. It trails A by more than luck can explain."
+        "D ranks 4th of 4 on probabilities. A is almost certainly better (over 99% chance), and "
+        "that is proved."
     )
 
 

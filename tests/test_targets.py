@@ -89,6 +89,8 @@ def test_it_is_archived_and_recorded(site):
 
 def test_it_is_shown(site):
     assert '<a href="targets/home-points.html">Home scores</a>' in site.page()
-    assert "no clear leader on home scores" in words(site.page("targets/home-points.html"))
+    assert "too early to say which is the best on home scores" in words(
+        site.page("targets/home-points.html")
+    )
     assert "Home score RMSE" in words(site.page("archive/all-matches/2024/index.html"))
     assert "home score 33" in words(site.page("upcoming.html"))

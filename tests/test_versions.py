@@ -36,7 +36,9 @@ def test_side_by_side_the_older_stands_and_both_are_compared(project):
     assert [row[name] for name in ("model", "version", "rival", "n")] == ["elo", "v2", "v1", "240"]
     assert float(row["difference"]) == pytest.approx(gap.mean())
     assert float(row["standard_error"]) == pytest.approx(pd.Series(gap).sem())
-    assert finding == "Version v2 is better than v1, by more than luck can explain."
+    assert finding == (
+        "Version v2 is almost certainly better than v1 (over 99% chance), and that is proved."
+    )
     better = 1 - brier(V2).mean() / brier(V1).mean()
     assert (
         detail == f"On the 240 matches that both forecast, its Brier score is {better:.1%} better."
@@ -49,7 +51,7 @@ def test_side_by_side_the_older_stands_and_both_are_compared(project):
 def test_a_backtest_is_compared_and_said_to_be_one_but_never_stands(project):
     finding, detail, _ = built(project, V1, V2.assign(backtest=True))
     assert project.metrics()["brier"] == pytest.approx(brier(V1).mean())
-    assert finding.startswith("Version v2 is better")
+    assert finding.startswith("Version v2 is almost certainly better")
     assert detail.endswith(
         "For v2, those forecasts are a backtest, made afterwards, which can flatter it."
     )
@@ -69,8 +71,8 @@ IN_TURN = V1[V1["season"] == 2023], V2[V2["season"] == 2024]
 
 def test_with_no_shared_match_each_meets_the_benchmark(project):
     finding, detail, page = built(project, *IN_TURN, MARKET, settings='benchmark = "market"')
-    assert finding.startswith("Version v2 is probably better than v1")
-    assert detail.startswith("They share no match, so each is measured against market")
+    assert finding.startswith("Version v2 is almost certainly better than v1")
+    assert detail.startswith("They can be compared on no match, so each is measured against market")
     gap = brier(IN_TURN[0]).mean() / brier(MARKET[MARKET["season"] == 2023]).mean() - 1
     assert page.tables["By version"]["v1"]["Against market"].text == f"{gap:.1%} worse"
     assert read_csv(project.page("data/versions.csv")) == []
@@ -106,12 +108,12 @@ def test_with_few_shared_matches_the_sentence_table_and_export_agree(project):
     direct, through = float(row["chance_better"]), float(row["chance_through_rivals"])
     assert row["n"] == "12"
     assert sentences(html.partition("Did retraining help")[2], "reading")[0] == (
-        f"On only 12 shared matches, version v2 against v1 is too close to call ({direct:.0%} to "
-        "be better). Judged through market, version v2 is probably better than v1 "
-        f"({chance(through)})."
+        "On only 12 shared matches, it is too early to say whether version v2 is better than v1 "
+        f"({direct:.0%} chance). Judged through market, version v2 is almost certainly better "
+        f"than v1 ({chance(through)} chance)."
     )
     cells = Page(html).tables["By version"]["v2"]
-    assert cells["Against the one before"].notes == ["too close to call", "12 shared matches"]
+    assert cells["Against the one before"].notes == ["too early to say", "12 shared matches"]
     assert cells["Against market"].notes[1] == f"{chance(through)} to be better than v1"
 
 

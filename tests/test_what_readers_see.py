@@ -60,11 +60,11 @@ def test_the_best_value_is_the_one_marked(page):
     }
 
 
-def test_a_wide_gap_is_beyond_luck_and_a_narrow_one_is_not(page):
-    board = page("index.html").tables["Leaderboard: Overall"]
+def test_a_wide_gap_is_proved_and_a_narrow_one_is_not(page):
+    board = page("index.html").tables["The leaderboard in full: Overall"]
     runner_up = list(board)[1]
-    assert board["blunt"]["Behind leader"].notes == ["beyond luck"]
-    assert board[runner_up]["Behind leader"].notes == ["could be luck"]
+    assert board["blunt"]["Behind leader"].notes == ["almost certainly worse, proved"]
+    assert board[runner_up]["Behind leader"].notes == ["too close to call"]
 
 
 def test_better_and_worse(page):
@@ -73,11 +73,13 @@ def test_better_and_worse(page):
         for name in ("sharp", "blunt")
     )
     assert (of_sharp["blunt"]["Verdict"].text, of_blunt["sharp"]["Verdict"].text) == (
-        "Better",
-        "Worse",
+        "Almost certainly better",
+        "Almost certainly worse",
     )
     means = SCORED.groupby("model")["brier"].mean()
-    assert of_sharp["blunt"]["Difference"].text == signed(means["sharp"] - means["blunt"], 4)
+    assert of_sharp["blunt"]["Difference in Brier score"].text == signed(
+        means["sharp"] - means["blunt"], 4
+    )
 
 
 def test_the_running_lead_ends_at_the_total_saved(page):
@@ -178,7 +180,7 @@ def test_chances_that_are_all_tiny_are_not_listed(project):
     noise = {f"m{at}": 3 for at in range(200)}
     built(project, simulated_league(seasons=[2024], rounds=1, noise=noise))
     (finding,) = sentences(project.page("compare.html"), "finding")
-    assert finding.endswith(" comes first, but no model's chance is over 1%.")
+    assert finding.endswith(" comes first, but no model's chance of being best is over 1%.")
 
 
 def test_a_round_counts_each_models_matches_only_where_they_differ(project):

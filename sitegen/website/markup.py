@@ -10,6 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markdown import Markdown
 from markdown.inlinepatterns import InlineProcessor
 from markdown.treeprocessors import Treeprocessor
+from markdown.util import AtomicString
 from markupsafe import Markup, escape
 
 from sitegen.basics.problems import UserError
@@ -80,6 +81,30 @@ class _SetAside(InlineProcessor):
         return self._stash.store(Markup(self._make(m))), m.start(0), m.end(0)
 
 
+class _EmbedsInHtml(Treeprocessor):
+    """Runs the embeds in HTML that stands among Markdown, as a <summary> does in <details>."""
+
+    def __init__(self, md: Markdown, embeds: Embeds) -> None:
+        super().__init__(md)
+        self._embeds = embeds
+
+    def run(self, root: etree.Element) -> None:
+        if re.fullmatch(_VERBATIM, root.tag):
+            return
+        root.text = self._with_embeds(root.text)
+        for child in root:
+            self.run(child)
+            child.tail = self._with_embeds(child.tail)
+
+    def _with_embeds(self, text: str | None) -> str | None:
+        if not isinstance(text, AtomicString):  # which is text that Markdown leaves alone
+            return text
+        stash = self.md.htmlStash
+        return AtomicString(
+            re.sub(_EMBED, lambda found: stash.store(self._embeds.run(found)), text)
+        )
+
+
 class _Finish(Treeprocessor):
     """Links are pointed at the built pages, in Markdown and in the author's own HTML alike."""
 
@@ -141,5 +166,6 @@ def to_html(source: str, embeds: Embeds, relink: Relink) -> str:
     md.ESCAPED_CHARS.append("$")
     md.inlinePatterns.register(_SetAside(FORMULA, md, formula), "formulas", 186)
     md.inlinePatterns.register(_SetAside(_EMBED, md, embeds.run), "embeds", 185)
+    md.treeprocessors.register(_EmbedsInHtml(md, embeds), "embeds_in_html", 25)
     md.treeprocessors.register(_Finish(md, embeds, relink), "finish", -10)
     return md.convert(source)
