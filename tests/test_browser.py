@@ -218,6 +218,8 @@ def test_odd_names_are_plain_text(visit, project):
         teams = page.locator(".chart").last
         expect(teams).to_contain_text("a</script>")
         teams.locator(".mark-symbol path").last.hover()
+        expect(page.locator("#vg-tooltip-element")).to_contain_text("{{ 7*7 }} **x**")
+        teams.locator(".mark-symbol").last.locator("path").first.hover()
         expect(page.locator("#vg-tooltip-element")).to_contain_text("[</script><img src=x>]")
         expect(page.locator("h1")).to_contain_text("../Côte & <img src=x onerror=alert(1)>")
         assert page.locator("img").count() == 0 and not scrolls_sideways(page)
@@ -368,7 +370,7 @@ def test_the_home_page_on_a_phone(visit):
             expect(cells.nth(at)).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.body.scrollHeight") <= 4000
         page.get_by_text("What the columns mean").first.click()
-        expect(page.get_by_text("Its chance of being the best ranked model")).to_be_visible()
+        expect(page.get_by_text("Its chance of being the best ranked model").first).to_be_visible()
 
 
 def test_the_picker_shows_any_pair_and_keeps_it_in_the_address(visit, sample_site):
@@ -535,20 +537,21 @@ def test_an_interval_that_runs_off_ends_in_an_arrow(visit, league):
         expect(page.locator("figcaption")).to_contain_text("an arrow marks one that runs off")
 
 
-def test_the_picker_says_why_it_has_nothing_to_show(browser, sample_site):
+def test_the_picker_says_why_it_has_nothing_to_show(browser, project):
+    project.write("data/a.csv", simulated_league(noise={"a": 1, "b": 8, "c": 16})).ok("build")
+    data = (project.site / "compare/c.js").rename(project.site / "c.js")
     page = browser.new_page()
-    page.goto((sample_site / "compare.html").as_uri())
-    page.route("**/minutes.js", lambda route: route.abort())
+    page.goto((project.site / "compare.html").as_uri())
     rival, absence = page.locator("select[name=b]"), page.locator("#absence")
-    rival.select_option("minutes")
+    rival.select_option("c")
     expect(absence).to_contain_text("could not be loaded")
     expect(page.locator(".tiles")).to_be_hidden()
     expect(page.locator("#pair figure")).to_be_hidden()
-    page.unroute("**/minutes.js")
-    rival.select_option("lineup")
+    rival.select_option("a")
     expect(absence).to_have_text("Choose two different models.")
-    rival.select_option("minutes")
-    expect(page.locator("#pair figcaption b")).to_contain_text("over Minutes played")
+    data.move_into(project.site / "compare")
+    rival.select_option("c")
+    expect(page.locator("#pair figcaption b")).to_have_text("Running lead of a over c")
     expect(absence).to_be_hidden()
 
 
