@@ -1,9 +1,9 @@
 """An adjustment in the modeller's terms, its formula, and the table of them."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
-import pandas as pd
 lazy from scipy.special import expit
 
 from sitegen.basics.wording import DASH, Sides, percent, shown, shown_interval
@@ -116,11 +116,10 @@ def gain_cell(line: Line) -> Cell:
     return Cell(shown(line.gain, "+.1%"), notes_of("advised" * line.advised), value=line.gain)
 
 
-def table(labels: Labels, lines: pd.DataFrame, names_models: bool = False) -> Table:
+def table(labels: Labels, lines: Iterable[Line], names_models: bool = False) -> Table:
     """The table of some rows of Advice.adjustments."""
     rows = []
-    line: Line
-    for line in lines.itertuples():
+    for line in lines:
         head = Cell(subject(target_of(line)).capitalize(), notes_of(line.competition), "words")
         cells = [
             *[labels.model(line.model)] * names_models,

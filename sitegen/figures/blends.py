@@ -1,8 +1,8 @@
 """A blend in words, the settings that make it a model, and the table of blends."""
 
 import math
+from collections.abc import Iterable
 
-import pandas as pd
 import tomlkit
 
 from sitegen.basics import limits
@@ -54,11 +54,10 @@ def against_yardstick(labels: Labels, line: Line) -> str:
     )
 
 
-def table(labels: Labels, lines: pd.DataFrame, names_models: bool = False) -> Table:
+def table(labels: Labels, lines: Iterable[Line], names_models: bool = False) -> Table:
     """The table of some rows of Advice.blends."""
     rows = []
-    line: Line
-    for line in lines.itertuples():
+    for line in lines:
         cells = [
             *[labels.model(line.model)] * names_models,
             labels.model(line.rival)._replace(look="words"),

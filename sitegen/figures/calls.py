@@ -64,8 +64,8 @@ def on_the_winner(forecasts: Rows, teams: TeamNames, margin_spec: str) -> Array:
 
 def _percent(p: float) -> str:
     """A favourite's chance, which is never rounded to a toss-up."""
-    if percent(p) != "50%" or abs(p - 0.5) <= TOLERANCE:
-        return percent(p)
+    if (usual := percent(p)) != "50%" or abs(p - 0.5) <= TOLERANCE:
+        return usual
     return f"{p:.1%}".replace("50.0%", f"just {'over' if p > 0.5 else 'under'} 50%")
 
 

@@ -167,7 +167,7 @@ class Catalogue:
         is_wanted &= lines["model"].isin(narrowed.sample.grouping("model").labels)
         if target:
             is_wanted &= lines["target"] == target.key
-        return _ADVICE_TABLES[name](self._labels, lines[is_wanted], names_models=True)
+        return _ADVICE_TABLES[name](self._labels, lines[is_wanted].itertuples(), names_models=True)
 
     def changes(self, model: str | None = None) -> WhatToChange | None:
         """What a model should change; by default, the leader."""

@@ -1,5 +1,6 @@
 """What to change: a model's few findings, in order of what each would gain."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,18 +59,24 @@ class Adviser:
     def versions(self) -> dict[str, Versions]:
         return versions_of(self._analysis)
 
+    @cached_property
+    def _lines(self) -> dict[str, list[Line]]:
+        """Each model's adjustments: those for the whole project, and any other that is advised."""
+        return _by_model(self.advice.adjustments.query("scope == 'all' or advised"))
+
+    @cached_property
+    def _mixes(self) -> dict[str, list[Line]]:
+        return _by_model(self.advice.blends.query("scope == 'all'"))
+
     def of(self, model: str) -> WhatToChange:
-        lines, mixes = (
-            one[one["model"] == model] for one in (self.advice.adjustments, self.advice.blends)
-        )
-        whole, mixes = lines[lines["scope"] == "all"], mixes[mixes["scope"] == "all"]
-        if len(whole) and whole["is_a_price"].all():
+        lines, mixes = self._lines[model], self._mixes[model]
+        whole = [line for line in lines if line.scope == "all"]
+        if whole and all(line.is_a_price for line in whole):
             return WhatToChange([], "These are a bookmaker's prices, and get no advice.", [], [])
-        lines = lines[(lines["scope"] == "all") | lines["advised"]]
         changes = [
             *self._adjustments(lines),
             *self._blend(mixes),
-            *self._weak_spot(model, set(lines["competition"])),
+            *self._weak_spot(model, {line.competition for line in lines}),
             *self._setback(model),
         ]
         changes = sorted(changes, key=lambda change: -change.gain)[:MOST_CHANGES]
@@ -79,11 +86,12 @@ class Adviser:
         instead = "" if changes else self._why_none(model, whole)
         return WhatToChange(changes, instead, remarks, [*filter(None, tables)])
 
-    def _adjustments(self, lines: pd.DataFrame) -> Iterator[Change]:
+    def _adjustments(self, lines: list[Line]) -> Iterator[Change]:
         """For each target, the whole project's line; or its competitions', if those gain more."""
-        for _, own in lines.groupby("target", sort=False):
-            whole, *parts = (self._adjustment(one, own["n"].iloc[0]) for one in own.itertuples())
-            gain_of_whole = whole.gain if own["advised"].iloc[0] else 0
+        for target in dict.fromkeys(line.target for line in lines):
+            own = [line for line in lines if line.target == target]
+            whole, *parts = (self._adjustment(line, own[0].n) for line in own)
+            gain_of_whole = whole.gain if own[0].advised else 0
             if sum(part.gain for part in parts) > gain_of_whole + 1e-12:
                 yield from parts
             elif gain_of_whole:
@@ -108,11 +116,10 @@ class Adviser:
             return ""
         return "exclude" if self._analysis.settings.draws == "exclude" else "half"
 
-    def _blend(self, mixes: pd.DataFrame) -> Iterator[Change]:
+    def _blend(self, mixes: list[Line]) -> Iterator[Change]:
         """The best blend that the project does not have already."""
         averaged = [*map(self.advice.members, self._analysis.settings.models)]
-        line: Line
-        for line in mixes[mixes["advised"]].sort_values("gain", ascending=False).itertuples():
+        for line in sorted((one for one in mixes if one.advised), key=lambda one: -one.gain):
             if {line.model, line.rival} not in averaged:
                 whose = f"the {loss_name(target_of(line))} of the better of the two"
                 evidence = f"{_saved(line, whose)} To score the blend, add this to sitegen.toml."
@@ -142,23 +149,23 @@ class Adviser:
                 evidence = f"Going back to {old} would save {step.setback:.1%} of its {unit}."
                 yield Change("version", step.finding, evidence, step.setback)
 
-    def _why_none(self, model: str, whole: pd.DataFrame) -> str:
+    def _why_none(self, model: str, whole: list[Line]) -> str:
         n = int(self.advice.sample.is_by(model).sum())
         if n < FEWEST_TO_CLEAR:
             return f"With only {counted(n, 'match')}, there are too few to tell what to change."
-        if whole.empty:
+        if not whole:
             return "It states no chance or number that could be adjusted."
-        if whole["is_beyond_luck"].any():
+        if any(line.is_beyond_luck for line in whole):
             return (
                 "Nothing needs changing. Its forecasts are off by more than luck, but a correction "
                 "from earlier matches would not have helped on later ones."
             )
         return f"Nothing needs changing: over {counted(n, 'match')}, no fault stands out from luck."
 
-    def _remarks(self, model: str, mixes: pd.DataFrame, changes: list[Change]) -> Iterator[str]:
+    def _remarks(self, model: str, mixes: list[Line], changes: list[Change]) -> Iterator[str]:
         """What else a modeller would ask, and which forecasts the advice leaves out."""
         advice, sample = self.advice, self.advice.sample
-        for line in mixes[mixes["rival"] == advice.yardstick].head(1).itertuples():
+        if line := next((one for one in mixes if one.rival == advice.yardstick), None):
             yield blends.against_yardstick(self.labels, line)
         if versions := self.versions.get(model):
             if all(change.kind != "version" for change in changes):
@@ -176,6 +183,14 @@ class Adviser:
                 )
         if derived:
             yield f"Its derived {joined(derived)} get no advice."
+
+
+def _by_model(lines: pd.DataFrame) -> dict[str, list[Line]]:
+    """Each model's rows, as plain lists: pandas would take longer than the rest of its page."""
+    found = defaultdict(list)
+    for line in lines.itertuples():
+        found[str(line.model)].append(line)
+    return found
 
 
 def _saved(line: Line, what: str) -> str:
