@@ -83,7 +83,8 @@
     for (const cell of all("td:not(:first-child)", box)) cell.dataset.label = labels[cell.cellIndex];
     box.style.setProperty("--columns", labels.length);
     box.classList.add("stacked");
-    box.classList.toggle("labelled", labels.length - 1 > MOST_ABREAST);
+    const isCramped = () => all("th, td", box).some((cell) => cell.scrollWidth > cell.clientWidth + 1);
+    box.classList.toggle("labelled", labels.length - 1 > MOST_ABREAST || isCramped());
   }
 
   function measure(box) {

@@ -93,6 +93,13 @@ def test_a_finished_season_names_its_winner_and_then_the_luck(project):
     assert "won the season" not in project.ok("score", "--season", "2023", "--since", "2023-04").out
 
 
+@pytest.mark.parametrize(("rounds", "is_over"), [(10, True), (9, False)])
+def test_the_latest_season_is_over_once_it_is_as_long_as_those_before(project, rounds, is_over):
+    log = simulated_league(seasons=(2022, 2023, 2024))
+    project.write("data/a.csv", log[(log["season"] < 2024) | (log["round"] <= rounds)])
+    assert ("won the season" in project.ok("score", "--season", "2024").out) == is_over
+
+
 def test_equal_scores_on_the_same_matches_have_equal_ranks():
     """C forecasts only the half of the matches in which A does better than B."""
     good, poor, none = ([chance] * 30 for chance in (0.8, 0.6, np.nan))

@@ -46,10 +46,11 @@ def test_the_models_page_is_a_table(project):
     waiting = "date,home,away,model,home_prob\n2025-03-01,Team 1,Team 2,new,0.5"
     project.write("data/a.csv", log).write("data/b.csv", waiting).ok("build")
     table = Page(project.page("models/index.html")).tables["Models"]
+    dates = "1 Mar 2023 to 29 Nov 2024"
     assert {model: [cell.text for cell in row.values()][1:] for model, row in table.items()} == {
-        "sharp": ["1st of 2", "It leads", "320", "1 Mar 2023 to 29 Nov 2024"],
-        "blunt": ["2nd of 2", "Almost certainly worse", "320", "1 Mar 2023 to 29 Nov 2024"],
-        "new": ["–", "No result yet", "0", "–"],
+        "sharp": ["1st of 2", "It leads", "–", "320", dates],
+        "blunt": ["2nd of 2", "Almost certainly worse", "under 1%", "320", dates],
+        "new": ["–", "–", "–", "0", "No result yet"],
     }
 
 

@@ -52,6 +52,8 @@ def _scale(line: Line, target: Adjustable) -> str:
     if line.slope_high < 0:
         return f"{own} point the wrong way: check their sign, and which side is which."
     fault = f"{own} are too {'timid' if line.slope > 1 else 'bold'}"
+    if line.slope < 0:
+        fault = f"{own} seem to say nothing of the result"
     if isinstance(target, Chance):
         return f"{fault}: multiply their log-odds by {slope}."
     if target.is_about_the_winner:

@@ -29,9 +29,14 @@ _TOO_SLIM_TO_LIST = 0.015
 class Finding(NamedTuple):
     """The verdict on a contest, or on a lone model against the naive one."""
 
-    text: str
+    claim: str
     strength: str = ""  # PROVED, or a word of the scale, or none
     model: str | None = None  # of whom that is claimed
+    chances: str = ""  # a sentence on them, where nothing is claimed of any model
+
+    @property
+    def text(self) -> str:
+        return f"{self.claim} {self.chances}".rstrip()
 
 
 class Findings:
@@ -52,7 +57,7 @@ class Findings:
         """The leader's record, its lead, and the other rankings' verdicts."""
         standings, (first, *others) = self._standings, self._standings.rankings
         sentences = [self.record(standings.order[0]), *self._lead(first)]
-        return " ".join(sentences + [self.verdict(r).text for r in others if len(r.order) > 1])
+        return " ".join(sentences + [self.verdict(r).claim for r in others if len(r.order) > 1])
 
     def _lead(self, ranking: Ranking) -> Iterator[str]:
         if len(ranking.order) < 2:
@@ -108,8 +113,8 @@ class Findings:
         """Who won a finished season, and then how far that was luck."""
         won = f"{self._names[ranking.order[0]]} won the season{on}"
         if found := self._likeliest_best(ranking, "", leader_is="It"):
-            return found._replace(text=f"{won}. {found.text}")
-        return Finding(f"{won}, but that could be luck. {self._chances(ranking)}")
+            return found._replace(claim=f"{won}. {found.claim}")
+        return Finding(f"{won}, but that could be luck.", chances=self._chances(ranking))
 
     def _likeliest_best(self, ranking: Ranking, on: str, leader_is: str = "") -> Finding | None:
         """The model that is likely enough to be the best to be called so, if one is.
@@ -156,7 +161,7 @@ class Findings:
             verdict = f"After only {few} it is {TOO_EARLY} which is the best{on}."
         else:
             verdict = f"There is no clear leader{on}."
-        return Finding(f"{verdict} {self._chances(ranking)}")
+        return Finding(verdict, chances=self._chances(ranking))
 
     def _chances(self, ranking: Ranking) -> str:
         """The two likeliest models' chances of being the best, and the leader's."""

@@ -16,12 +16,14 @@ from sitegen.figures.data import (
     NO_TABLE,
     Cell,
     Column,
+    Part,
     Row,
     Table,
     column,
     count,
     metric_column,
     notes_of,
+    table_of_parts,
 )
 from sitegen.figures.sureness import PROVED, better_or_worse, proof
 from sitegen.figures.view import View
@@ -146,30 +148,45 @@ def of_model(view: View, model: str, scopes: Sequence[Placed]) -> Table:
 
 def of_models(view: View, unscored: Sequence[str]) -> Table:
     """Every model: when it forecast, and how it stands to the leader of its own ranking."""
-    standings, rows = view.standings, []
-    for at, model in enumerate(standings.order):
-        matches = view.sample["match"][view.sample.is_by(model)]
-        dates = Cell(view.labels.dates(matches) or DASH, look="words")
-        name, place = model_head(view, model), _place(model, standings.rankings)
-        cells = place, _against_the_leader(view, model), count(view.summary[model].n), dates
-        rows.append([name._replace(value=at), *cells])
-    nothing = Cell(DASH), Cell("No result yet", look="words"), count(0), Cell(DASH, look="words")
-    rows += [[view.labels.model(model), *nothing] for model in unscored]
-    columns = [MODEL, column("Rank"), column("Against the leader", words=True), MATCHES]
-    columns.append(column("Forecasts from", words=True))
-    return Table("Models", columns, [*map(Row, rows)], has_filter=True)
+    standings, none = view.standings, Cell(DASH)
+    names = [model_head(view, m)._replace(value=at) for at, m in enumerate(standings.order)]
+    places = [_place(model, standings.rankings) for model in standings.order]
+    verdicts, chances = zip(*(_against_the_leader(view, m) for m in standings.order), strict=True)
+    sizes = [count(view.summary[model].n) for model in standings.order]
+    forecast = (view.sample["match"][view.sample.is_by(model)] for model in standings.order)
+    dates = [Cell(view.labels.dates(matches) or DASH, look="words") for matches in forecast]
+
+    def part(head: Column, cells: Sequence[Cell], if_unscored: Cell = none) -> Part:
+        return Part(head, [*cells, *[if_unscored] * len(unscored)])
+
+    parts = [Part(MODEL, [*names, *map(view.labels.model, unscored)])]
+    if len(standings.order) > 1:
+        parts += (
+            part(column("Rank"), places),
+            part(column("Against the leader", words=True), verdicts, Cell(DASH, look="words")),
+            part(column("Chance better", "That it is truly better than the leader."), chances),
+        )
+    parts += (
+        part(MATCHES, sizes, count(0)),
+        part(column("Forecasts from", words=True), dates, Cell("No result yet", look="words")),
+    )
+    return table_of_parts("Models", parts)._replace(has_filter=True)
 
 
-def _against_the_leader(view: View, model: str) -> Cell:
+def _against_the_leader(view: View, model: str) -> tuple[Cell, Cell]:
+    """The verdict, and the model's chance of being the better."""
     ranking = own_ranking(model, view.standings.rankings)
     if model not in ranking.place:
-        return Cell("Not ranked", look="words")
-    if model == (leader := ranking.order[0]):
-        return Cell("It leads" if len(ranking.order) > 1 else "No rival", look="words")
-    if not (pair := view.standings.pairs(ranking.loss).of(model, leader)).n:
-        return Cell("Nothing to compare", look="words")
-    notes = ", ".join((f"{chance(pair.chance_better)} chance that it is better", *proof(pair)))
-    return Cell(better_or_worse(pair).capitalize(), (notes,), "words", pair.chance_better)
+        words = "Not ranked"
+    elif model == (leader := ranking.order[0]):
+        words = "It leads" if len(ranking.order) > 1 else "No rival"
+    elif not (pair := view.standings.pairs(ranking.loss).of(model, leader)).n:
+        words = "Nothing to compare"
+    else:
+        better = pair.chance_better
+        verdict = Cell(better_or_worse(pair).capitalize(), proof(pair), "words", better)
+        return verdict, Cell(chance(better), value=better)
+    return Cell(words, look="words"), Cell(DASH)
 
 
 def _without_rivals(

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from sitegen.basics.names import loose_key, name_key
@@ -116,18 +117,26 @@ class Analysis:
 
     @cached_property
     def finished(self) -> set[Scope]:
-        """The seasons that are over: archived, followed by another, or long without a result."""
-        seasons = self.scopes("season")
-        latest = {season.competition: season for season in seasons}
+        """The seasons that are over, which is judged from the data and never from the clock."""
         last_day = self.scores.groupby("season_number")["date"].max()
-        ended = last_day.index[last_day < last_day.max() - _LONGEST_BREAK]
-        return {
-            season
-            for season in seasons
-            if season != latest[season.competition]
-            or season in self.archived
-            or self.season_number(season) in ended
-        }
+        long_ago = set(last_day.index[last_day < last_day.max() - _LONGEST_BREAK])
+        found = set(self.archived)
+        for _, of_a_competition in groupby(self.scopes("season"), lambda one: one.competition):
+            *earlier, latest = of_a_competition
+            found.update(earlier)
+            if self.season_number(latest) in long_ago or self._has_run_its_course(latest, earlier):
+                found.add(latest)
+        return found
+
+    def _has_run_its_course(self, season: Scope, earlier: Sequence[Scope]) -> bool:
+        """Whether it has no match to come, and is as long as any before it.
+
+        That takes two earlier seasons, since a log often starts in the middle of one.
+        """
+        number, is_played = self.matches["season_number"], self.matches["outcome"].notna()
+        lengths, own = np.bincount(number, is_played), self.season_number(season)
+        is_full = all(lengths[own] >= lengths[self.season_number(one)] for one in earlier)
+        return len(earlier) > 1 and is_full and bool(is_played[number == own].all())
 
     def seasons_of(self, archives: Sequence[Archive]) -> dict[Scope, Archive]:
         """Archives by their season's present name, which an alias may have changed."""

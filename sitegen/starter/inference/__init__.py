@@ -25,6 +25,28 @@ _OF_THE_WINNER = {"moneyline", "ml", "h2h", "1x2", "winner"}
 
 def infer(logs: list[Log], draft: Draft) -> list[Log]:
     """Fills in each log's proposal and the draft's aliases. Gives the logs that are of use."""
+    _find_matches(logs, draft)
+    usable = [log for log in logs if log.has_sides and not _is_inside_another(log, logs)]
+    if not usable:
+        usable = [max(logs, key=lambda log: log.size)]
+        if not teams.use_nameless_sides(usable[0]):
+            teams.ask_for_sides(usable[0])
+            return usable
+    _agree_on_names(usable, draft)
+    _find_results_and_forecasts(usable)
+    if any(log.forecasts and log.has_own_results for log in usable):
+        usable = [log for log in usable if _adds_something(log, usable)]
+    if not draft.sources:  # a publisher's file may have the results
+        results.ask_if_none(usable)
+    checks.ask_if_no_forecast(usable)
+    _tell_matches_apart(usable, draft)
+    for log in usable:
+        log.finish()
+    return usable
+
+
+def _find_matches(logs: list[Log], draft: Draft) -> None:
+    """Finds the columns that say who played, and when."""
     for log in logs:
         _keep_bets_on_the_winner(log)
         draft.teams |= teams.find_sides(log)
@@ -35,41 +57,38 @@ def infer(logs: list[Log], draft: Draft) -> list[Log]:
     for log in logs:
         schedule.find_schedule(log, needs_instants)
     links.join_by_key(logs)
-    usable = [log for log in logs if log.has_sides and not _is_inside_another(log, logs)]
-    if not usable:
-        usable = [max(logs, key=lambda log: log.size)]
-        if not teams.use_nameless_sides(usable[0]):
-            teams.ask_for_sides(usable[0])
-            return usable
-    draft.teams |= links.prove_aliases(usable)
-    for log in usable:
+
+
+def _agree_on_names(logs: list[Log], draft: Draft) -> None:
+    """Has every log call a team, a competition and a season by the same name."""
+    draft.teams |= links.prove_aliases(logs)
+    for log in logs:
         draft.teams |= teams.aliases_in_cells(log, draft.teams)
-    for log in usable:
+    for log in logs:
         log.use_aliases(draft.teams)
         forecasts.note_plainest_chance(log)
-    links.drop_disagreeing_labels(usable)
+    links.drop_disagreeing_labels(logs)
 
-    results.adopt({log: results.find_result(log) for log in usable})
-    links.share_results(usable)
-    for log in usable:
+
+def _find_results_and_forecasts(logs: list[Log]) -> None:
+    """Results come first, since they are the evidence for what is a forecast."""
+    results.adopt({log: results.find_result(log) for log in logs})
+    links.share_results(logs)
+    for log in logs:
         found = forecasts.find_forecasts(log)
         models.map_models(log, found)
         beyond.find_other_targets(log)
         beyond.find_bets(log)
         checks.check(log, found.forecasts)
-    if any(log.forecasts and log.has_own_results for log in usable):
-        usable = [log for log in usable if _adds_something(log, usable)]
-    if not draft.sources:  # a publisher's file may have the results
-        results.ask_if_none(usable)
-    checks.ask_if_no_forecast(usable)
-    for log in usable:
+
+
+def _tell_matches_apart(logs: list[Log], draft: Draft) -> None:
+    """Settles what it means when the same teams have several rows, or no result."""
+    for log in logs:
         repeats.settle_repeats(log)
         schedule.settle_identity(log)
-    schedule.join_undated(usable)
-    draft.expects_unmatched = any(teams.forecasts_every_pair(log) for log in usable)
-    for log in usable:
-        log.finish()
-    return usable
+    schedule.join_undated(logs)
+    draft.expects_unmatched = any(teams.forecasts_every_pair(log) for log in logs)
 
 
 def _is_inside_another(log: Log, logs: list[Log]) -> bool:

@@ -72,15 +72,15 @@ def _page(layout: Layout, files: dict[str, list[str]]) -> File:
         for s in reversed(seasons)
     ]
     scored = counted(len(analysis.scores), "prediction")
-    findings = [f"{scored} scored, and every other one accounted for."]
-    if site.outlooks:
-        findings = [*findings * bool(tally.read or analysis.samples), site.outlooks.in_words()]
+    has_others = files and not (tally.read or analysis.samples)
+    findings = [] if has_others else [f"{scored} scored, and every other one accounted for."]
+    findings += [site.outlooks.in_words()] if site.outlooks else []
     return layout.render(
         "data.html",
         Page(
             DATA.path,
             DATA.label,
-            " ".join(findings),
+            " ".join(findings) or "Every figure on the bets is here to download.",
             has_charts=False,
         ),
         tally=tally,
