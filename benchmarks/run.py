@@ -102,13 +102,13 @@ class Benchmark:
         )
         for size, project in projects.items():
             command = self.build(project)
-            if PLAIN.exists():
+            if PLAIN.exists() and size != "crowd":  # which has no target against it
                 baseline = [sys.executable, PLAIN, project, self.out.with_name("plain")]
                 plain, times = beside(baseline, lambda c=command: seconds(c, self.empty))
                 took = statistics.median(times)
                 cells = f"{plain:.1f} s", f"{took:.2f} s", f"{plain / took:.1f}"
             else:
-                cells = "", f"{self.median(command, self.empty):.2f} s", ""
+                cells = "not run", f"{self.median(command, self.empty):.2f} s", ""
             memory = megabytes(command, self.empty)
             largest = (max(p.stat().st_size for p in self.out.rglob(g)) for g in ("*.html", "*.*"))
             row(size, *cells, f"{memory:.0f} MB", *(f"{n / 10**6:.2f} MB" for n in largest))

@@ -112,6 +112,14 @@ def test_halved_margins_are_too_timid_and_no_team_is_blamed():
     ]
 
 
+def test_margins_that_are_only_noise_are_not_called_bold():
+    rows = margins(league())
+    noise = np.random.default_rng(1).normal(0, 8, len(rows))
+    fit, changes = line(rows.assign(predicted_margin=noise), "margin")
+    assert fit["slope"] < 0 < fit["slope_high"]
+    assert changes["finding"][0].startswith("Its margins seem to say nothing of the result:")
+
+
 def test_low_totals_are_told_as_a_lean():
     rows = league().drop(columns=["outcome", "home_prob"])
     lean = (rows["home_score"] + rows["away_score"] - rows["predicted_total"]).mean() + 5

@@ -27,6 +27,8 @@ from sitegen.targets.winner import WINNER
 from sitegen.website.layout import COMPARE, MODELS, Layout, Page
 from sitegen.website.output import File
 
+_SPARE = "Another bookmaker stands for it on this site, and its other figures are in the downloads."
+
 
 def _view_with(layout: Layout, model: str) -> View | None:
     """The standings that a model has a place in, if it has a scored forecast."""
@@ -81,6 +83,8 @@ def each(layout: Layout) -> Iterator[File]:
             about |= {"badge": badge, "slug": site.model_slug(model)}
             yield layout.render("model.html", page, **about | pages.context(model))
         else:
+            if model in site.labels.spare_bookmakers:
+                about["detail"] += f" {_SPARE}"
             yield layout.render("page.html", page, **about)
 
 
