@@ -62,11 +62,12 @@ class Adviser:
     @cached_property
     def _lines(self) -> dict[str, list[Line]]:
         """Each model's adjustments: those for the whole project, and any other that is advised."""
-        return _by_model(self.advice.adjustments.query("scope == 'all' or advised"))
+        lines = self.advice.adjustments
+        return _by_model(lines[(lines["scope"] == "all") | lines["advised"]])
 
     @cached_property
     def _mixes(self) -> dict[str, list[Line]]:
-        return _by_model(self.advice.blends.query("scope == 'all'"))
+        return _by_model(self.advice.blends[self.advice.blends["scope"] == "all"])
 
     def of(self, model: str) -> WhatToChange:
         lines, mixes = self._lines[model], self._mixes[model]
