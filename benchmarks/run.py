@@ -187,6 +187,7 @@ def main(scratch: Path, sizes: list[str], seed: int, repeats: int, only: str | N
         benchmark.builds(projects)
     if only != "builds":
         real = [*sorted(SHARED.glob("cases/*/real-*")), *SHARED.glob("rugby")]
+        real = [case for case in real if case.parent.name != "outlooks"]  # which have no matches
         benchmark.commands(projects | {case.name: case for case in real})
         if "usual" in projects:
             benchmark.formats(projects["usual"])
