@@ -129,7 +129,7 @@ def test_a_later_forecast_in_time_is_scored_but_is_not_on_record(recorded):
     recorded.write("data/played.csv", PLAYED).write("data/tips.csv", later).ok("build", "--strict")
     assert chances(recorded) == [0.2, 0.4] and recorded.metrics()["n_recorded"] == 1
     assert [calls[""] for _, calls in matches(recorded.page())] == [
-        "✓ Otters 80% not on record",
+        "✓ Otters 80% not on record; on record was Seals 77%",
         "✓ Terns 60% on record 24 Apr 2025, 09:30 UTC",
     ]
 
