@@ -98,6 +98,24 @@ def test_which_bookmakers_are_shown(bookmakers):
     assert on_the_leaderboard(bookmakers.settings("")) == {"Ace", "Bell", "Cove"}
 
 
+def test_a_bookmaker_that_alone_prices_a_target_stays(bookmakers):
+    odds = pd.read_csv(bookmakers.folder / "data/odds.csv")
+    odds["home_spread"] = np.where(odds["model"] == "Ace", -3.5, np.nan)
+    bookmakers.write("data/odds.csv", odds).settings('benchmark = "Bell"')
+    assert on_the_leaderboard(bookmakers) == {"mine", "Bell", "Ace"}
+
+
+def test_the_download_of_upcoming_forecasts_has_every_bookmaker(bookmakers, clock):
+    match = "date,competition,home,away,model,{}\n"
+    odds = "".join(f"2025-04-26,League,Team 0,Team 1,{name},1.5,2.6\n" for name in ("Ace", "Bell"))
+    bookmakers.write("data/next_odds.csv", match.format("home_odds,away_odds") + odds)
+    own = match.format("home_prob") + "2025-04-26,League,Team 0,Team 1,mine,0.6"
+    bookmakers.write("data/next.csv", own).ok("record")
+    assert on_the_leaderboard(bookmakers) == {"mine", "Bell"}
+    upcoming = read_csv(bookmakers.page("data/upcoming.csv"))
+    assert {row["model"] for row in upcoming} == {"mine", "Ace", "Bell"}
+
+
 def test_a_tick_stands_beside_the_pick_that_earned_it(project):
     project.settings('draws = "half"')
     assert call(project, "home_prob,draw_prob", "0.35,0.4").startswith("✓ Picks Wales. Draw 40%")

@@ -13,21 +13,26 @@ from sitegen.targets.lookups import targets_in
 def spare_bookmakers(dataset: Dataset, benchmark: str | None) -> list[str]:
     """The bookmakers that the pages can do without; none, if there are only bookmakers.
 
-    The benchmark stays, or else the one that priced the most matches. So does any other that is
-    needed for a match which would be left with no forecast.
+    The benchmark stays, or else the one with the most prices. So does any other that has a match
+    with no other forecast, or a target that those before it do not price.
     """
     forecasts = dataset.forecasts[dataset.forecasts["stands"]]
-    is_own = np.any([target.is_own(forecasts) for target in targets_in(forecasts)], axis=0)
+    targets = targets_in(forecasts)
+    is_own = np.any([target.is_own(forecasts) for target in targets], axis=0)
     is_authors = forecasts["model"].isin(forecasts["model"][is_own])
     if not is_authors.any():
         return []
-    priced = forecasts[~is_authors].groupby("model", observed=True)["match"].unique()
-    first, *others = sorted(priced.index, key=lambda m: (m != benchmark, -len(priced[m]))) or [None]
-    covered, spare = {*forecasts["match"][is_authors], *priced.get(first, ())}, []
-    for model in others:
-        if covered.issuperset(priced[model]):
+    priced = forecasts[~is_authors]
+    stated = priced[["model"]].assign(**{one.key: one.is_stated(priced) for one in targets})
+    prices = stated.groupby("model", observed=True).sum()
+    matches = priced.groupby("model", observed=True)["match"].unique()
+    covered, has_prices, spare = set(forecasts["match"][is_authors]), set[str](), []
+    for model in sorted(prices.index, key=lambda one: (one != benchmark, -prices.loc[one].sum())):
+        own = {key for key, count in prices.loc[model].items() if count}
+        if covered.issuperset(matches[model]) and own <= has_prices:
             spare.append(model)
-        covered.update(priced[model])
+        covered.update(matches[model])
+        has_prices |= own
     return spare
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sitegen.basics.wording import counted, spoken_time
 from sitegen.figures.boards import MODEL
 from sitegen.figures.data import Cell, Download, Row, Table, column, count
+from sitegen.figures.upcoming import Upcoming
 from sitegen.reading.dates import clock_seconds
 from sitegen.reading.stored import record_format
 from sitegen.website.layout import RECORD, Layout, Page
@@ -31,7 +32,8 @@ def pages(layout: Layout) -> Iterator[File]:
             record_format.AMENDMENTS,
             json.dumps([one.model_dump() for one in dataset.amendments], indent=1),
         )
-    yield "data/upcoming.csv", layout.files.download(layout.upcoming.rows)
+    of_every_model = Upcoming(layout.site.of_every_model.labels, layout.forecasts)
+    yield "data/upcoming.csv", layout.files.download(of_every_model.rows)
     finding, models = "No forecast on record has a result yet.", []
     if (outlooks := layout.site.outlooks) and (recorded := outlooks.forecasts["recorded"].sum()):
         finding = f"On record while their question was open: {counted(recorded, 'outlook')}."
