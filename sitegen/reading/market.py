@@ -8,7 +8,7 @@ import pandas as pd
 from sitegen.basics.arrays import Array, codes
 from sitegen.basics.names import name_key, natural_key
 from sitegen.settings.config import ReadingSettings
-from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns, targets_in
+from sitegen.targets.lookups import WINNER_COLUMNS, figure_columns, has_own_figure, targets_in
 from sitegen.targets.target import Target
 
 MARKET, DEFAULT_MODEL = "market", "Model"
@@ -59,7 +59,7 @@ def _is_the_markets(table: pd.DataFrame, priced: Target) -> Array:
     is_telling = (~frozen | is_market[model[frozen]].any()) & ~is_market[model]
 
     def ever_states(targets: Iterable[Target]) -> Array:
-        is_own = np.any([target.is_own(table) for target in targets], axis=0)
+        is_own = has_own_figure(table, targets)
         return np.isin(model, model[is_own & is_telling])
 
     targets = targets_in(table)

@@ -26,7 +26,7 @@ from sitegen.settings.config import Settings
 from sitegen.system.safe_writes import only_writer, write_whole
 from sitegen.system.spreadsheets import guarded, to_csv
 from sitegen.targets import TARGETS
-from sitegen.targets.lookups import DERIVED, targets_in
+from sitegen.targets.lookups import DERIVED, has_own_figure, targets_in
 
 _LEFT_OUT = (*RESULT, *MARKS, *DERIVED, "stands_for_version", "earlier", "recorded")
 _CLOCKS_MAY_DIFFER = timedelta(seconds=5)
@@ -104,7 +104,7 @@ def _unrecorded(dataset: Dataset, settings: Settings) -> Array:
 
 def _is_the_bookmakers(forecasts: pd.DataFrame, settings: Settings) -> pd.Series[bool]:
     """Prices that are not the author's forecast, though an author may write one as fair odds."""
-    is_only_prices = ~np.any([target.is_own(forecasts) for target in targets_in(forecasts)], axis=0)
+    is_only_prices = ~has_own_figure(forecasts, targets_in(forecasts))
     # Odds in a list of fixtures name no model, so beside named ones they are nobody's own.
     others = [MARKET, settings.benchmark or MARKET, *[DEFAULT_MODEL] * (not is_only_prices.all())]
     model = forecasts["model"].astype(str).map(name_key)

@@ -2,12 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
+import pandas as pd
 
 from sitegen.matching.dataset import Dataset
 from sitegen.matching.selection import ROLES
-from sitegen.targets.lookups import targets_in
+from sitegen.targets.lookups import has_own_figure, targets_in
+from sitegen.targets.target import Target
+
+
+class _Bookmaker(NamedTuple):
+    """What a model that gives only prices has priced."""
+
+    model: str
+    matches: set[int]
+    targets: set[Target]
+    prices: int  # how many, over all its matches and targets
 
 
 def spare_bookmakers(dataset: Dataset, benchmark: str | None) -> list[str]:
@@ -17,23 +28,32 @@ def spare_bookmakers(dataset: Dataset, benchmark: str | None) -> list[str]:
     with no other forecast, or a target that those before it do not price.
     """
     forecasts = dataset.forecasts[dataset.forecasts["stands"]]
-    targets = targets_in(forecasts)
-    is_own = np.any([target.is_own(forecasts) for target in targets], axis=0)
-    is_authors = forecasts["model"].isin(forecasts["model"][is_own])
-    if not is_authors.any():
+    authors_models = forecasts["model"][has_own_figure(forecasts, targets_in(forecasts))]
+    is_authors = forecasts["model"].isin(authors_models)
+    if is_authors.all() or not is_authors.any():
         return []
-    priced = forecasts[~is_authors]
-    stated = priced[["model"]].assign(**{one.key: one.is_stated(priced) for one in targets})
-    prices = stated.groupby("model", observed=True).sum()
-    matches = priced.groupby("model", observed=True)["match"].unique()
-    covered, has_prices, spare = set(forecasts["match"][is_authors]), set[str](), []
-    for model in sorted(prices.index, key=lambda one: (one != benchmark, -prices.loc[one].sum())):
-        own = {key for key, count in prices.loc[model].items() if count}
-        if covered.issuperset(matches[model]) and own <= has_prices:
-            spare.append(model)
-        covered.update(matches[model])
-        has_prices |= own
+    by_model = forecasts[~is_authors].groupby("model", observed=True)
+    bookmakers = [_bookmaker(str(model), prices) for model, prices in by_model]
+    bookmakers.sort(key=lambda one: (one.model != benchmark, -one.prices))
+    matches_shown = set(forecasts["match"][is_authors])
+    targets_priced: set[Target] = set()
+    spare = []
+    for one in bookmakers:
+        if one.matches <= matches_shown and one.targets <= targets_priced:
+            spare.append(one.model)
+        matches_shown |= one.matches
+        targets_priced |= one.targets
     return spare
+
+
+def _bookmaker(model: str, prices: pd.DataFrame) -> _Bookmaker:
+    counts = {target: int(target.is_stated(prices).sum()) for target in targets_in(prices)}
+    return _Bookmaker(
+        model=model,
+        matches=set(prices["match"]),
+        targets={target for target, count in counts.items() if count},
+        prices=sum(counts.values()),
+    )
 
 
 def without(dataset: Dataset, models: Collection[str]) -> Dataset:

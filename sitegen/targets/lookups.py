@@ -1,6 +1,6 @@
 """Finding things among the targets: by name, or by what a table has."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 lazy import numpy as np
 
@@ -40,3 +40,8 @@ def says_who_wins(forecasts: Rows) -> Array:
     """Whether each forecast has a pick, a chance of winning or a margin."""
     about_winner = (target for target in TARGETS if target.is_about_the_winner)
     return np.asarray(np.any([target.is_stated(forecasts) for target in about_winner], axis=0))
+
+
+def has_own_figure(forecasts: Rows, targets: Iterable[Target]) -> Array:
+    """Whether each forecast's author stated any of these targets, and not only as a price."""
+    return np.asarray(np.any([target.is_own(forecasts) for target in targets], axis=0))
